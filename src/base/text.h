@@ -1,0 +1,22 @@
+/* Text as users type it and as terminals show it. */
+#pragma once
+
+#include "base/error.h"
+
+/* Makes bytes safe for a terminal: control characters (but for newline and tab), direction
+ * overrides and invalid UTF-8 become escapes. `size` is -1 for a C string. */
+char *text_printable(const char *bytes, gssize size);
+
+/* One line that a POSIX shell reads back as `words`. */
+char *text_shell_line(char *const *words);
+
+char *text_hex(const void *bytes, size_t size);
+
+/* "90", "250ms", "10m", "8h", "7d"; a bare number is seconds. */
+bool text_parse_duration(const char *text, gint64 *microseconds, GError **error);
+
+/* "512M", "12G"; a bare number is megabytes. */
+bool text_parse_size(const char *text, guint64 *bytes, GError **error);
+
+/* "45s", "3m05s", "2h10m". */
+char *text_duration(gint64 microseconds);

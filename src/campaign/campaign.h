@@ -1,0 +1,41 @@
+/* A campaign: workers that generate, judge, reduce and store until told to stop. */
+#pragma once
+
+#include "lang/language.h"
+#include "store/ignore.h"
+#include "store/store.h"
+
+typedef struct {
+    guint64 seed;
+    guint64 cases;   /* stop after this many; 0 for no limit */
+    gint64 duration; /* microseconds; 0 for no limit */
+    unsigned workers;
+    char **inputs; /* files and folders of existing cases; may be NULL */
+    bool no_feedback, stop_on_finding;
+    const IgnoreList *ignored; /* may be NULL */
+} CampaignOptions;
+
+/* This run's figures. */
+typedef struct {
+    gint64 elapsed;
+    guint64 cases, bytes, compiled, clean, timeouts, out_of_memory;
+    guint64 tallies[TALLIES_MAX];
+    guint64 reruns;                   /* for confirmation, reduction and trimming */
+    gint64 target_time, timeout_time; /* microseconds in targets; the part lost to timeouts */
+    unsigned findings;                /* distinct causes met, and not ignored */
+    unsigned ignored;
+    unsigned features, edges; /* features reached; edges that an instrumented build has */
+    unsigned corpus, seeds, seeds_skipped;
+} Progress;
+
+/* Called on the thread that runs the campaign. Any may be NULL. */
+typedef struct {
+    void (*progress)(void *context, const Progress *progress); /* several times a second */
+    void (*found)(void *context, const Finding *finding);      /* a cause new to the store */
+    void (*trace)(void *context, const char *text);            /* for a verbose panel */
+    void *context;
+} CampaignObserver;
+
+/* Continues whatever campaign `store` holds. */
+bool campaign_run(Panel *panel, Store *store, const CampaignOptions *options,
+                  const CampaignObserver *observer, Progress *result, GError **error);

@@ -1,0 +1,93 @@
+/* What a generator draws from.
+ *
+ * A generator is a pure function of a choice tree. Each grammar rule opens a node and owns the
+ * draws made in it. Afresh, draws are random and recorded. On replay they come from an earlier
+ * tree, and whatever is missing there or no longer fits reads as zero, so zero must always be the
+ * simplest option and must end every recursion. Any edit of a tree thus gives a well-formed case,
+ * which is what makes mutation and shrinking generic. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "choice/rng.h"
+
+typedef struct Choices Choices;
+
+/* Nodes of one kind can stand in for each other: they are what gets spliced and hoisted. */
+typedef uint32_t NodeKind;
+
+/* The kind for a rule's name. `variant` keeps apart, say, expressions of different types. */
+static inline NodeKind node_kind(const char *name, uint32_t variant) {
+    uint32_t hash = 2166136261;
+#pragma GCC unroll 32 /* so that a literal name folds to a constant */
+    for (size_t i = 0, length = __builtin_strlen(name); i < length; i++)
+        hash = (hash ^ (uint8_t)name[i]) * 16777619;
+    return hash + variant;
+}
+
+void choice_open(Choices *choices, NodeKind kind);
+void choice_close(Choices *choices);
+
+/* Opens the next element of a list, or returns false at its end. A list is its nodes, with no
+ * length draw, so elements can be deleted and inserted; give each list a parent of its own.
+ * Afresh there is another element if `done` < `least`, else with chance `percent` while
+ * `done` < `most`. Replay honours `most` alone: what must be there is not a list element.
+ *
+ *     for (unsigned i = 0; choice_open_next(c, kind, i, (Length){1, 8, 70}); i++) {
+ *         statement(g);
+ *         choice_close(c);
+ *     } */
+typedef struct {
+    unsigned least, most, percent;
+} Length;
+bool choice_open_next(Choices *choices, NodeKind kind, unsigned done, Length length);
+
+/* 0 to limit - 1, evenly. */
+uint32_t choice_below(Choices *choices, uint32_t limit);
+
+/* 0 to limit - 1, each order of magnitude about as likely as the next. */
+uint32_t choice_small(Choices *choices, uint32_t limit);
+
+uint32_t choice_bits(Choices *choices);
+
+/* True `times` in `out_of`. */
+bool choice_chance(Choices *choices, uint32_t times, uint32_t out_of);
+
+/* 0 to limit - 1. Afresh, nodes of one kind get each value in turn: an enumeration. */
+uint32_t choice_sweep(Choices *choices, uint32_t limit);
+
+#define CHOICE_OF(choices, array) ((array)[choice_below(choices, G_N_ELEMENTS(array))])
+
+/* A stable id for something that the case declares: a variable, a memo slot. */
+uint32_t choice_new_id(Choices *choices);
+
+/* The index of one of `count` > 0 ids, which are listed oldest first. The tree records the id, so
+ * the reference survives the deletion of its neighbours. Afresh, recent ids are a little likelier.
+ */
+size_t choice_id(Choices *choices, const uint32_t *ids, size_t count);
+
+/* A row of a weighted table. It is on offer only where all its `needs` bits are allowed; what the
+ * bits mean (a language feature, being inside a loop) is up to the generator. */
+typedef struct {
+    const char *name;
+    uint32_t weight;
+    uint64_t needs;
+} Option;
+
+/* A table whose rows begin with an Option, simplest first. Each row gets statistics, swarm
+ * testing and a learned weight, so make a menu of whatever is worth steering. */
+typedef struct {
+    const char *name;
+    const void *rows;
+    size_t row_size, count;
+    _Atomic uint32_t first_slot; /* given out at first use; see steering.h */
+} Menu;
+
+/* static Menu statements = MENU("statement", statement_rules); */
+#define MENU(name, table)                                                                          \
+    { name, table, sizeof(table)[0], G_N_ELEMENTS(table), 0 }
+
+/* The index of a row on offer; of the first row if none is. */
+size_t choice_pick(Choices *choices, Menu *menu, uint64_t allowed);

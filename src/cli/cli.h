@@ -1,0 +1,64 @@
+/* What the commands share. Each is one file that defines a Command, and a line in main.c. */
+#pragma once
+
+#include "campaign/campaign.h"
+
+typedef enum { EXIT_CLEAN, EXIT_FINDINGS, EXIT_TROUBLE } ExitStatus;
+
+typedef struct Command Command;
+struct Command {
+    const char *name;
+    const char *operands; /* "FILE..." */
+    const char *summary;
+    const char *examples; /* indented lines for --help */
+
+    /* `words` is the command line from the command's name on. With EXIT_TROUBLE, main prints
+     * `error`. */
+    ExitStatus (*run)(const Command *command, GStrv words, GError **error);
+};
+
+typedef enum {
+    OPTIONS_OUTPUT = 1 << 0,   /* -o DIR */
+    OPTIONS_TARGETS = 1 << 1,  /* -t, the limits, --no-sandbox, and each language's own */
+    OPTIONS_CAMPAIGN = 1 << 2, /* -i, --time, --cases, --seed, --no-feedback, --stop-on-finding */
+    OPTIONS_WORKERS = 1 << 3,  /* -j */
+    OPTIONS_IGNORE = 1 << 4,   /* --ignore */
+    OPTIONS_JSON = 1 << 5,     /* --json */
+} OptionGroups;
+
+typedef struct {
+    GStrv operands; /* never NULL */
+    GStrv rest;     /* what follows "--"; NULL if nothing does */
+    char *output;   /* "quarrel-out" unless given */
+    GStrv targets;
+    Limits limits;            /* the timeout is 0 unless given */
+    CampaignOptions campaign; /* `workers` is 0 unless given */
+    bool seed_given;
+    IgnoreList *ignored; /* never NULL */
+    gboolean json;
+} Options;
+
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+/* Parses the shared `groups` and the command's `own` entries (may be NULL). Answers --help. */
+bool options_parse(Options *options, const Command *command, OptionGroups groups,
+                   const GOptionEntry *own, GStrv words, GError **error);
+
+/* Fails, showing the command's usage, unless there are `least` to `most` operands. */
+bool options_expect(const Options *options, const Command *command, unsigned least, unsigned most,
+                    GError **error);
+
+/* -j, or else all cores. */
+unsigned options_workers(const Options *options);
+
+/* Prints to standard output, with whatever could steer a terminal escaped. */
+void cli_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The same, to standard error. */
+void cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+void cli_print_json(const json_t *value);
+
+/* Runs a campaign with the status display and the closing summary, as `fuzz` does. */
+ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError **error);

@@ -1,0 +1,78 @@
+#include "lang/case.h"
+
+static void copy_string(GString *to, const GString *from) {
+    g_string_append_len(g_string_truncate(to, 0), from->str, (gssize)from->len);
+}
+
+void case_init(Case *test) {
+    *test = (Case){.text = g_string_new(""), .settings = g_string_new(""), .comparable = true};
+}
+
+void case_reset(Case *test) {
+    *test = (Case){.text = g_string_truncate(test->text, 0),
+                   .settings = g_string_truncate(test->settings, 0),
+                   .comparable = true};
+}
+
+void case_copy(Case *to, const Case *from) {
+    copy_string(to->text, from->text);
+    copy_string(to->settings, from->settings);
+    to->comparable = from->comparable;
+    to->foreign = from->foreign;
+}
+
+void case_clear(Case *test) {
+    if (!test->text) return;
+    g_string_free(test->text, TRUE);
+    g_string_free(test->settings, TRUE);
+    *test = (Case){0};
+}
+
+Case *case_new(void) {
+    Case *test = g_new(Case, 1);
+    case_init(test);
+    return test;
+}
+
+void case_free(Case *test) {
+    case_clear(test);
+    g_free(test);
+}
+
+void verdict_init(Verdict *verdict) {
+    *verdict = (Verdict){.key = g_string_new(""),
+                         .detail = g_string_new(""),
+                         .features = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+}
+
+void verdict_reset(Verdict *verdict) {
+    *verdict = (Verdict){.key = g_string_truncate(verdict->key, 0),
+                         .detail = g_string_truncate(verdict->detail, 0),
+                         .features = g_array_set_size(verdict->features, 0)};
+}
+
+void verdict_copy(Verdict *to, const Verdict *from) {
+    Verdict copy = *from;
+    copy_string(copy.key = to->key, from->key);
+    copy_string(copy.detail = to->detail, from->detail);
+    copy.features = g_array_set_size(to->features, 0);
+    g_array_append_vals(copy.features, from->features->data, from->features->len);
+    *to = copy;
+}
+
+void verdict_clear(Verdict *verdict) {
+    if (!verdict->key) return;
+    g_string_free(verdict->key, TRUE);
+    g_string_free(verdict->detail, TRUE);
+    g_array_unref(verdict->features);
+    *verdict = (Verdict){0};
+}
+
+const char *verdict_name(VerdictKind kind) {
+    static const char *const names[] = {
+        [VERDICT_OK] = "ok",       [VERDICT_INCONCLUSIVE] = "inconclusive",
+        [VERDICT_CRASH] = "crash", [VERDICT_MISMATCH] = "mismatch",
+        [VERDICT_HANG] = "hang",   [VERDICT_MEMORY] = "memory",
+    };
+    return names[kind];
+}

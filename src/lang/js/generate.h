@@ -1,0 +1,33 @@
+/* The JavaScript generator, as the rest of the language sees it. */
+#pragma once
+
+#include "base/error.h"
+#include "choice/choice.h"
+#include "lang/case.h"
+
+/* What a target understands: its syntax, built-ins and testing hooks. Probed, never assumed. */
+typedef struct JsDialect JsDialect;
+
+/* A standalone ES5 script that prints what the engine supports. */
+char *js_dialect_probe(void);
+
+/* Reads the probe's output; NULL if it is not that. */
+JsDialect *js_dialect_read(const char *output);
+void js_dialect_free(JsDialect *dialect);
+
+/* Keeps only what `other` has too. */
+void js_dialect_intersect(JsDialect *dialect, const JsDialect *other);
+
+/* Switches feature groups off, or all others off: comma-separated names, or NULL. */
+bool js_dialect_select(JsDialect *dialect, const char *without, const char *only, GError **error);
+
+void js_dialect_describe(const JsDialect *dialect, GString *text);
+
+typedef enum {
+    JS_AIM_CRASHES, /* anything goes, and nothing is compared */
+    JS_AIM_TIERS,   /* prints the same in every tier and build of one engine */
+    JS_AIM_ENGINES, /* prints only what the standard fixes */
+} JsAim;
+
+/* A case is a standalone script that needs nothing from its host but print(oneString). */
+void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *test);

@@ -1,0 +1,108 @@
+/* All that is particular to a language: generation, syntax and comparison. A new language is a
+ * folder that fills in a Language, and a line in the table in language.c. */
+#pragma once
+
+#include "choice/choice.h"
+#include "lang/case.h"
+#include "lang/syntax.h"
+#include "store/finding.h"
+#include "target/runner.h"
+
+typedef struct Language Language;
+
+/* The implementations that judge cases, and what the language learned by probing them. Read-only
+ * once workers start, and shared by all of them. */
+typedef struct {
+    const Language *language;
+    GPtrArray *targets; /* Target: those named, or else those found on PATH */
+    bool targets_named; /* if not, `open` removes from `targets` those that it passes over */
+    GPtrArray *implementations; /* Implementation; SIDES_MAX at most */
+    Limits limits;
+    unsigned workers; /* the default for -j, if the language has one */
+    bool verbose;     /* the language's settings ask for every case and its outcomes */
+    void *state;      /* the language's own */
+} Panel;
+
+/* One case's outcomes, an entry for each implementation. Some may be END_SKIPPED: reduction runs
+ * only a verdict's `sides`, and the key must come out the same. */
+typedef struct {
+    const Case *test;
+    Implementation *const *implementations;
+    const Outcome *outcomes;
+    size_t count;
+} Hearing;
+
+typedef enum {
+    REQUEST_FUZZ,    /* one of a batch; as fast as can be, and may share a realm with others */
+    REQUEST_ISOLATE, /* a candidate in a reduction: nothing may carry over from earlier ones */
+    REQUEST_EXPLAIN, /* isolated, and with everything that `describe` needs */
+} RequestKind;
+
+struct Language {
+    const char *name;
+    const char *const *extensions; /* of its files, NULL-terminated; cases get the first */
+    const GOptionEntry *options;   /* its own command-line options; may be NULL */
+    const Syntax *syntax;
+    const char *tallies[TALLIES_MAX]; /* the names in stats.json of Verdict.tallies */
+    size_t batch_size;                /* cases sent at once */
+    size_t file_limit;                /* the largest file that it takes */
+    gint64 timeout;                   /* the default for one generated case, in microseconds */
+
+    /* Probes `panel->targets` and fills in the implementations and the state. */
+    bool (*open)(Panel *panel, GError **error);
+    void (*close)(Panel *panel);
+
+    /* Appends what `doctor` prints: what each target supports, and what is wrong with it. */
+    void (*diagnose)(const Panel *panel, GString *text);
+
+    /* Optional. Offers an existing case to draw on: the file `path`, or else `text` from an older
+     * corpus. False if it is unusable. */
+    bool (*add_seed)(Panel *panel, const char *path, GBytes *text);
+
+    /* Optional. Another list of implementations for a worker to use for a while, as long as the
+     * panel's own and in the same order (random flags); NULL to keep to the panel's. */
+    GPtrArray *(*vary)(const Panel *panel, Rng *rng);
+
+    /* Fills in a reset case, as a pure function of the choices. */
+    void (*generate)(const Panel *panel, Choices *choices, Case *test);
+
+    /* Adds the Cases in a user's file, made by case_new(), under `names`: as a rule one, named
+     * `path`, but an archive may hold several. */
+    bool (*read)(const Panel *panel, const char *path, GPtrArray *cases, GPtrArray *names,
+                 GError **error);
+
+    /* Appends the request that makes a CHANNEL_PIPE driver run the case. Appending nothing skips
+     * the case on this implementation. */
+    void (*encode)(const Panel *panel, const Implementation *implementation, const Case *test,
+                   RequestKind kind, GString *request);
+
+    /* Judges a case that crashed nothing. The verdict arrives with `compiled` and `clean` taken
+     * from the first outcome, and as a keyless hang or memory verdict if any outcome ended so. */
+    void (*compare)(const Panel *panel, const Hearing *hearing, Verdict *verdict);
+
+    /* Names the cause of a reduced case, heard in fresh processes. The finding arrives with the
+     * verdict's key, a title and `outcomes` and `commands` in its details. The language sets the
+     * final key, title and rank, unless it is a crash, and adds or replaces details. */
+    void (*describe)(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
+                     Finding *finding);
+
+    /* Optional. Appends the case and its outcomes, for a verbose panel. */
+    void (*trace)(const Panel *panel, const Hearing *hearing, GString *text);
+
+    /* Optional. One standalone case that runs `count` cases as a persistent process did. */
+    void (*join)(const Panel *panel, const Case *const *cases, size_t count, Case *joined);
+};
+
+/* Ends with NULL. */
+extern const Language *const languages[];
+
+const Language *language_named(const char *name, GError **error);
+
+/* By the file's extension; NULL if no language claims it. */
+const Language *language_of_file(const char *path);
+
+/* `targets` are -t arguments, or NULL to search PATH. */
+Panel *panel_open(const Language *language, char *const *targets, const Limits *limits,
+                  GError **error);
+void panel_close(Panel *panel);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panel, panel_close)

@@ -1,0 +1,46 @@
+/* A finding is one cause, with the smallest case known to show it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/json.h"
+
+/* Every field is owned. */
+typedef struct {
+    char *id;       /* finding_id(key), so that shards agree on it */
+    char *key;      /* the final key: what sets this cause apart from all others */
+    char *language; /* "js" */
+    char *kind;     /* "crash", "mismatch", "hang" or "memory" */
+    char *title;
+    int rank; /* lists are sorted by it; 0, for a crash, comes first */
+    bool flaky;
+    bool unfinished; /* its reduction was cut short */
+    gint64 count;
+    gint64 first_seen; /* Unix time */
+
+    GBytes *reduced, *original;
+    char *extension;                    /* of the case files: ".js" */
+    char *settings, *original_settings; /* see Case */
+
+    /* The rest of finding.json. Views know these members, all optional, and keep any others:
+     *   commands      argument lists, with @@ for the file, that show it without quarrel
+     *   targets       the -t arguments that it was found with
+     *   coarse_key    the verdict's key, to tell whether another run shows the same
+     *   outcomes      [{name, version, command, end, output, expected: bool}], one for each side
+     *   summary       lines that triage prints under the title
+     *   sections      [{heading, syntax, text}] from the language: a disassembly, a reproducer
+     *   stack         function names, innermost first;  crash_report: the log's own words
+     *   reproduction  {runs, hits}, in fresh processes
+     *   upstream      where the cause is already reported */
+    json_t *details;
+} Finding;
+
+/* With empty `details` and nothing else. */
+Finding *finding_new(void);
+void finding_free(Finding *finding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
+
+char *finding_id(const char *key);
+
+/* The object in finding.json and in `triage --json`. */
+json_t *finding_to_json(const Finding *finding);

@@ -1,0 +1,24 @@
+/* A profile is a key file that says how to drive one family of implementations. The built-in ones
+ * are profiles/NAME.ini. `[profile]` has `name`, `language` and `programs` (what to look for on
+ * PATH); the other groups belong to the language and to the crash reader. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    char *name;
+    GKeyFile *keys;
+} Profile;
+
+/* The built-in profiles for a language, by name. They live as long as the process. */
+GPtrArray *profile_list(const char *language);
+
+/* A user's own profile. With `base=NAME` under [profile] it starts from a built-in one. */
+Profile *profile_load(const char *path, GError **error);
+void profile_free(Profile *profile);
+
+/* A value exactly as written, which suits regular expressions and code; NULL if absent. */
+char *profile_value(const Profile *profile, const char *group, const char *key);
+
+/* A value split as a shell would split it; empty if absent. */
+GStrv profile_words(const Profile *profile, const char *group, const char *key);

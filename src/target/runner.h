@@ -1,0 +1,39 @@
+/* Runs requests on one implementation, whatever its channel, restarting it as needed. One thread
+ * owns a runner.
+ *
+ * For CHANNEL_PROCESS and CHANNEL_REPRL a request is the case file. For CHANNEL_PIPE it is
+ * whatever the driver reads from standard input, framing included. The driver answers each
+ * request, and the greeting, on standard output: any bytes, then runner_token(), a status letter
+ * and a newline. The letters are c (clean), t (threw), s (syntax error), x (exhausted) and h (hung,
+ * and stopped by the driver). A capital letter also asks for a new process. */
+#pragma once
+
+#include "target/process.h"
+#include "target/target.h"
+
+typedef struct Runner Runner;
+
+/* Random letters and digits, new for each run of quarrel, so that no case can forge a reply. The
+ * language hands it to its driver, in the greeting or on the command line. */
+const char *runner_token(void);
+
+/* Nothing is started until the first request. Case files end in `extension`: ".js". */
+Runner *runner_new(Implementation *implementation, const Limits *limits, const char *extension);
+void runner_free(Runner *runner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
+
+/* Fills one outcome for each request; a death is charged to the request that caused it. False only
+ * if the implementation cannot be started. */
+bool runner_run(Runner *runner, GString *const *requests, Outcome *const *outcomes, size_t count,
+                GError **error);
+
+/* Runs `file` through the implementation's `command`, as a user would. */
+bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GError **error);
+
+/* Ends the process, so that the next request gets a new one. */
+void runner_restart(Runner *runner);
+
+void runner_set_timeout(Runner *runner, gint64 microseconds);
+
+/* How many edges an instrumented build has, once it has started; else 0. */
+guint32 runner_edge_count(const Runner *runner);
