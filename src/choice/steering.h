@@ -17,6 +17,10 @@ static inline const Option *menu_option(const Menu *menu, size_t row) {
     return (const Option *)((const char *)menu->rows + row * menu->row_size);
 }
 
+static inline bool option_on_offer(const Option *option, uint64_t allowed) {
+    return !(option->needs & ~allowed);
+}
+
 /* Mutes some rows and boosts others, so that rare combinations come up (swarm testing). */
 void steering_new_swarm(Steering *steering, Rng *rng);
 
@@ -26,13 +30,26 @@ void steering_count(Steering *steering, const Tree *tree, bool failed);
 /* The case reached something new: favour its rows. */
 void steering_reward(Steering *steering, const Tree *tree);
 
-/* This reduced case shows a known cause once more: shun its most telling row. */
-void steering_avoid(Steering *steering, const Tree *tree);
+/* The case took as long as `cases` more would have: its rows must yield that much more. */
+void steering_charge(Steering *steering, const Tree *tree, float cases);
+
+/* The rarest rows that a reduced case uses. A case with all of them probably has the same cause. */
+typedef struct {
+    uint32_t slots[3]; /* rarest first; 0 where there are fewer */
+} Fingerprint;
+
+Fingerprint steering_fingerprint(Steering *steering, const Tree *reduced);
+bool fingerprint_matches(Fingerprint fingerprint, const Tree *tree);
+
+/* A known cause came up again: shun its rarest row. This wears off, so only a frequent cause is
+ * held down, and only until it is infrequent. */
+void steering_avoid(Steering *steering, Fingerprint cause);
 
 typedef struct {
     const char *menu, *row;
     uint64_t chosen, failed; /* cases that used the row; those of them that ended in an error */
 } RuleCount;
 
-/* Adds the counts since the last call to `counts`, an array of RuleCount indexed by slot. */
+/* Adds the counts since the last call to `counts`, an array of RuleCount indexed by slot.
+ * The first entry is no row's, and has NULL names. */
 void steering_collect(Steering *steering, GArray *counts);

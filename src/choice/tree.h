@@ -46,6 +46,9 @@ void tree_replace(Tree *tree, uint32_t parent, uint32_t start, uint32_t end, con
                   uint32_t count);
 uint32_t tree_parent(const Tree *tree, uint32_t at);
 
+/* Puts the node at `from` in another tree in the place of the one at `at`. */
+void tree_graft(Tree *tree, uint32_t at, const Tree *donor, uint32_t from);
+
 GBytes *tree_pack(const Tree *tree);
 
 /* False if the bytes are not a tree. */
@@ -63,3 +66,7 @@ Steering *choices_steering(Choices *choices);
  * `record` the choices that it really made. */
 void choices_begin(Choices *choices, const Tree *source, Tree *record);
 void choices_end(Choices *choices);
+
+/* Begins like choices_begin, but what is missing from `source` is drawn afresh, not read as zero:
+ * a mutation should lead somewhere new, where a shrink should lead somewhere simple. */
+void choices_begin_mutant(Choices *choices, const Tree *source, Tree *record);

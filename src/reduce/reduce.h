@@ -1,13 +1,8 @@
 /* Shrinks a text for as long as a test finds it interesting. */
 #pragma once
 
+#include "base/interest.h"
 #include "lang/syntax.h"
-
-typedef enum {
-    INTEREST_NO,
-    INTEREST_YES,
-    INTEREST_GIVE_UP, /* out of budget, stopped or failed: keep the best so far */
-} Interest;
 
 typedef struct {
     const Syntax *syntax; /* NULL for the generic passes alone */

@@ -1,0 +1,241 @@
+/* The recorder. It keeps a frame for each open node: where the node stands in the record, and what
+ * is left of its counterpart in the source. Draws are replayed in order, children by kind. */
+#include "choice/steering.h"
+
+#include <string.h>
+
+enum { SWEEPS_MAX = 64, EXTRA_MAX = (1 << 28) - 1 };
+
+typedef struct {
+    uint32_t recorded_at;
+    uint32_t next_draw, next_child, end; /* in the source */
+    bool fresh;
+} Frame;
+
+struct Choices {
+    Rng rng;
+    Steering *steering;
+    const Tree *source;
+    Tree *record;
+    bool mutant;
+    GByteArray *taken; /* for each source item: already replayed */
+    Frame *frames, *top;
+    size_t frame_capacity;
+    struct {
+        NodeKind kind;
+        uint32_t turn;
+    } sweeps[SWEEPS_MAX];
+};
+
+Choices *choices_new(Rng rng) {
+    Choices *choices = g_new(Choices, 1);
+    *choices = (Choices){.rng = rng,
+                         .steering = steering_new(),
+                         .taken = g_byte_array_new(),
+                         .frames = g_new(Frame, 64),
+                         .frame_capacity = 64};
+    return choices;
+}
+
+void choices_free(Choices *choices) {
+    steering_free(choices->steering);
+    g_byte_array_unref(choices->taken);
+    g_free(choices->frames);
+    g_free(choices);
+}
+
+Steering *choices_steering(Choices *choices) {
+    return choices->steering;
+}
+
+static uint32_t record(Choices *choices, ItemType type, uint32_t value, uint32_t extra) {
+    Tree *tree = choices->record;
+    if (G_UNLIKELY(tree->count == tree->capacity)) tree_reserve(tree, tree->count + 64);
+    tree->items[tree->count++] = (Item){value, extra <= EXTRA_MAX ? extra : 0, type};
+    return value;
+}
+
+void choices_begin(Choices *choices, const Tree *source, Tree *record_into) {
+    choices->source = source;
+    choices->record = record_into;
+    choices->mutant = false;
+    choices->top = choices->frames;
+    *choices->top = (Frame){.next_draw = 1, .next_child = 1, .fresh = !source};
+    if (source && source->count) {
+        choices->top->end = source->count;
+        memset(g_byte_array_set_size(choices->taken, source->count)->data, 0, source->count);
+    }
+    record_into->count = 0;
+    record(choices, ITEM_NODE, 0, 0);
+}
+
+void choices_begin_mutant(Choices *choices, const Tree *source, Tree *record_into) {
+    choices_begin(choices, source, record_into);
+    choices->mutant = true;
+}
+
+void choices_end(Choices *choices) {
+    g_assert(choices->top == choices->frames);
+    choices->record->items[0].extra = choices->record->count - 1;
+}
+
+/* The first child of this type and kind that has not been replayed, or 0. */
+static uint32_t take_child(Choices *choices, ItemType type, NodeKind kind) {
+    Frame *frame = choices->top;
+    for (uint32_t at = frame->next_child; at < frame->end; at = tree_end(choices->source, at)) {
+        Item item = choices->source->items[at];
+        if (!item_is_node(item) || choices->taken->data[at]) {
+            if (at == frame->next_child) frame->next_child = tree_end(choices->source, at);
+        } else if (item.value == kind && (item.type == type || item.type == ITEM_HOLE)) {
+            choices->taken->data[at] = true;
+            return at;
+        }
+    }
+    return 0;
+}
+
+/* Whether a gap in the source is filled at random rather than with zeros. */
+static bool improvises(const Choices *choices) {
+    return choices->top->fresh || choices->mutant;
+}
+
+static void enter(Choices *choices, ItemType type, NodeKind kind, uint32_t source_at) {
+    Frame frame = {.recorded_at = choices->record->count, .fresh = improvises(choices)};
+    if (source_at) {
+        frame.next_draw = frame.next_child = source_at + 1;
+        frame.end = tree_end(choices->source, source_at);
+        frame.fresh = choices->source->items[source_at].type == ITEM_HOLE;
+    }
+    size_t depth = choices->top - choices->frames + 1;
+    if (depth == choices->frame_capacity) {
+        choices->frame_capacity *= 2;
+        choices->frames = g_renew(Frame, choices->frames, choices->frame_capacity);
+    }
+    *(choices->top = choices->frames + depth) = frame;
+    record(choices, type, kind, 0);
+}
+
+void choice_open(Choices *choices, NodeKind kind) {
+    enter(choices, ITEM_NODE, kind, take_child(choices, ITEM_NODE, kind));
+}
+
+bool choice_open_next(Choices *choices, NodeKind kind, unsigned done, Length length) {
+    if (done >= length.most) return false;
+    uint32_t source_at = take_child(choices, ITEM_ELEMENT, kind);
+    bool more = choices->top->fresh
+                    ? done < length.least || rng_below(&choices->rng, 100) < length.percent
+                    : source_at != 0;
+    if (more) enter(choices, ITEM_ELEMENT, kind, source_at);
+    return more;
+}
+
+void choice_close(Choices *choices) {
+    g_assert(choices->top > choices->frames);
+    uint32_t at = (choices->top--)->recorded_at;
+    choices->record->items[at].extra = choices->record->count - at - 1;
+}
+
+/* The node's next recorded draw, if it has one and it is of this type. */
+static inline bool replay(Choices *choices, ItemType type, uint32_t *value) {
+    Frame *frame = choices->top;
+    while (frame->next_draw < frame->end) {
+        Item item = choices->source->items[frame->next_draw];
+        frame->next_draw = tree_end(choices->source, frame->next_draw);
+        if (item_is_node(item)) continue;
+        *value = item.value;
+        return item.type == type;
+    }
+    return false;
+}
+
+/* Settles a draw below `limit` (0: any) from the source. False if it is left to chance. */
+static inline bool settle(Choices *choices, uint32_t limit, uint32_t *value) {
+    if (replay(choices, ITEM_DRAW, value) && *value <= limit - 1) return true;
+    *value = 0;
+    return !improvises(choices);
+}
+
+uint32_t choice_below(Choices *choices, uint32_t limit) {
+    uint32_t value;
+    limit = MAX(limit, 1);
+    if (!settle(choices, limit, &value)) value = rng_below(&choices->rng, limit);
+    return record(choices, ITEM_DRAW, value, limit);
+}
+
+uint32_t choice_small(Choices *choices, uint32_t limit) {
+    uint32_t value;
+    limit = MAX(limit, 1);
+    if (!settle(choices, limit, &value)) {
+        uint64_t ceiling = 2ULL << rng_below(&choices->rng, g_bit_storage(limit - 1));
+        value = rng_below(&choices->rng, MIN(ceiling, limit));
+    }
+    return record(choices, ITEM_DRAW, value, limit);
+}
+
+uint32_t choice_bits(Choices *choices) {
+    uint32_t value;
+    if (!settle(choices, 0, &value)) value = rng_next(&choices->rng);
+    return record(choices, ITEM_DRAW, value, 0);
+}
+
+bool choice_chance(Choices *choices, uint32_t times, uint32_t out_of) {
+    uint32_t value, limit = times ? 2 : 1;
+    if (!settle(choices, limit, &value)) value = rng_below(&choices->rng, out_of) < times;
+    return record(choices, ITEM_DRAW, value, limit);
+}
+
+/* Each kind starts at a random turn, so that workers and shards do not march in step. */
+static uint32_t next_turn(Choices *choices) {
+    NodeKind kind = choices->record->items[choices->top->recorded_at].value;
+    size_t i = 0;
+    while (i < SWEEPS_MAX - 1 && choices->sweeps[i].turn && choices->sweeps[i].kind != kind) i++;
+    if (!choices->sweeps[i].turn) {
+        choices->sweeps[i].kind = kind;
+        choices->sweeps[i].turn = rng_below(&choices->rng, 1 << 30);
+    }
+    return ++choices->sweeps[i].turn;
+}
+
+uint32_t choice_sweep(Choices *choices, uint32_t limit) {
+    uint32_t value;
+    limit = MAX(limit, 1);
+    if (!settle(choices, limit, &value)) value = next_turn(choices) % limit;
+    return record(choices, ITEM_DRAW, value, limit);
+}
+
+uint32_t choice_new_id(Choices *choices) {
+    uint32_t id;
+    if (!replay(choices, ITEM_NEW_ID, &id))
+        id = improvises(choices) ? rng_next(&choices->rng) : choices->record->count;
+    return record(choices, ITEM_NEW_ID, id, 0);
+}
+
+size_t choice_id(Choices *choices, const uint32_t *ids, size_t count) {
+    uint32_t id;
+    size_t after = replay(choices, ITEM_ID, &id) ? count : 0;
+    while (after && ids[after - 1] != id) after--;
+    size_t index = after ? after - 1 : 0;
+    if (!after && improvises(choices)) {
+        bool recent = rng_below(&choices->rng, 3) == 0;
+        index = count - 1 - rng_below(&choices->rng, recent ? MIN(count, 3) : count);
+    }
+    record(choices, ITEM_ID, ids[index], 0);
+    return index;
+}
+
+static size_t first_on_offer(const Menu *menu, uint64_t allowed) {
+    for (size_t row = 0; row < menu->count; row++)
+        if (option_on_offer(menu_option(menu, row), allowed)) return row;
+    return 0;
+}
+
+size_t choice_pick(Choices *choices, Menu *menu, uint64_t allowed) {
+    uint32_t row;
+    bool fits = replay(choices, ITEM_PICK, &row) && row < menu->count &&
+                option_on_offer(menu_option(menu, row), allowed);
+    if (!fits) {
+        row = improvises(choices) ? steering_pick(choices->steering, menu, allowed, &choices->rng)
+                                  : first_on_offer(menu, allowed);
+    }
+    return record(choices, ITEM_PICK, row, steering_slot(menu, row));
+}

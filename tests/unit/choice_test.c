@@ -1,0 +1,173 @@
+/* Seeded properties of the choice tree, on a small language of declarations and sums. */
+#include "unit.h"
+
+#include "choice/mutate.h"
+#include "choice/shrink.h"
+#include "choice/steering.h"
+
+enum { CAN_NEST = 1, HAS_VARIABLE = 2, NEVER = 4, VARIABLES_MAX = 40 };
+
+typedef struct {
+    Choices *choices;
+    GString *text;
+    uint32_t ids[VARIABLES_MAX];
+    size_t variables;
+} Toy;
+
+static const Option terms[] = {
+    {"number", 4}, {"variable", 4, HAS_VARIABLE}, {"sum", 4, CAN_NEST}, {"never", 50, NEVER}};
+static Menu term_menu = MENU("term", terms);
+
+static void term(Toy *toy, int depth) {
+    choice_open(toy->choices, node_kind("term", 0));
+    uint64_t allowed = (depth ? CAN_NEST : 0) | (toy->variables ? HAS_VARIABLE : 0);
+    size_t row = choice_pick(toy->choices, &term_menu, allowed);
+    assert_in_range(row, 0, 2);
+    if (row == 0) g_string_append_printf(toy->text, "%u", choice_below(toy->choices, 100));
+    if (row == 1) {
+        size_t index = choice_id(toy->choices, toy->ids, toy->variables);
+        g_string_append_printf(toy->text, "v%08x", toy->ids[index]);
+    }
+    for (int i = 0; row == 2 && i < 2; i++) {
+        g_string_append(toy->text, i ? "+" : "(");
+        term(toy, depth - 1);
+        g_string_append(toy->text, i ? ")" : "");
+    }
+    choice_close(toy->choices);
+}
+
+static char *program(Choices *choices) {
+    Toy toy = {choices, g_string_new("")};
+    Length length = {8, VARIABLES_MAX, 80};
+    while (choice_open_next(choices, node_kind("line", 0), toy.variables, length)) {
+        uint32_t id = choice_new_id(choices);
+        g_string_append_printf(toy.text, "v%08x=", id);
+        term(&toy, 3);
+        g_string_append(toy.text, "\n");
+        toy.ids[toy.variables++] = id;
+        choice_close(choices);
+    }
+    choices_end(choices);
+    return g_string_free(toy.text, FALSE);
+}
+
+static char *render(Choices *choices, const Tree *source, Tree *record) {
+    choices_begin(choices, source, record);
+    return program(choices);
+}
+
+TEST(mutants_replay_exactly_even_after_packing) {
+    g_autoptr(Choices) choices = choices_new(rng_new(1, 0));
+    Rng rng = rng_new(1, 1);
+    g_auto(Tree) tree = {0}, donor = {0}, record = {0};
+    g_autofree char *last = render(choices, NULL, &tree);
+    int changed = 0;
+    for (int i = 0; i < 2000; i++) {
+        g_free(render(choices, NULL, &donor));
+        tree_mutate(&tree, &donor, &rng);
+        choices_begin_mutant(choices, &tree, &record);
+        char *text = program(choices);
+        g_autoptr(GBytes) packed = tree_pack(&record);
+        assert_true(tree_unpack(&donor, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed)));
+        g_autofree char *again = render(choices, &donor, &tree);
+        assert_string_equal(text, again);
+        changed += strcmp(text, last) != 0;
+        g_free(last);
+        last = text;
+    }
+    assert_true(changed > 1700);
+}
+
+TEST(deleting_a_line_changes_only_its_users) {
+    g_autoptr(Choices) choices = choices_new(rng_new(2, 0));
+    g_auto(Tree) tree = {0}, record = {0};
+    for (int i = 0; i < 200; i++) {
+        g_autofree char *before = render(choices, NULL, &tree);
+        tree_replace(&tree, 0, 1, tree_end(&tree, 1), NULL, 0);
+        g_autofree char *after = render(choices, &tree, &record);
+        g_autofree char *deleted = g_strndup(before, 9);
+        g_auto(GStrv) old = g_strsplit(before, "\n", 0), new = g_strsplit(after, "\n", 0);
+        for (int line = 1; old[line]; line++)
+            if (!strstr(old[line], deleted)) assert_string_equal(old[line], new[line - 1]);
+    }
+}
+
+TEST(damaged_trees_are_refused) {
+    g_auto(Tree) tree = {0};
+    const uint32_t overlong[] = {0, 1 << 4, 7, 5 << 4}, two_roots[] = {0, 0, 0, 0};
+    assert_false(tree_unpack(&tree, overlong, sizeof overlong));
+    assert_false(tree_unpack(&tree, two_roots, sizeof two_roots));
+    assert_false(tree_unpack(&tree, two_roots, 5));
+    assert_true(tree_unpack(&tree, two_roots, 8));
+}
+
+typedef struct {
+    Choices *choices;
+    char *text;
+    GHashTable *seen;
+} Hunt;
+
+static Rendering render_for_hunt(void *context, const Tree *source, Tree *record) {
+    Hunt *hunt = context;
+    g_free(hunt->text);
+    hunt->text = render(hunt->choices, source, record);
+    return (Rendering){strlen(hunt->text), g_str_hash(hunt->text)};
+}
+
+static Interest has_sum_with_42(void *context) {
+    Hunt *hunt = context;
+    assert_true(g_hash_table_add(hunt->seen, g_strdup(hunt->text)));
+    return strstr(hunt->text, "+42)") ? INTEREST_YES : INTEREST_NO;
+}
+
+TEST(shrinking_ends_in_the_smallest_case) {
+    g_autoptr(Choices) choices = choices_new(rng_new(3, 0));
+    g_auto(Tree) tree = {0}, record = {0};
+    for (int shrunk = 0; shrunk < 30;) {
+        g_autofree char *text = render(choices, NULL, &tree);
+        if (!strstr(text, "+42)")) continue;
+        g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        Hunt hunt = {choices, NULL, seen};
+        assert_true(tree_shrink(&tree, &(Shrinker){render_for_hunt, has_sum_with_42, &hunt}));
+        g_free(hunt.text);
+        g_autofree char *smallest = render(choices, &tree, &record);
+        assert_string_equal(smallest + 9, "=(0+42)\n");
+        shrunk++;
+    }
+}
+
+static int count_sums(Choices *choices) {
+    Rng rng = rng_new(4, 1);
+    int sums = 0;
+    for (int i = 0; i < 1000; i++)
+        sums += steering_pick(choices_steering(choices), &term_menu, CAN_NEST, &rng) == 2;
+    return sums;
+}
+
+TEST(a_known_cause_is_shunned_for_a_while) {
+    g_autoptr(Choices) choices = choices_new(rng_new(4, 0));
+    Steering *steering = choices_steering(choices);
+    assert_in_range(count_sums(choices), 440, 560);
+    for (int i = 0; i < 20; i++)
+        steering_avoid(steering, (Fingerprint){{steering_slot(&term_menu, 2)}});
+    int early = 0, late = 0;
+    Rng rng = rng_new(4, 2);
+    for (int swarm = 0; swarm < 300; swarm++) {
+        steering_new_swarm(steering, &rng);
+        int sums = count_sums(choices);
+        early += swarm < 20 ? sums : 0;
+        late += swarm >= 280 ? sums : 0;
+    }
+    assert_true(4 * early < late);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(mutants_replay_exactly_even_after_packing),
+        cmocka_unit_test(deleting_a_line_changes_only_its_users),
+        cmocka_unit_test(damaged_trees_are_refused),
+        cmocka_unit_test(shrinking_ends_in_the_smallest_case),
+        cmocka_unit_test(a_known_cause_is_shunned_for_a_while),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
