@@ -33,9 +33,15 @@ typedef struct {
      *   reproduction  {runs, hits}, in fresh processes
      *   upstream      where the cause is already reported */
     json_t *details;
+
+    /* What was learned about the cause later, by name (see store_mark). In finding.json too:
+     *   introduced    {revision, subject, ...}: what a bisection blamed
+     *   fixed         {revision, ...}: the first build seen without it; `exact` if bisected
+     *   submitted     where it was sent */
+    json_t *marks;
 } Finding;
 
-/* With empty `details` and nothing else. */
+/* With empty `details` and `marks`, and nothing else. */
 Finding *finding_new(void);
 void finding_free(Finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
@@ -44,3 +50,9 @@ char *finding_id(const char *key);
 
 /* The object in finding.json and in `triage --json`. */
 json_t *finding_to_json(const Finding *finding);
+
+/* The reverse, without the cases. NULL if `object` is no finding. */
+Finding *finding_from_json(const json_t *object);
+
+/* Whether `text` may name a folder or end a file name in a store. */
+bool finding_is_safe_name(const char *text);

@@ -16,10 +16,13 @@ typedef enum {
 /* Renders report.md. Views live on a higher floor, so whoever writes passes one in. */
 typedef char *(*StoreReporter)(const Finding *finding);
 
-/* `reporter` may be NULL with STORE_READ. */
+/* `reporter` may be NULL with STORE_READ. With one, files that a killed run left out are written.
+ */
 Store *store_open(const char *folder, StoreAccess access, StoreReporter reporter, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+const char *store_folder(const Store *store);
 
 /* Saves a finding and its folder. If its id is known, the counts add up, the better case stays
  * (finished, then reliable, then smaller) and the other may be kept as one of a few samples. */
@@ -34,21 +37,44 @@ bool store_alias_finding(Store *store, const char *old_id, const char *id, GErro
 /* All Findings, by rank and then by age. */
 GPtrArray *store_findings(Store *store, GError **error);
 
+/* The same, but quick: no cases, and of the details only "summary" and "upstream". */
+GPtrArray *store_headlines(Store *store, GError **error);
+
+/* Visits the text of each finding's JSON object, in the same order, each on one line. */
+typedef void (*StoreJsonVisitor)(void *context, const char *object, size_t size);
+bool store_each_json(Store *store, StoreJsonVisitor visit, void *context, GError **error);
+
 /* By id, alias or unique prefix. */
 Finding *store_finding(Store *store, const char *id, GError **error);
 
+/* The same finding once for each case that is kept of it, the best first. */
+GPtrArray *store_samples(Store *store, const char *id, GError **error);
+
+/* Sets one of a finding's `marks`, or clears it with NULL. A mark outlives changes of the case,
+ * follows aliases, and in a merge the latest wins. */
+bool store_mark(Store *store, const char *id, const char *name, const json_t *value,
+                GError **error);
+
 /* A campaign's totals over all its runs, a JSON object; empty in a new store. Saving also writes
- * stats.json and adds a point to the history that reports plot. */
+ * stats.json and adds a point to the history that reports plot. Numbers at any depth are totals,
+ * which a merge adds up, but for the levels listed in stats.c. */
 json_t *store_stats(Store *store, GError **error);
 bool store_save_stats(Store *store, const json_t *stats, GError **error);
 
-/* The corpus: cases that reached something new, each once, with the tree that made it. */
+/* An array for each run, oldest first, of points [Unix time, the run's cases, features]. */
+json_t *store_history(Store *store, GError **error);
+
+/* The corpus: cases that reached something new, each once, with the tree that made it,
+ * which may be NULL. They are visited in the order of their arrival. */
 bool store_add_corpus(Store *store, const char *language, GBytes *tree, GBytes *text,
                       GError **error);
 typedef void (*StoreCorpusVisitor)(void *context, GBytes *tree, GBytes *text);
 bool store_each_corpus(Store *store, const char *language, StoreCorpusVisitor visit, void *context,
                        GError **error);
 
-/* Groups many small writes into one transaction. */
+/* Takes in the output folders `shards`, all or none. Neither order nor repetition matters. */
+bool store_merge(Store *store, char *const *shards, GError **error);
+
+/* Groups many small writes into one transaction. A failure takes back the whole group. */
 bool store_begin(Store *store, GError **error);
 bool store_commit(Store *store, GError **error);

@@ -1,0 +1,253 @@
+/* What a maintainer needs, in the order of reading: versions, command, case, outcomes, stack. */
+#include "report/dossier.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+/* Bug trackers refuse long comments, and the whole case lies beside the report. */
+enum { BLOCK_LIMIT = 12 * 1000, SHORT_HASH = 12 };
+
+static char *one_line(const char *text) {
+    return g_strdelimit(text_printable(text, -1), "\n\t", ' ');
+}
+
+/* Takes `text`. */
+static void add_fact(Dossier *dossier, const char *label, char *text) {
+    if (*text) {
+        Fact fact = {g_strdup(label), one_line(text)};
+        g_array_append_val(dossier->facts, fact);
+    }
+    g_free(text);
+}
+
+static Block *add_bytes(Dossier *dossier, const char *heading, const char *syntax,
+                        const char *bytes, size_t size) {
+    g_autofree char *start = text_printable(size ? bytes : "", (gssize)MIN(size, BLOCK_LIMIT));
+    size_t length = strlen(start);
+    if (length && start[length - 1] == '\n') start[length - 1] = '\0';
+    Block block = {
+        .heading = one_line(heading),
+        .syntax = g_strdup(finding_is_safe_name(syntax) ? syntax : "text"),
+        .text = size > BLOCK_LIMIT
+                    ? g_strdup_printf("%s\n[%zu more bytes]", start, size - BLOCK_LIMIT)
+                    : g_steal_pointer(&start),
+    };
+    g_array_append_val(dossier->blocks, block);
+    return &g_array_index(dossier->blocks, Block, dossier->blocks->len - 1);
+}
+
+static void add_block(Dossier *dossier, const char *heading, const char *syntax, const char *text) {
+    if (*text) add_bytes(dossier, heading, syntax, text, strlen(text));
+}
+
+char *dossier_revision(const json_t *mark) {
+    const char *revision = json_text_at(mark, "revision");
+    bool is_hash = strlen(revision) >= 40 && !revision[strspn(revision, "0123456789abcdef")];
+    GString *line = g_string_new_len(revision, is_hash ? SHORT_HASH : (gssize)strlen(revision));
+    if (*json_text_at(mark, "subject"))
+        g_string_append_printf(line, " %s", json_text_at(mark, "subject"));
+    if (*json_text_at(mark, "author"))
+        g_string_append_printf(line, " (%s)", json_text_at(mark, "author"));
+    return g_string_free(line, FALSE);
+}
+
+static void add_versions(Dossier *dossier, const json_t *outcomes) {
+    g_autoptr(GPtrArray) seen = g_ptr_array_new();
+    for (size_t i = 0; i < json_array_size(outcomes); i++) {
+        const char *version = json_text_at(json_array_get(outcomes, i), "version");
+        if (g_ptr_array_find_with_equal_func(seen, version, g_str_equal, NULL)) continue;
+        g_ptr_array_add(seen, (char *)version);
+        add_fact(dossier, "Version", g_strdup(version));
+    }
+}
+
+static void add_reproduction(Dossier *dossier, const Finding *finding) {
+    const json_t *tries = json_object_get(finding->details, "reproduction");
+    json_int_t runs = json_integer_value(json_object_get(tries, "runs"));
+    json_int_t hits = json_integer_value(json_object_get(tries, "hits"));
+    if (runs)
+        add_fact(dossier, "Reproduces",
+                 g_strdup_printf("%s%lld of %lld fresh runs", finding->flaky ? "flaky, " : "", hits,
+                                 runs));
+    else if (finding->flaky)
+        add_fact(dossier, "Reproduces", g_strdup("flaky"));
+    if (finding->unfinished)
+        add_fact(dossier, "Reduction", g_strdup("unfinished, so the case can be made smaller"));
+}
+
+/* A mark that is not exact names the build where something was seen, or else several suspects. */
+static void add_history(Dossier *dossier, const json_t *mark, const char *exact,
+                        const char *inexact, const char *among) {
+    const json_t *suspects = json_object_get(mark, "suspects");
+    for (size_t i = 0; i < json_array_size(suspects); i++)
+        add_fact(dossier, among, dossier_revision(json_array_get(suspects, i)));
+    if (mark && !json_array_size(suspects))
+        add_fact(dossier, json_is_true(json_object_get(mark, "exact")) ? exact : inexact,
+                 dossier_revision(mark));
+}
+
+static void add_facts(Dossier *dossier, const Finding *finding) {
+    add_fact(dossier, "Finding", g_strdup_printf("%s (%s)", finding->id, finding->kind));
+    add_versions(dossier, json_object_get(finding->details, "outcomes"));
+    add_fact(dossier, "Settings", g_strdup(finding->settings ? finding->settings : ""));
+    add_reproduction(dossier, finding);
+    add_history(dossier, json_object_get(finding->marks, "introduced"), "Introduced by",
+                "Already in", "Introduced by one of");
+    add_history(dossier, json_object_get(finding->marks, "fixed"), "Fixed by", "Gone in",
+                "Fixed by one of");
+    add_fact(dossier, "Upstream", g_strdup(json_text_at(finding->details, "upstream")));
+}
+
+static void append_command(GString *lines, const json_t *command, const char *case_file) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (size_t i = 0; i < json_array_size(command); i++) {
+        g_autoptr(GString) word = g_string_new(json_string_value(json_array_get(command, i)));
+        g_string_replace(word, "@@", case_file, 0);
+        g_strv_builder_add(builder, word->str);
+    }
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_autofree char *line = text_shell_line(words);
+    g_string_append_printf(lines, "%s\n", line);
+}
+
+static void add_commands(Dossier *dossier, const json_t *commands, const char *case_file) {
+    g_autoptr(GString) lines = g_string_new("");
+    for (size_t i = 0; i < json_array_size(commands); i++)
+        append_command(lines, json_array_get(commands, i), case_file);
+    add_block(dossier, json_array_size(commands) > 1 ? "Commands" : "Command", "sh", lines->str);
+}
+
+/* A printf command that writes exactly these bytes. */
+static char *as_printf(const unsigned char *bytes, size_t size, const char *extension) {
+    GString *command = g_string_new("printf '");
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '\n')
+            g_string_append(command, "\\n");
+        else if (g_ascii_isprint(bytes[i]) && !strchr(i ? "%'\\" : "%'\\-", bytes[i]))
+            g_string_append_c(command, (char)bytes[i]);
+        else
+            g_string_append_printf(command, "\\%03o", bytes[i]);
+    }
+    g_string_append_printf(command, "' > case%s", extension);
+    return g_string_free(command, FALSE);
+}
+
+/* Text is shown as itself only if a copy of it, with a final newline, would be the same case. */
+static void add_case(Dossier *dossier, const Finding *finding) {
+    gsize size;
+    const char *bytes = g_bytes_get_data(finding->reduced, &size);
+    g_autofree char *heading = g_strconcat("case", finding->extension, NULL);
+    g_autofree char *printable = text_printable(size ? bytes : "", (gssize)size);
+    bool is_script = g_str_equal(finding->language, "js");
+    if (is_script && (strlen(printable) == size || size > BLOCK_LIMIT)) {
+        add_bytes(dossier, heading, finding->language, bytes, size);
+    } else {
+        g_autofree char *command = as_printf((const void *)bytes, size, finding->extension);
+        add_block(dossier, heading, "sh", command);
+    }
+}
+
+static void add_outcome(Dossier *dossier, const json_t *outcome, const char *role) {
+    const char *end = json_text_at(outcome, "end"), *output = json_text_at(outcome, "output");
+    bool is_plain = !*end || g_str_equal(end, "clean");
+    g_autofree char *heading =
+        g_strdup_printf("%s: %s%s%s%s", role, json_text_at(outcome, "name"), is_plain ? "" : " (",
+                        is_plain ? "" : end, is_plain ? "" : ")");
+    if (!*output) output = "(no output)";
+    add_bytes(dossier, heading, "text", output, strlen(output))->is_outcome = true;
+}
+
+static bool is_expected(const json_t *outcome) {
+    return json_is_true(json_object_get(outcome, "expected"));
+}
+
+static void add_outcomes(Dossier *dossier, const Finding *finding) {
+    const json_t *outcomes = json_object_get(finding->details, "outcomes");
+    size_t i, expected = 0;
+    json_t *outcome;
+    json_array_foreach(outcomes, i, outcome) {
+        if (is_expected(outcome)) add_outcome(dossier, outcome, "Expected"), expected++;
+    }
+    /* Where no side is the reference, none can be called wrong. */
+    const char *role = expected || !g_str_equal(finding->kind, "mismatch") ? "Actual" : "Outcome";
+    json_array_foreach(outcomes, i, outcome) {
+        if (!is_expected(outcome)) add_outcome(dossier, outcome, role);
+    }
+}
+
+static void add_stack(Dossier *dossier, const json_t *stack) {
+    g_autoptr(GString) lines = g_string_new("");
+    for (size_t i = 0; i < json_array_size(stack); i++) {
+        const char *frame = json_string_value(json_array_get(stack, i));
+        g_string_append_printf(lines, "#%-2zu %s\n", i, frame ? frame : "?");
+    }
+    add_block(dossier, "Stack", "text", lines->str);
+}
+
+static void add_sections(Dossier *dossier, const json_t *sections) {
+    for (size_t i = 0; i < json_array_size(sections); i++) {
+        const json_t *section = json_array_get(sections, i);
+        add_block(dossier, json_text_at(section, "heading"), json_text_at(section, "syntax"),
+                  json_text_at(section, "text"));
+    }
+}
+
+static void clear_fact(void *pointer) {
+    Fact *fact = pointer;
+    g_free(fact->label);
+    g_free(fact->text);
+}
+
+static void clear_block(void *pointer) {
+    Block *block = pointer;
+    g_free(block->heading);
+    g_free(block->syntax);
+    g_free(block->text);
+}
+
+Dossier *dossier_new(const Finding *finding, const char *case_file) {
+    Dossier *dossier = g_new(Dossier, 1);
+    *dossier = (Dossier){one_line(finding->title), g_array_new(FALSE, FALSE, sizeof(Fact)),
+                         g_array_new(FALSE, FALSE, sizeof(Block))};
+    g_array_set_clear_func(dossier->facts, clear_fact);
+    g_array_set_clear_func(dossier->blocks, clear_block);
+
+    const json_t *details = finding->details;
+    add_facts(dossier, finding);
+    add_commands(dossier, json_object_get(details, "commands"), case_file);
+    add_case(dossier, finding);
+    add_outcomes(dossier, finding);
+    add_sections(dossier, json_object_get(details, "sections"));
+    add_stack(dossier, json_object_get(details, "stack"));
+    add_block(dossier, "Crash report", "text", json_text_at(details, "crash_report"));
+    return dossier;
+}
+
+void dossier_free(Dossier *dossier) {
+    if (!dossier) return;
+    g_array_unref(dossier->blocks);
+    g_array_unref(dossier->facts);
+    g_free(dossier->title);
+    g_free(dossier);
+}
+
+char *dossier_text(const Dossier *dossier) {
+    GString *text = g_string_new("");
+    g_string_append_printf(text, "%s\n\n", dossier->title);
+    int width = 0;
+    for (guint i = 0; i < dossier->facts->len; i++)
+        width = MAX(width, (int)strlen(g_array_index(dossier->facts, Fact, i).label));
+    for (guint i = 0; i < dossier->facts->len; i++) {
+        const Fact *fact = &g_array_index(dossier->facts, Fact, i);
+        g_string_append_printf(text, "%-*s  %s\n", width, fact->label, fact->text);
+    }
+    for (guint i = 0; i < dossier->blocks->len; i++) {
+        const Block *block = &g_array_index(dossier->blocks, Block, i);
+        g_auto(GStrv) lines = g_strsplit(block->text, "\n", -1);
+        g_string_append_printf(text, "\n%s\n", block->heading);
+        for (char **line = lines; *line; line++)
+            g_string_append_printf(text, "%s%s\n", **line ? "    " : "", *line);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,34 @@
+/* A finding laid out for a reader: a title, a few facts, and blocks of verbatim text. report.md,
+ * `show`, the HTML page and JUnit XML are this one layout in four syntaxes. All of its text is
+ * printable, but none of it is safe as markup. */
+#pragma once
+
+#include "store/finding.h"
+
+typedef struct {
+    char *label, *text;
+} Fact;
+
+typedef struct {
+    char *heading;
+    char *syntax;    /* for highlighting: "js", "sh", "text" */
+    char *text;      /* without a final newline */
+    bool is_outcome; /* one side's output; neighbours are best seen side by side */
+} Block;
+
+typedef struct {
+    char *title;
+    GArray *facts;  /* Fact */
+    GArray *blocks; /* Block */
+} Dossier;
+
+/* `case_file` stands for @@ in the commands. */
+Dossier *dossier_new(const Finding *finding, const char *case_file);
+void dossier_free(Dossier *dossier);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dossier, dossier_free)
+
+/* For a terminal or a log. */
+char *dossier_text(const Dossier *dossier);
+
+/* One line on a mark that a bisection or a retest left: "1a2b3c4d5e6f Speed up sort (A. Name)". */
+char *dossier_revision(const json_t *mark);

@@ -1,0 +1,158 @@
+/* Reading findings: whole, as headlines, or as JSON text. */
+#include <string.h>
+
+#include "store/tables.h"
+
+#define LISTED "id, count, first_seen, marks"
+#define HEAD "s.unfinished, s.flaky, s.rank, s.language, s.kind, s.title"
+#define BODY "details, key, extension, settings, original_settings"
+#define WHOLE LISTED ", " HEAD ", " BODY ", reduced, original"
+#define WITH_BEST_SAMPLE " FROM findings AS f JOIN samples AS s ON s.rowid = sample"
+#define IN_ORDER " ORDER BY f.rank, first_seen, id"
+
+/* Each query gives these columns, as far as it needs them. */
+typedef enum {
+    COLUMN_ID,
+    COLUMN_COUNT,
+    COLUMN_FIRST_SEEN,
+    COLUMN_MARKS,
+    COLUMN_UNFINISHED,
+    COLUMN_FLAKY,
+    COLUMN_RANK,
+    COLUMN_LANGUAGE,
+    COLUMN_KIND,
+    COLUMN_TITLE,
+    COLUMN_DETAILS,
+    COLUMN_KEY,
+    COLUMN_EXTENSION,
+    COLUMN_SETTINGS,
+    COLUMN_ORIGINAL_SETTINGS,
+    COLUMN_REDUCED,
+    COLUMN_ORIGINAL,
+} Column;
+
+static char *text_at(sqlite3_stmt *row, Column column) {
+    return g_strdup(db_column_text(row, column));
+}
+
+static Finding *read_finding(sqlite3_stmt *row) {
+    Finding *finding = g_new(Finding, 1);
+    *finding = (Finding){
+        .id = text_at(row, COLUMN_ID),
+        .count = sqlite3_column_int64(row, COLUMN_COUNT),
+        .first_seen = sqlite3_column_int64(row, COLUMN_FIRST_SEEN),
+        .marks = db_parse(db_column_text(row, COLUMN_MARKS)),
+        .unfinished = sqlite3_column_int(row, COLUMN_UNFINISHED),
+        .flaky = sqlite3_column_int(row, COLUMN_FLAKY),
+        .rank = sqlite3_column_int(row, COLUMN_RANK),
+        .language = text_at(row, COLUMN_LANGUAGE),
+        .kind = text_at(row, COLUMN_KIND),
+        .title = text_at(row, COLUMN_TITLE),
+        .details = db_parse(db_column_text(row, COLUMN_DETAILS)),
+    };
+    if (sqlite3_column_count(row) <= COLUMN_KEY) return finding;
+    finding->key = text_at(row, COLUMN_KEY);
+    finding->extension = text_at(row, COLUMN_EXTENSION);
+    finding->settings = text_at(row, COLUMN_SETTINGS);
+    finding->original_settings = text_at(row, COLUMN_ORIGINAL_SETTINGS);
+    finding->reduced = db_column_bytes(row, COLUMN_REDUCED);
+    finding->original = db_column_bytes(row, COLUMN_ORIGINAL);
+    return finding;
+}
+
+static GPtrArray *read_findings(Store *store, const char *sql, const DbValue *values) {
+    GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+    for (sqlite3_stmt *rows = db_query(store, sql, values); db_next(store, rows);)
+        g_ptr_array_add(findings, read_finding(rows));
+    return findings;
+}
+
+static GPtrArray *checked(Store *store, GPtrArray *findings, GError **error) {
+    if (db_check(store, error)) return findings;
+    g_ptr_array_unref(findings);
+    return NULL;
+}
+
+GPtrArray *store_findings(Store *store, GError **error) {
+    const char *sql = "SELECT " WHOLE WITH_BEST_SAMPLE IN_ORDER;
+    return checked(store, read_findings(store, sql, NULL), error);
+}
+
+GPtrArray *store_headlines(Store *store, GError **error) {
+    const char *sql = "SELECT " LISTED ", unfinished, flaky, rank, language, kind, title, headline "
+                      "FROM findings AS f" IN_ORDER;
+    return checked(store, read_findings(store, sql, NULL), error);
+}
+
+Finding *findings_load(Store *store, const char *id) {
+    g_autoptr(GPtrArray) found = read_findings(
+        store, "SELECT " WHOLE WITH_BEST_SAMPLE " WHERE id = ?", DB_WITH(DB_TEXT(id)));
+    return found->len ? g_ptr_array_steal_index(found, 0) : NULL;
+}
+
+/* The one finding that `prefix` names, or else a failure. */
+static char *complete_id(Store *store, const char *prefix) {
+    g_auto(GStrv) ids = db_texts(
+        store,
+        "WITH names (name, id) AS ("
+        "  SELECT id, id FROM findings WHERE id >= ?1 AND id < ?1 || char(127) UNION"
+        "  SELECT old, id FROM aliases WHERE old >= ?1 AND old < ?1 || char(127)) "
+        "SELECT DISTINCT id FROM names"
+        "  WHERE name = ?1 OR NOT EXISTS (SELECT 1 FROM names WHERE name = ?1) ORDER BY id LIMIT 2",
+        DB_WITH(DB_TEXT(prefix)));
+    if (store->failure) return NULL;
+    if (!ids[0])
+        error_set(&store->failure, "there is no finding '%s' in %s; quarrel triage lists them",
+                  prefix, store->folder);
+    else if (ids[1])
+        error_set(&store->failure, "'%s' fits several findings, such as %s and %s; type more of it",
+                  prefix, ids[0], ids[1]);
+    return g_strdup(ids[0]);
+}
+
+GPtrArray *store_samples(Store *store, const char *id, GError **error) {
+    g_autofree char *whole = complete_id(store, id);
+    GPtrArray *samples = read_findings(
+        store,
+        "SELECT " WHOLE " FROM findings, (SELECT * FROM samples WHERE cause IN " SQL_NAMES ") AS s "
+        "WHERE id = ?1 ORDER BY cause != ?1, s.unfinished, s.flaky, length(reduced),"
+        "  length(settings), reduced, settings, cause LIMIT ?2",
+        DB_WITH(DB_TEXT(whole), DB_INTEGER(SAMPLES_KEPT)));
+    if (!samples->len) db_fail_damaged(store);
+    return checked(store, samples, error);
+}
+
+Finding *store_finding(Store *store, const char *id, GError **error) {
+    g_autoptr(GPtrArray) samples = store_samples(store, id, error);
+    return samples ? g_ptr_array_steal_index(samples, 0) : NULL;
+}
+
+/* Appends the members of a stored object, after a comma. */
+static void append_members(GString *text, const char *object) {
+    size_t size = strlen(object);
+    if (size > 2) g_string_append_len(g_string_append_c(text, ','), object + 1, (gssize)size - 2);
+}
+
+/* The stored objects are spliced as text: parsing them would take most of the time. */
+bool store_each_json(Store *store, StoreJsonVisitor visit, void *context, GError **error) {
+    g_autoptr(GString) text = g_string_new("");
+    sqlite3_stmt *rows = db_query(
+        store,
+        "SELECT json_object('id', id, 'title', s.title, 'kind', s.kind, 'language', s.language,"
+        "  'rank', s.rank, 'flaky', json(iif(s.flaky, 'true', 'false')),"
+        "  'unfinished', json(iif(s.unfinished, 'true', 'false')), 'count', count,"
+        "  'first_seen', strftime('%Y-%m-%dT%H:%M:%SZ', first_seen, 'unixepoch'), 'key', key,"
+        "  'extension', extension, 'settings', settings,"
+        "  'original_settings', ifnull(original_settings, '')), marks, details" WITH_BEST_SAMPLE
+            IN_ORDER,
+        NULL);
+    while (db_next(store, rows)) {
+        g_autofree char *head = g_utf8_make_valid(db_column_text(rows, 0), -1);
+        g_string_truncate(g_string_assign(text, head), strlen(head) - 1);
+        append_members(text, db_column_text(rows, 1));
+        append_members(text, db_column_text(rows, 2));
+        g_string_append_c(text, '}');
+        visit(context, text->str, text->len);
+    }
+    return db_check(store, error);
+}

@@ -1,0 +1,41 @@
+/* Merging: the union of each table, streamed one shard at a time, and then the derived tables. */
+#include "base/stop.h"
+#include "store/tables.h"
+
+static const struct {
+    const char *select, *insert;
+} unions[] = {
+    {"SELECT " SQL_SAMPLE_COLUMNS " FROM samples", sql_put_sample},
+    {"SELECT * FROM counts", "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
+                             "SET count = max(count, ?3), first_seen = min(first_seen, ?4)"},
+    {"SELECT * FROM marks", sql_put_mark},
+    {"SELECT * FROM runs", sql_put_run},
+    {"SELECT * FROM history", "INSERT INTO history VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+                              "SET time = ?3, cases = ?4, features = ?5 WHERE ?3 > time"},
+    {"SELECT * FROM corpus ORDER BY rowid", sql_put_corpus},
+};
+
+static void take_shard(Store *store, Store *shard) {
+    db_script(shard, "BEGIN"); /* one snapshot, even of a live campaign */
+    for (size_t i = 0; i < G_N_ELEMENTS(unions); i++)
+        db_copy(shard, unions[i].select, store, unions[i].insert);
+    for (sqlite3_stmt *rows = db_query(shard, "SELECT * FROM aliases", NULL); db_next(shard, rows);)
+        findings_alias(store, db_column_text(rows, 0), db_column_text(rows, 1));
+    g_auto(GStrv) causes = db_texts(shard, "SELECT DISTINCT cause FROM samples", NULL);
+    for (char **cause = causes; *cause; cause++) findings_trim(store, *cause);
+    if (!store->failure) db_check(shard, &store->failure);
+}
+
+bool store_merge(Store *store, char *const *shards, GError **error) {
+    db_begin(store);
+    for (; *shards && !store->failure; shards++) {
+        g_autoptr(Store) shard = store_open(*shards, STORE_READ, NULL, &store->failure);
+        if (shard) take_shard(store, shard);
+        if (stop_requested() && !store->failure)
+            error_set(&store->failure, "interrupted; nothing was merged");
+    }
+    g_auto(GStrv) causes = db_texts(store, "SELECT DISTINCT cause FROM samples", NULL);
+    for (char **cause = causes; *cause; cause++) findings_settle(store, *cause);
+    stats_settle(store);
+    return store_commit(store, error);
+}

@@ -1,0 +1,145 @@
+/* Recording what is learned about causes, and deriving the list of findings from it. */
+#include <string.h>
+#include <xxhash.h>
+
+#include "store/tables.h"
+
+static char *resolve(Store *store, const char *cause) {
+    char *id = db_text(store, "SELECT id FROM aliases WHERE old = ?", DB_WITH(DB_TEXT(cause)));
+    return id ? id : g_strdup(cause);
+}
+
+static bool is_listed(Store *store, const char *id) {
+    return db_integer(store, "SELECT 1 FROM findings WHERE id = ?", DB_WITH(DB_TEXT(id)));
+}
+
+/* The finding that `cause` belongs to, which must exist. */
+static char *resolve_listed(Store *store, const char *cause) {
+    char *id = resolve(store, cause);
+    if (!is_listed(store, id) && !store->failure)
+        error_set(&store->failure, "there is no finding %s in %s", cause, store->folder);
+    return id;
+}
+
+void findings_trim(Store *store, const char *cause) {
+    db_run(store,
+           "DELETE FROM samples WHERE rowid IN (SELECT rowid FROM samples WHERE cause = ?1"
+           "  ORDER BY " SQL_BETTER_FIRST " LIMIT -1 OFFSET ?2)",
+           DB_WITH(DB_TEXT(cause), DB_INTEGER(SAMPLES_KEPT)));
+}
+
+void findings_settle(Store *store, const char *cause) {
+    g_autofree char *id = resolve(store, cause);
+    db_run(store, "DELETE FROM findings WHERE id IN " SQL_NAMES, DB_WITH(DB_TEXT(id)));
+    db_run(store,
+           "INSERT INTO findings SELECT ?1, samples.rowid, ?2, total, earliest, unfinished, flaky,"
+           "  rank, language, kind, title, headline,"
+           "  (SELECT json_group_object(name, json(value)) FROM"
+           "    (SELECT name, value, max(time) FROM marks WHERE cause IN " SQL_NAMES
+           "     GROUP BY name) WHERE value != 'null') "
+           "FROM samples, (SELECT sum(count) AS total, min(first_seen) AS earliest FROM counts"
+           "  WHERE cause IN " SQL_NAMES ") "
+           "WHERE cause = ?1 ORDER BY " SQL_BETTER_FIRST " LIMIT 1",
+           DB_WITH(DB_TEXT(id), DB_INTEGER(STALE_ALL)));
+    store->unwritten = true;
+}
+
+/* Shards may disagree on where an id leads, or lead two ids to each other. The lower id wins. */
+void findings_alias(Store *store, const char *old, const char *id) {
+    g_autofree char *target = resolve(store, id);
+    if (g_str_equal(target, old)) {
+        if (strcmp(id, old) >= 0) return;
+        db_run(store, "DELETE FROM aliases WHERE old = ?", DB_WITH(DB_TEXT(id)));
+        g_free(target);
+        target = g_strdup(id);
+    }
+    const DbValue *pair = DB_WITH(DB_TEXT(old), DB_TEXT(target));
+    db_run(store, "INSERT INTO aliases VALUES (?, ?) ON CONFLICT DO UPDATE SET id = min(id, ?2)",
+           pair);
+    db_run(store, "UPDATE aliases SET id = ?2 WHERE id = ?1", pair);
+}
+
+static char *dump_headline(const json_t *details) {
+    g_autoptr(json_t) headline =
+        json_pack("{sO* sO*}", "summary", json_object_get(details, "summary"), "upstream",
+                  json_object_get(details, "upstream"));
+    return db_dump(headline);
+}
+
+static void add_sample(Store *store, const Finding *finding) {
+    g_autofree char *headline = dump_headline(finding->details);
+    g_autofree char *details = db_dump(finding->details);
+    const char *settings = finding->settings ? finding->settings : "";
+    gsize size;
+    const void *bytes = g_bytes_get_data(finding->reduced, &size);
+    guint64 digest = XXH3_64bits_withSeed(bytes, size, XXH3_64bits(settings, strlen(settings)));
+    db_run(store, sql_put_sample,
+           DB_WITH(DB_TEXT(finding->id), DB_INTEGER((gint64)digest),
+                   DB_INTEGER(finding->unfinished), DB_INTEGER(finding->flaky),
+                   DB_INTEGER(finding->rank), DB_TEXT(finding->language), DB_TEXT(finding->kind),
+                   DB_TEXT(finding->title), DB_TEXT(finding->key), DB_TEXT(finding->extension),
+                   DB_TEXT(headline), DB_TEXT(settings), DB_BYTES(finding->reduced),
+                   DB_TEXT(details), DB_TEXT(finding->original_settings),
+                   DB_BYTES(finding->original ? finding->original : finding->reduced)));
+    findings_trim(store, finding->id);
+}
+
+static void add_count(Store *store, const char *cause, gint64 count, gint64 time) {
+    if (!time) time = g_get_real_time() / G_USEC_PER_SEC;
+    db_run(store,
+           "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
+           "SET count = count + ?3, first_seen = min(first_seen, ?4)",
+           DB_WITH(DB_TEXT(cause), DB_TEXT(store->run), DB_INTEGER(count), DB_INTEGER(time)));
+}
+
+void findings_add(Store *store, const Finding *finding) {
+    add_sample(store, finding);
+    add_count(store, finding->id, finding->count, finding->first_seen);
+    findings_settle(store, finding->id);
+}
+
+bool store_add_finding(Store *store, const Finding *finding, bool *is_new, GError **error) {
+    db_begin(store);
+    g_autofree char *id = resolve(store, finding->id);
+    if (is_new) *is_new = !is_listed(store, id);
+    findings_add(store, finding);
+    return store_commit(store, error);
+}
+
+bool store_count_finding(Store *store, const char *id, gint64 count, GError **error) {
+    db_begin(store);
+    g_autofree char *listed = resolve_listed(store, id);
+    add_count(store, listed, count, 0);
+    db_run(store, "UPDATE findings SET count = count + ?2, stale = max(stale, ?3) WHERE id = ?1",
+           DB_WITH(DB_TEXT(listed), DB_INTEGER(count), DB_INTEGER(STALE_COUNT)));
+    return store_commit(store, error);
+}
+
+bool store_alias_finding(Store *store, const char *old_id, const char *id, GError **error) {
+    db_begin(store);
+    g_autofree char *old = resolve(store, old_id);
+    g_autofree char *kept = resolve_listed(store, id);
+    findings_alias(store, old, kept);
+    findings_settle(store, kept);
+    return store_commit(store, error);
+}
+
+void findings_mark(Store *store, const char *id, const char *name, const json_t *value) {
+    g_autofree char *text = db_dump(value ? value : json_null());
+    /* Later than the mark that it replaces, even if that came from a machine with a fast clock. */
+    gint64 after =
+        db_integer(store, "SELECT max(time) + 1 FROM marks WHERE name = ?2 AND cause IN " SQL_NAMES,
+                   DB_WITH(DB_TEXT(id), DB_TEXT(name)));
+    gint64 now = g_get_real_time();
+    db_run(store, sql_put_mark,
+           DB_WITH(DB_TEXT(id), DB_TEXT(name), DB_INTEGER(MAX(now, after)), DB_TEXT(text)));
+    findings_settle(store, id);
+}
+
+bool store_mark(Store *store, const char *id, const char *name, const json_t *value,
+                GError **error) {
+    db_begin(store);
+    g_autofree char *listed = resolve_listed(store, id);
+    findings_mark(store, listed, name, value);
+    return store_commit(store, error);
+}

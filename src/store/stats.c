@@ -1,0 +1,142 @@
+/* Statistics. A campaign sees only totals; the store also keeps each run's share of them, so that
+ * a merge counts every run once. */
+#include <math.h>
+
+#include "store/tables.h"
+
+/* Rewriting finding.json for every new count would cost more than the fuzzing. */
+enum { COUNTS_INTERVAL = 30 * G_USEC_PER_SEC };
+
+/* Figures that do not add up. A merge takes the highest. */
+static bool is_level(const char *name) {
+    static const char *const levels[] = {"edges", "features",      "corpus", "findings", "ignored",
+                                         "seeds", "seeds_skipped", "seed",   "workers",  NULL};
+    return g_strv_contains(levels, name);
+}
+
+static json_t *add_numbers(const json_t *left, const json_t *right, int sign) {
+    if (json_is_real(left) || json_is_real(right))
+        return json_real(json_number_value(left) + sign * json_number_value(right));
+    guint64 sum = (guint64)json_integer_value(left) + (guint64)sign * json_integer_value(right);
+    return json_integer((json_int_t)sum);
+}
+
+static void add_run(json_t *totals, json_t *run) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(run, name, value) {
+        json_t *total = json_object_get(totals, name);
+        if (json_is_object(total) && json_is_object(value))
+            add_run(total, value);
+        else if (!json_is_number(total) || !json_is_number(value))
+            json_object_set(totals, name, value);
+        else if (!is_level(name))
+            json_object_set_new(totals, name, add_numbers(total, value, 1));
+        else if (json_number_value(value) > json_number_value(total))
+            json_object_set(totals, name, value);
+    }
+}
+
+static json_t *share_of(json_t *totals, const json_t *earlier) {
+    json_t *share = json_object(), *value;
+    const char *name;
+    json_object_foreach(totals, name, value) {
+        const json_t *before = json_object_get(earlier, name);
+        if (json_is_object(value))
+            json_object_set_new(share, name, share_of(value, before));
+        else if (json_is_number(value) && !is_level(name))
+            json_object_set_new(share, name, add_numbers(value, before, -1));
+        else
+            json_object_set(share, name, value);
+    }
+    return share;
+}
+
+static json_t *read_totals(Store *store) {
+    g_autofree char *text = db_text(store, "SELECT stats FROM totals", NULL);
+    return db_parse(text);
+}
+
+static void write_totals(Store *store, const json_t *totals) {
+    g_autofree char *text = db_dump(totals);
+    db_run(store, "INSERT OR REPLACE INTO totals VALUES (1, ?)", DB_WITH(DB_TEXT(text)));
+    files_write_json(store, "stats.json", totals);
+}
+
+static void add_point(Store *store, gint64 step, gint64 time, gint64 cases, gint64 features) {
+    db_run(store, "INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?)",
+           DB_WITH(DB_TEXT(store->run), DB_INTEGER(step), DB_INTEGER(time), DB_INTEGER(cases),
+                   DB_INTEGER(features)));
+}
+
+/* Steps last a second at first and then 1% of the run's age, so a week leaves 900 points. */
+static void extend_history(Store *store, const json_t *share, gint64 now) {
+    double seconds = fmax(0, json_number_value(json_object_get(share, "seconds")));
+    gint64 step = 1 + (gint64)(100 * log1p(seconds / 100));
+    add_point(store, 0, store->started, 0,
+              json_integer_value(json_object_get(store->earlier_stats, "features")));
+    add_point(store, step, now, json_integer_value(json_object_get(share, "cases")),
+              json_integer_value(json_object_get(share, "features")));
+}
+
+void stats_save(Store *store, const json_t *stats) {
+    if (!store->earlier_stats) store->earlier_stats = read_totals(store);
+    g_autoptr(json_t) share = share_of((json_t *)stats, store->earlier_stats);
+    g_autofree char *text = db_dump(share);
+    gint64 now = g_get_real_time();
+    store->saved = MAX(now, store->saved + 1);
+    db_run(store, sql_put_run,
+           DB_WITH(DB_TEXT(store->run), DB_INTEGER(store->saved), DB_TEXT(text)));
+    extend_history(store, share, store->saved);
+    write_totals(store, stats);
+}
+
+static void set_count(Store *store, json_t *totals, const char *name, const char *sql) {
+    json_object_set_new(totals, name, json_integer(db_integer(store, sql, NULL)));
+}
+
+void stats_settle(Store *store) {
+    g_autoptr(json_t) totals = json_object();
+    sqlite3_stmt *rows = db_query(store, "SELECT stats FROM runs ORDER BY run", NULL);
+    while (db_next(store, rows)) {
+        g_autoptr(json_t) run = db_parse(db_column_text(rows, 0));
+        add_run(totals, run);
+    }
+    set_count(store, totals, "findings", "SELECT count(*) FROM findings");
+    set_count(store, totals, "corpus", "SELECT count(*) FROM corpus");
+    write_totals(store, totals);
+}
+
+json_t *store_stats(Store *store, GError **error) {
+    g_autoptr(json_t) totals = read_totals(store);
+    return db_check(store, error) ? g_steal_pointer(&totals) : NULL;
+}
+
+bool store_save_stats(Store *store, const json_t *stats, GError **error) {
+    db_begin(store);
+    stats_save(store, stats);
+    if (!store_commit(store, error)) return false;
+    gint64 now = g_get_monotonic_time();
+    if (!store->depth && now - store->counts_written >= COUNTS_INTERVAL) {
+        files_update(store, STALE_COUNT);
+        store->counts_written = now;
+    }
+    return db_check(store, error);
+}
+
+json_t *store_history(Store *store, GError **error) {
+    g_autoptr(json_t) runs = json_array();
+    json_t *points = NULL;
+    sqlite3_stmt *rows = db_query(store,
+                                  "SELECT h.step, h.time / 1e6, h.cases, h.features "
+                                  "FROM history AS first JOIN history AS h USING (run) "
+                                  "WHERE first.step = 0 ORDER BY first.time, run, h.step",
+                                  NULL);
+    while (db_next(store, rows)) {
+        if (sqlite3_column_int(rows, 0) == 0) json_array_append_new(runs, points = json_array());
+        json_array_append_new(points, json_pack("[fII]", sqlite3_column_double(rows, 1),
+                                                sqlite3_column_int64(rows, 2),
+                                                sqlite3_column_int64(rows, 3)));
+    }
+    return db_check(store, error) ? g_steal_pointer(&runs) : NULL;
+}

@@ -1,0 +1,59 @@
+/* What the files of the store know of each other. schema.c explains the tables. */
+#pragma once
+
+#include "store/db.h"
+
+/* How far a finding's files lag behind the database. */
+typedef enum { STALE_NOT, STALE_COUNT, STALE_ALL } Staleness;
+
+enum { SAMPLES_KEPT = 5 };
+
+/* The ids that the finding ?1 goes by. */
+#define SQL_NAMES "(SELECT ?1 UNION ALL SELECT old FROM aliases WHERE id = ?1)"
+
+/* Better samples first. The order is total, so every merge keeps the same ones. */
+#define SQL_BETTER_FIRST "unfinished, flaky, length(reduced), length(settings), reduced, settings"
+
+#define SQL_SAMPLE_COLUMNS                                                                         \
+    "cause, digest, unfinished, flaky, rank, language, kind, title, key, extension, headline, "    \
+    "settings, reduced, details, original_settings, original"
+
+/* Each of these takes in one row and is idempotent, for a campaign and a merge alike. */
+extern const char sql_put_sample[], sql_put_mark[], sql_put_corpus[], sql_put_run[];
+
+/* Creates the tables if `may_create`, and refuses a database that is not ours to read. True if it
+ * created them, in a transaction that is still open. */
+bool schema_prepare(Store *store, bool may_create);
+
+void findings_add(Store *store, const Finding *finding);
+void findings_mark(Store *store, const char *id, const char *name, const json_t *value);
+
+/* Drops all but the best few samples of one cause. */
+void findings_trim(Store *store, const char *cause);
+
+/* Derives the row in `findings` that `cause` belongs to. */
+void findings_settle(Store *store, const char *cause);
+
+/* Makes `old` an alias of `id`, without settling. */
+void findings_alias(Store *store, const char *old, const char *id);
+
+/* The finding with exactly this id, or NULL. */
+Finding *findings_load(Store *store, const char *id);
+
+/* Writes the files of findings that are at least as stale as `least`. */
+void files_update(Store *store, Staleness least);
+
+/* Marks as stale the findings whose files have gone. */
+void files_audit(Store *store);
+
+/* Reads findings/ and stats.json back into a new database. */
+void files_recover(Store *store);
+
+/* Replaces a file at the top of the output folder. Call it within a transaction. */
+void files_write_json(Store *store, const char *name, const json_t *value);
+
+/* Files `stats` as the new totals, and the difference as this run's share. */
+void stats_save(Store *store, const json_t *stats);
+
+/* Adds up the runs anew. */
+void stats_settle(Store *store);
