@@ -4,8 +4,22 @@
 #include <glib.h>
 #include <stdbool.h>
 
+typedef struct {
+    size_t start, end;   /* the bytes that go */
+    size_t offset, size; /* those that come, in Edits.bytes */
+} Replacement;
+
 /* A list of proposals, each of one or more replacements that do not overlap. */
-typedef struct Edits Edits;
+typedef struct Edits {
+    GArray *replacements; /* Replacement */
+    GArray *firsts;       /* guint: where each proposal's replacements begin */
+    GString *bytes;
+} Edits;
+
+void edits_init(Edits *edits);
+void edits_reset(Edits *edits);
+void edits_clear(Edits *edits);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edits, edits_clear)
 
 /* Proposes to replace bytes `start` to `end` by `size` others, which are copied. */
 void edits_propose(Edits *edits, size_t start, size_t end, const char *bytes, size_t size);
@@ -13,11 +27,26 @@ void edits_propose(Edits *edits, size_t start, size_t end, const char *bytes, si
 /* Adds a replacement to the latest proposal. */
 void edits_extend(Edits *edits, size_t start, size_t end, const char *bytes, size_t size);
 
+static inline size_t edits_count(const Edits *edits) {
+    return edits->firsts->len;
+}
+
+/* The replacements of one proposal, in the order in which they were added. */
+const Replacement *edits_proposal(const Edits *edits, size_t index, size_t *count);
+
+/* Sorts Replacements by position, keeping the order of insertions at one place. */
+void edits_sort(GArray *replacements);
+
+/* Sets `result` to `text` with sorted `replacements` made. */
+void edits_apply(const Edits *edits, const GArray *replacements, const GString *text,
+                 GString *result);
+
 /* A result counts as progress only if it is shorter, or as long and sorts earlier. */
 typedef struct {
     const char *name;
     void (*propose)(const GString *text, Edits *edits); /* most promising first */
     bool combines; /* runs of its proposals can be applied at once, as with deletions */
+    bool thorough; /* seldom repays its runs, so a quick reduction skips it */
 } Pass;
 
 typedef struct {

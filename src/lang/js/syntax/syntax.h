@@ -1,0 +1,6 @@
+/* What the reducer knows of JavaScript. */
+#pragma once
+
+#include "lang/syntax.h"
+
+extern const Syntax js_syntax;

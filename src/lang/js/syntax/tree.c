@@ -1,0 +1,150 @@
+/* Parsing with tree-sitter. */
+#include "lang/js/syntax/tree.h"
+
+#include "lang/js/syntax/token.h"
+
+#include <string.h>
+#include <tree_sitter/api.h>
+
+const TSLanguage *tree_sitter_javascript(void);
+
+/* A thread's parser, with the grammar's numbers translated to ours. */
+typedef struct {
+    TSParser *parser;
+    uint8_t *kinds, *roles;
+} Parser;
+
+static void parser_free(void *data) {
+    Parser *parser = data;
+    ts_parser_delete(parser->parser);
+    g_free(parser->kinds);
+    g_free(parser->roles);
+    g_free(parser);
+}
+
+static uint8_t index_of(const char *const *names, const char *name) {
+    for (uint8_t i = 0; name && names[i]; i++)
+        if (g_str_equal(names[i], name)) return i;
+    return 0;
+}
+
+static Parser *parser_get(void) {
+#define NAME(constant, name) #name,
+    static const char *const kinds[] = {"", JS_KINDS(NAME) NULL};
+    static const char *const roles[] = {"", JS_ROLES(NAME) NULL};
+    static GPrivate key = G_PRIVATE_INIT(parser_free);
+    Parser *parser = g_private_get(&key);
+    if (parser) return parser;
+
+    const TSLanguage *grammar = tree_sitter_javascript();
+    uint32_t symbols = ts_language_symbol_count(grammar);
+    uint32_t fields = ts_language_field_count(grammar) + 1;
+    parser = g_new(Parser, 1);
+    *parser = (Parser){ts_parser_new(), g_malloc(symbols), g_malloc(fields)};
+    ts_parser_set_language(parser->parser, grammar);
+    for (uint32_t i = 0; i < symbols; i++)
+        parser->kinds[i] = index_of(kinds, ts_language_symbol_name(grammar, i));
+    for (uint32_t i = 0; i < fields; i++)
+        parser->roles[i] = index_of(roles, ts_language_field_name_for_id(grammar, i));
+    g_private_set(&key, parser);
+    return parser;
+}
+
+/* The grammar knows neither `using` nor V8's %Natives(), so it is shown look-alikes. */
+static void disguise_extensions(GString *source) {
+    char *text = source->str;
+    if (!memchr(text, '%', source->len) && !memmem(text, source->len, "using", 5)) return;
+    g_autoptr(GArray) tokens = js_tokens(text, source->len);
+    for (guint i = 0; i + 2 < tokens->len; i++) {
+        const JsToken *token = &g_array_index(tokens, JsToken, i);
+        if (token[1].kind != TOKEN_NAME) continue;
+        if (js_token_is(text, token, "using") && js_token_is(text, token + 2, "=")) {
+            memcpy(text + token->start, "const", 5); // NOLINT(bugprone-not-null-terminated-result)
+            if (i && js_token_is(text, token - 1, "await")) memset(text + token[-1].start, ' ', 5);
+        } else if (text[token->start] == '%' && token->start + 1 == token[1].start &&
+                   g_ascii_isupper(text[token[1].start]) && js_token_is(text, token + 2, "(")) {
+            bool is_remainder =
+                i && token[-1].end == token->start && !strchr("([{};,=!", text[token->start - 1]);
+            if (!is_remainder) text[token->start] = '_';
+        }
+    }
+}
+
+/* Appends the cursor's node under `parent`, unless it is punctuation, a keyword or a comment. */
+static bool enter(const Parser *parser, const TSTreeCursor *cursor, GArray *nodes, guint parent) {
+    TSNode node = ts_tree_cursor_current_node(cursor);
+    TSSymbol symbol = ts_node_symbol(node);
+    bool is_error = symbol == (TSSymbol)-1;
+    if (!is_error && (!ts_node_is_named(node) || ts_node_is_extra(node))) return false;
+    JsNode copy = {
+        .kind = is_error ? NODE_OTHER : parser->kinds[symbol],
+        .role = parser->roles[ts_tree_cursor_current_field_id(cursor)],
+        .start = ts_node_start_byte(node),
+        .end = ts_node_end_byte(node),
+        .up = nodes->len - parent,
+    };
+    g_array_append_val(nodes, copy);
+    return true;
+}
+
+static void flatten(const Parser *parser, TSNode root, JsTree *tree) {
+    GArray *nodes = g_array_sized_new(false, false, sizeof(JsNode), tree->text->len / 3);
+    TSTreeCursor cursor = ts_tree_cursor_new(root);
+    guint open = 0;
+    do {
+        if (enter(parser, &cursor, nodes, open)) {
+            if (ts_tree_cursor_goto_first_child(&cursor)) {
+                open = nodes->len - 1;
+                continue;
+            }
+            g_array_index(nodes, JsNode, nodes->len - 1).size = 1;
+        }
+        while (!ts_tree_cursor_goto_next_sibling(&cursor) && ts_tree_cursor_goto_parent(&cursor)) {
+            JsNode *closed = &g_array_index(nodes, JsNode, open);
+            closed->size = nodes->len - open;
+            open -= closed->up;
+        }
+    } while (!g_array_index(nodes, JsNode, 0).size);
+    ts_tree_cursor_delete(&cursor);
+    tree->count = nodes->len;
+    tree->nodes = (JsNode *)g_array_free(nodes, false);
+}
+
+JsTree *js_tree_parse(const char *text, size_t size) {
+    Parser *parser = parser_get();
+    g_autoptr(GString) source = g_string_new_len(text, size);
+    disguise_extensions(source);
+    TSTree *parsed = ts_parser_parse_string(parser->parser, NULL, source->str, size);
+    JsTree *tree = g_new(JsTree, 1);
+    tree->text = g_string_new_len(text, size);
+    tree->has_errors = ts_node_has_error(ts_tree_root_node(parsed));
+    flatten(parser, ts_tree_root_node(parsed), tree);
+    ts_tree_delete(parsed);
+    return tree;
+}
+
+void js_tree_free(JsTree *tree) {
+    g_string_free(tree->text, true);
+    g_free(tree->nodes);
+    g_free(tree);
+}
+
+const JsNode *js_child(const JsNode *node, JsRole role) {
+    JS_EACH_CHILD (child, node)
+        if (child->role == role) return child;
+    return NULL;
+}
+
+const JsNode *js_first_child(const JsNode *node) {
+    return node->size > 1 ? node + 1 : NULL;
+}
+
+const JsNode *js_next_sibling(const JsNode *node) {
+    const JsNode *parent = js_parent(node);
+    return node + node->size < parent + parent->size ? node + node->size : NULL;
+}
+
+bool js_node_is(const JsTree *tree, const JsNode *node, const char *spelling) {
+    return strlen(spelling) == js_length(node) &&
+           !memcmp(js_source(tree, node), spelling, js_length(node));
+}
