@@ -1,0 +1,44 @@
+#include "store/evidence.h"
+
+#include "store/product.h"
+
+static GStrv lines_at(const json_t *details, const char *key) {
+    return g_strsplit(json_text_at(details, key), "\n", -1);
+}
+
+static char *copy_at(const json_t *object, const char *key) {
+    return g_strdup(json_string_value(json_object_get(object, key)));
+}
+
+void evidence_init(Evidence *evidence, const Finding *finding) {
+    const json_t *details = finding->details;
+    gsize size = 0;
+    const char *bytes = finding->reduced ? g_bytes_get_data(finding->reduced, &size) : NULL;
+    g_autofree char *test = g_utf8_make_valid(size ? bytes : "", (gssize)size);
+    g_autoptr(json_t) product = product_of(finding);
+    *evidence = (Evidence){
+        .output = lines_at(details, "crash_stdout"),
+        .log = lines_at(details, "crash_stderr"),
+        .report = lines_at(details, "crash_report"),
+        .test = g_strsplit_set(test, "\r\n", -1),
+        .stack = json_to_words(json_object_get(details, "stack")),
+        .address = copy_at(details, "crash_address"),
+        .instruction = copy_at(details, "crash_instruction"),
+        .product = copy_at(product, "product"),
+        .platform = copy_at(product, "platform"),
+        .os = copy_at(product, "os"),
+    };
+}
+
+void evidence_clear(Evidence *evidence) {
+    g_strfreev(evidence->output);
+    g_strfreev(evidence->log);
+    g_strfreev(evidence->report);
+    g_strfreev(evidence->test);
+    g_strfreev(evidence->stack);
+    g_free(evidence->address);
+    g_free(evidence->instruction);
+    g_free(evidence->product);
+    g_free(evidence->platform);
+    g_free(evidence->os);
+}

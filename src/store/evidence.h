@@ -1,0 +1,16 @@
+/* A finding as FuzzManager sees it: what signatures are matched against. */
+#pragma once
+
+#include "store/finding.h"
+
+/* Every field is owned. */
+typedef struct {
+    GStrv output, log, report, test; /* lines */
+    GStrv stack;
+    char *address, *instruction; /* NULL if unknown */
+    char *product, *platform, *os;
+} Evidence;
+
+void evidence_init(Evidence *evidence, const Finding *finding);
+void evidence_clear(Evidence *evidence);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evidence, evidence_clear)
