@@ -1,14 +1,20 @@
 #include "base/stop.h"
 
+#include <glib.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stddef.h>
 
-static atomic_bool requested, signalled;
+static _Atomic gint64 requested_at;
+static atomic_bool signalled;
 
-static void note_signal(int number) {
-    (void)number;
+void stop_request(void) {
+    gint64 never = 0;
+    atomic_compare_exchange_strong(&requested_at, &never, g_get_monotonic_time());
+}
+
+static void note_signal(G_GNUC_UNUSED int number) {
     signalled = true;
+    stop_request();
 }
 
 void stop_on_signals(void) {
@@ -19,16 +25,18 @@ void stop_on_signals(void) {
     if (before.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, NULL); /* respects nohup */
 }
 
-void stop_request(void) {
-    requested = true;
+bool stop_requested(void) {
+    return requested_at != 0;
 }
 
-bool stop_requested(void) {
-    return requested || signalled;
+bool stop_overdue(void) {
+    gint64 since = requested_at;
+    return since && g_get_monotonic_time() - since > G_USEC_PER_SEC;
 }
 
 void stop_withdraw(void) {
-    requested = false;
+    requested_at = 0;
+    if (signalled) stop_request();
 }
 
 bool stop_signalled(void) {

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum {
     END_SKIPPED,      /* not run: not meant for this implementation, or quarrel is stopping */
@@ -20,6 +21,7 @@ typedef struct {
     int signal, exit_status;
     GString *output;     /* standard output, or the driver's reply */
     GString *log;        /* standard error; from a persistent process, only if it died */
+    bool truncated;      /* some output was dropped at the limit */
     GArray *edges;       /* uint32_t: the coverage that an instrumented build reported */
     gint64 microseconds; /* spent on the case */
     unsigned earlier;    /* cases that the same process had run before */
@@ -32,3 +34,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
 /* "clean", "threw", "hung" and so on. */
 const char *end_name(End end);
+
+/* For messages: "exited with status 2, saying: unknown option". */
+char *outcome_describe(const Outcome *outcome);

@@ -20,7 +20,7 @@ typedef struct {
     char *const *words;
     char *const *environment; /* added to what it gets anyway; may be NULL */
     const char *folder;       /* where an unconfined one runs; NULL for the current folder */
-    bool may_trace;           /* a debugger: may use ptrace on its own children */
+    bool may_trace;           /* a debugger: may write to its own children through /proc */
 } Launch;
 
 /* Runs a command to its end, or until a stop is requested (END_SKIPPED), with no input. False

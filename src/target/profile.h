@@ -10,7 +10,7 @@ typedef struct {
     GKeyFile *keys;
 } Profile;
 
-/* The built-in profiles for a language, by name. They live as long as the process. */
+/* A new array of the built-in profiles for a language, which live as long as the process. */
 GPtrArray *profile_list(const char *language);
 
 /* A user's own profile. With `base=NAME` under [profile] it starts from a built-in one. */

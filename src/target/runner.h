@@ -8,8 +8,7 @@
  * and stopped by the driver). A capital letter also asks for a new process. */
 #pragma once
 
-#include "target/process.h"
-#include "target/target.h"
+#include "target/crash.h"
 
 typedef struct Runner Runner;
 
@@ -29,6 +28,13 @@ bool runner_run(Runner *runner, GString *const *requests, Outcome *const *outcom
 
 /* Runs `file` through the implementation's `command`, as a user would. */
 bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GError **error);
+
+/* That command in full, with @@ for the file; NULL if there is none. */
+GStrv runner_command(const Runner *runner);
+
+/* Gets a crash's stack from a debugger, if it lacks one: by running `file` if there is a `command`,
+ * else by sending `request`. */
+void runner_debug(Runner *runner, const GString *file, const GString *request, Crash *crash);
 
 /* Ends the process, so that the next request gets a new one. */
 void runner_restart(Runner *runner);

@@ -5,6 +5,7 @@
 #include "target/profile.h"
 
 typedef struct {
+    char *text;       /* as given to -t */
     char *name;       /* short, for titles: "js102" */
     char *program;    /* absolute */
     GStrv flags;      /* the user's own */
@@ -35,7 +36,7 @@ typedef struct {
 
     /* A command line is `launcher`, then `flags`, then `serve` or `command`. */
     GStrv launcher;
-    GStrv flags;       /* reduced to those that a finding needs; one may hold several words */
+    GStrv flags;       /* reduced to those that a finding needs; each is split as by a shell */
     GStrv serve;       /* starts the persistent process */
     GStrv command;     /* runs the case file @@ without quarrel; NULL if nothing can */
     GStrv environment; /* NAME=VALUE; nothing else is inherited but PATH and LD_LIBRARY_PATH */

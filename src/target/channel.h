@@ -1,0 +1,52 @@
+/* What a runner shares with its channels. Only src/target includes this. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "target/child.h"
+#include "target/runner.h"
+
+typedef struct {
+    GString *const *requests;
+    Outcome *const *outcomes;
+    size_t count;
+} Batch;
+
+/* A way to talk to a persistent process. */
+typedef struct {
+    /* Starts `runner->child`, sets `runner->link`, and waits until the child is ready. */
+    bool (*open)(Runner *runner, GError **error);
+
+    /* Runs the first requests of a batch, until the child ends; returns how many it settled. */
+    size_t (*exchange)(Runner *runner, Batch batch);
+
+    /* Frees `runner->link`. */
+    void (*close)(Runner *runner);
+} Channel;
+
+extern const Channel pipe_channel, reprl_channel;
+
+struct Runner {
+    Implementation *implementation;
+    Limits limits;
+    GStrv environment;
+    const char *extension;
+    char *folder;        /* for case files; the target cannot write there */
+    struct stat program; /* as it was at first */
+    gint64 start_up;     /* the quickest run of a whole process so far */
+
+    Child child;
+    void *link;      /* the channel's own state for this child */
+    unsigned served; /* requests that this child has been through */
+    size_t suspects; /* requests to send singly, since one killed a driver that holds replies */
+    guint32 edge_count;
+};
+
+/* Starts the persistent process, with one more environment `setting` unless that is NULL. */
+bool runner_launch(Runner *runner, const Wiring *wiring, const char *setting, GError **error);
+
+/* How long a process may take to become ready. */
+gint64 runner_patience(const Runner *runner);
+
+/* Ends the child and fails with `problem`, how the child ended and its last words. */
+bool runner_fail(Runner *runner, End end, const char *problem, GError **error);

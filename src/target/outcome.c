@@ -1,0 +1,60 @@
+#include "target/outcome.h"
+
+#include <string.h>
+
+void outcome_init(Outcome *outcome) {
+    *outcome = (Outcome){.output = g_string_new(""),
+                         .log = g_string_new(""),
+                         .edges = g_array_new(FALSE, FALSE, sizeof(guint32))};
+}
+
+void outcome_reset(Outcome *outcome) {
+    if (outcome->log->len) g_string_truncate(outcome->log, 0);
+    if (outcome->edges->len) g_array_set_size(outcome->edges, 0);
+    *outcome = (Outcome){.output = g_string_truncate(outcome->output, 0),
+                         .log = outcome->log,
+                         .edges = outcome->edges};
+}
+
+void outcome_clear(Outcome *outcome) {
+    if (!outcome->output) return;
+    g_string_free(outcome->output, TRUE);
+    g_string_free(outcome->log, TRUE);
+    g_array_unref(outcome->edges);
+    *outcome = (Outcome){0};
+}
+
+const char *end_name(End end) {
+    static const char *const names[] = {
+        [END_SKIPPED] = "skipped",
+        [END_CLEAN] = "clean",
+        [END_THREW] = "threw",
+        [END_SYNTAX_ERROR] = "syntax error",
+        [END_EXHAUSTED] = "exhausted",
+        [END_HUNG] = "hung",
+        [END_OUT_OF_MEMORY] = "out of memory",
+        [END_DIED] = "died",
+    };
+    return names[end];
+}
+
+static char *last_line(const GString *text) {
+    g_autofree char *all = g_strchomp(g_strdup(text->str));
+    const char *newline = strrchr(all, '\n');
+    return g_strstrip(g_strndup(newline ? newline + 1 : all, 200));
+}
+
+static char *describe_end(const Outcome *outcome) {
+    if (outcome->end == END_HUNG) return g_strdup("gave no answer in time");
+    if (outcome->end == END_OUT_OF_MEMORY) return g_strdup("passed the memory cap");
+    if (outcome->end == END_EXHAUSTED) return g_strdup("ran out of stack, memory or output");
+    if (outcome->end == END_SKIPPED) return g_strdup("was interrupted");
+    if (outcome->signal) return g_strdup_printf("died of SIG%s", sigabbrev_np(outcome->signal));
+    return g_strdup_printf("exited with status %d", outcome->exit_status);
+}
+
+char *outcome_describe(const Outcome *outcome) {
+    g_autofree char *end = describe_end(outcome);
+    g_autofree char *words = last_line(outcome->log->len ? outcome->log : outcome->output);
+    return g_strconcat(end, *words ? ", saying: " : "", words, NULL);
+}

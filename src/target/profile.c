@@ -1,0 +1,87 @@
+#include "target/profile.h"
+
+#include "base/asset.h"
+#include "base/file.h"
+
+void profile_free(Profile *profile) {
+    if (!profile) return;
+    g_free(profile->name);
+    g_key_file_unref(profile->keys);
+    g_free(profile);
+}
+
+char *profile_value(const Profile *profile, const char *group, const char *key) {
+    char *value = g_key_file_get_value(profile->keys, group, key, NULL);
+    return value ? g_strchomp(value) : NULL;
+}
+
+GStrv profile_words(const Profile *profile, const char *group, const char *key) {
+    g_autofree char *value = profile_value(profile, group, key);
+    GStrv words;
+    return value && g_shell_parse_argv(value, NULL, &words, NULL) ? words : g_new0(char *, 1);
+}
+
+/* Copies the keys that `keys` lacks from the built-in profile that it names as its base. */
+static bool inherit(GKeyFile *keys, const GPtrArray *bases, GError **error) {
+    g_autofree char *name = g_key_file_get_string(keys, "profile", "base", NULL);
+    if (!name) return true;
+    const Profile *base = NULL;
+    for (guint i = 0; i < bases->len; i++)
+        if (g_str_equal(((Profile *)bases->pdata[i])->name, g_strchomp(name)))
+            base = bases->pdata[i];
+    if (!base) return error_set(error, "no built-in profile is named '%s'", name);
+
+    g_auto(GStrv) groups = g_key_file_get_groups(base->keys, NULL);
+    for (GStrv group = groups; *group; group++) {
+        g_auto(GStrv) names = g_key_file_get_keys(base->keys, *group, NULL, NULL);
+        for (GStrv key = names; *key; key++) {
+            g_autofree char *value = profile_value(base, *group, *key);
+            if (!g_key_file_has_key(keys, *group, *key, NULL))
+                g_key_file_set_value(keys, *group, *key, value);
+        }
+    }
+    return true;
+}
+
+static Profile *parse(const char *text, GError **error) {
+    g_autoptr(GKeyFile) keys = g_key_file_new();
+    if (!g_key_file_load_from_data(keys, text, -1, G_KEY_FILE_NONE, error)) return NULL;
+    char *name = g_key_file_get_string(keys, "profile", "name", error);
+    if (!name) return NULL;
+    Profile *profile = g_new(Profile, 1);
+    *profile = (Profile){g_strchomp(name), g_steal_pointer(&keys)};
+    return profile;
+}
+
+static GPtrArray *built_in(void) {
+    static GPtrArray *profiles;
+    if (g_once_init_enter(&profiles)) {
+        GPtrArray *all = g_ptr_array_new();
+        for (const Asset *asset = assets; asset->name; asset++)
+            if (g_str_has_prefix(asset->name, "profiles/") && g_str_has_suffix(asset->name, ".ini"))
+                g_ptr_array_add(all, parse(asset->text, NULL));
+        g_assert(!g_ptr_array_find(all, NULL, NULL));
+        for (guint i = 0; i < all->len; i++) inherit(((Profile *)all->pdata[i])->keys, all, NULL);
+        g_once_init_leave(&profiles, all);
+    }
+    return profiles;
+}
+
+GPtrArray *profile_list(const char *language) {
+    GPtrArray *all = built_in(), *matching = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++) {
+        g_autofree char *its = profile_value(all->pdata[i], "profile", "language");
+        if (g_strcmp0(its, language) == 0) g_ptr_array_add(matching, all->pdata[i]);
+    }
+    return matching;
+}
+
+Profile *profile_load(const char *path, GError **error) {
+    g_autofree char *text = file_read_text(path, error);
+    if (!text) return NULL;
+    Profile *profile = parse(text, error);
+    if (profile && inherit(profile->keys, built_in(), error)) return profile;
+    g_prefix_error(error, "%s is not a usable profile: ", path);
+    profile_free(profile);
+    return NULL;
+}

@@ -1,0 +1,91 @@
+#include "target/target.h"
+
+#include <string.h>
+
+void target_free(Target *target) {
+    g_free(target->text);
+    g_free(target->name);
+    g_free(target->program);
+    g_strfreev(target->flags);
+    g_free(target->prefix);
+    profile_free(target->profile);
+    g_free(target);
+}
+
+/* Symbolic links stay as they are: a virtual environment's python is one. */
+static char *locate(const char *program) {
+    g_autofree char *found = g_find_program_in_path(program);
+    return found ? g_canonicalize_filename(found, NULL) : NULL;
+}
+
+static bool locate_named(Target *target, const char *program, GError **error) {
+    if ((target->program = locate(program))) return true;
+    if (g_file_test(program, G_FILE_TEST_IS_DIR))
+        return error_set(error, "the target %s is a folder; name the program in it", program);
+    if (!strchr(program, '/'))
+        return error_set(error, "the target %s is not on PATH; install it, or give its path to -t",
+                         program);
+    if (g_file_test(program, G_FILE_TEST_EXISTS))
+        return error_set(error, "the target %s is not executable; run chmod +x on it", program);
+    return error_set(error, "the target %s does not exist; check the path given to -t", program);
+}
+
+/* A relative path among a profile's programs starts at the profile's own folder. */
+static bool locate_in_profile(Target *target, const char *path, GError **error) {
+    if (!(target->profile = profile_load(path, error))) return false;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    g_auto(GStrv) programs = profile_words(target->profile, "profile", "programs");
+    for (GStrv program = programs; *program && !target->program; program++) {
+        g_autofree char *beside = g_canonicalize_filename(*program, folder);
+        target->program = locate(strchr(*program, '/') ? beside : *program);
+    }
+    return target->program ||
+           error_set(error, "none of the programs in %s was found; set programs= under [profile]",
+                     path);
+}
+
+static bool is_profile(const char *path) {
+    return g_str_has_suffix(path, ".ini") || g_str_has_suffix(path, ".profile");
+}
+
+static bool is_file(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+Target *target_parse(const char *text, GError **error) {
+    g_autoptr(Target) target = g_new0(Target, 1);
+    target->text = g_strdup(text);
+    size_t letters = strspn(text, G_CSET_a_2_z);
+    if (letters && text[letters] == ':' && !is_file(text)) {
+        target->prefix = g_strndup(text, letters);
+        text += letters + 1;
+    }
+
+    /* A path with spaces in it needs no second layer of quotes. */
+    g_auto(GStrv) words = is_file(text) ? g_strdupv((char *[]){(char *)text, NULL}) : NULL;
+    if (!words && !g_shell_parse_argv(text, NULL, &words, error)) {
+        g_prefix_error(error, "cannot read the target '%s' as a program and its flags: ", text);
+        return NULL;
+    }
+    bool found = is_profile(words[0]) ? locate_in_profile(target, words[0], error)
+                                      : locate_named(target, words[0], error);
+    if (!found) return NULL;
+    target->name = g_path_get_basename(target->program);
+    target->flags = g_strdupv(words + 1);
+    return g_steal_pointer(&target);
+}
+
+GPtrArray *target_search(const char *language) {
+    GPtrArray *targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
+    g_autoptr(GPtrArray) profiles = profile_list(language);
+    for (guint i = 0; i < profiles->len; i++) {
+        g_auto(GStrv) programs = profile_words(profiles->pdata[i], "profile", "programs");
+        for (GStrv program = programs; *program; program++) {
+            g_autofree char *path = locate(*program);
+            Target *target = path ? target_parse(path, NULL) : NULL;
+            if (target) g_ptr_array_add(targets, target);
+        }
+    }
+    return targets;
+}

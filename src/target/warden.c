@@ -1,0 +1,90 @@
+#include "target/warden.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { GROUPS_MAX = 16384, RESERVED = -1 };
+
+static struct {
+    char *folder;
+    _Atomic pid_t *groups; /* shared with the warden */
+    pid_t pid;
+    int lifeline; /* the warden acts when this closes */
+} warden;
+
+/* Forked from a process with threads, so only system calls from here on. */
+static _Noreturn void keep_watch(int lifeline) {
+    setsid();
+    prctl(PR_SET_NAME, "warden");
+    dup2(lifeline, STDIN_FILENO);
+    close_range(STDIN_FILENO + 1, ~0U, 0);
+    char byte;
+    while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR) {
+    }
+    for (size_t i = 0; i < GROUPS_MAX; i++)
+        if (warden.groups[i] > 0) kill(-warden.groups[i], SIGKILL);
+    execl("/bin/rm", "rm", "-rf", "--one-file-system", "--", warden.folder, NULL);
+    _exit(1);
+}
+
+static void dismiss(void) {
+    close(warden.lifeline);
+    waitpid(warden.pid, NULL, 0);
+}
+
+/* Many workers with several targets each need more descriptors than the usual soft limit. */
+static void prepare_for_children(void) {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = MAX(files.rlim_cur, MIN(files.rlim_max, 8 * GROUPS_MAX));
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
+static bool start(GError **error) {
+    g_autofree char *folder = g_dir_make_tmp("quarrel-XXXXXX", error);
+    if (!folder) {
+        g_prefix_error(error, "set TMPDIR to a writable folder: ");
+        return false;
+    }
+    prepare_for_children();
+    warden.folder = g_canonicalize_filename(folder, NULL);
+    warden.groups = mmap(NULL, GROUPS_MAX * sizeof(pid_t), PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    int ends[2];
+    if (warden.groups == MAP_FAILED || pipe2(ends, O_CLOEXEC) < 0 || (warden.pid = fork()) < 0) {
+        g_clear_pointer(&warden.folder, g_free);
+        return error_set(error, "cannot start a process: %s", g_strerror(errno));
+    }
+    if (warden.pid == 0) keep_watch(ends[0]);
+    close(ends[0]);
+    warden.lifeline = ends[1];
+    atexit(dismiss);
+    return true;
+}
+
+const char *warden_folder(GError **error) {
+    static GMutex mutex;
+    g_autoptr(GMutexLocker) G_GNUC_UNUSED locker = g_mutex_locker_new(&mutex);
+    return warden.folder || start(error) ? warden.folder : NULL;
+}
+
+_Atomic pid_t *warden_reserve(GError **error) {
+    if (!warden_folder(error)) return NULL;
+    for (size_t i = 0; i < GROUPS_MAX; i++) {
+        pid_t vacant = 0;
+        if (atomic_compare_exchange_strong(&warden.groups[i], &vacant, RESERVED))
+            return &warden.groups[i];
+    }
+    error_set(error, "more than %d processes at once; lower -j", GROUPS_MAX);
+    return NULL;
+}

@@ -1,0 +1,14 @@
+/* A small process that outlives quarrel by a moment. However quarrel ends, even by SIGKILL, the
+ * warden kills every process group still listed with it and removes the scratch folder. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* The scratch folder. The first call makes it and starts the warden. */
+const char *warden_folder(GError **error);
+
+/* A place in the warden's list, where a new child writes its own pid before it runs anything. Zero
+ * gives the place back. */
+_Atomic pid_t *warden_reserve(GError **error);
