@@ -1,7 +1,7 @@
 /* A campaign: workers that generate, judge, reduce and store until told to stop. */
 #pragma once
 
-#include "lang/language.h"
+#include "campaign/progress.h"
 #include "store/ignore.h"
 #include "store/store.h"
 
@@ -14,19 +14,6 @@ typedef struct {
     bool no_feedback, stop_on_finding;
     const IgnoreList *ignored; /* may be NULL */
 } CampaignOptions;
-
-/* This run's figures. */
-typedef struct {
-    gint64 elapsed;
-    guint64 cases, bytes, compiled, clean, timeouts, out_of_memory;
-    guint64 tallies[TALLIES_MAX];
-    guint64 reruns;                   /* for confirmation, reduction and trimming */
-    gint64 target_time, timeout_time; /* microseconds in targets; the part lost to timeouts */
-    unsigned findings;                /* distinct causes met, and not ignored */
-    unsigned ignored;
-    unsigned features, edges; /* features reached; edges that an instrumented build has */
-    unsigned corpus, seeds, seeds_skipped;
-} Progress;
 
 /* Called on the thread that runs the campaign. Any may be NULL. */
 typedef struct {

@@ -24,6 +24,7 @@ typedef enum {
     OPTIONS_WORKERS = 1 << 3,  /* -j */
     OPTIONS_IGNORE = 1 << 4,   /* --ignore */
     OPTIONS_JSON = 1 << 5,     /* --json */
+    OPTIONS_GENERATE = 1 << 6, /* -i, --cases and --seed alone */
 } OptionGroups;
 
 typedef struct {
@@ -51,6 +52,12 @@ bool options_expect(const Options *options, const Command *command, unsigned lea
 
 /* -j, or else all cores. */
 unsigned options_workers(const Options *options);
+
+/* Probes the -t targets, or those on PATH, for a language. */
+Panel *options_open_panel(const Options *options, const char *language_name, GError **error);
+
+/* How the user started quarrel, for the commands that it suggests: "build/quarrel". */
+extern char *cli_program;
 
 /* Prints to standard output, with whatever could steer a terminal escaped. */
 void cli_print(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -48,6 +48,7 @@ typedef struct {
     uint32_t tallies[TALLIES_MAX]; /* see Language.tallies */
     GArray *features;              /* uint32_t, any hashes or edges; a new one keeps the case */
     gint64 microseconds;
+    unsigned earlier; /* cases that a crashed process had run before this one */
 } Verdict;
 
 void verdict_init(Verdict *verdict);
@@ -61,4 +62,8 @@ const char *verdict_name(VerdictKind kind);
 
 static inline bool verdict_is_finding(const Verdict *verdict) {
     return verdict->key->len > 0;
+}
+
+static inline bool verdict_is_like(const Verdict *verdict, const Verdict *other) {
+    return verdict->kind == other->kind && g_string_equal(verdict->key, other->key);
 }

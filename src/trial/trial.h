@@ -25,15 +25,43 @@ typedef enum {
 bool trial_run(Trial *trial, const Case *test, Venue venue, uint32_t sides, Verdict *verdict,
                GError **error);
 
+/* Like a persistent trial_run, but with all that trial_finding needs. */
+bool trial_explain(Trial *trial, const Case *test, uint32_t sides, Verdict *verdict,
+                   GError **error);
+
+static inline bool sides_include(uint32_t sides, size_t side) {
+    return !sides || sides >> side & 1;
+}
+
 typedef struct {
     unsigned runs, hits;
 } Reproduction;
 
-/* The careful judgement: repeated in fresh processes. A mismatch stands only if it repeats and some
- * side always agrees with itself; otherwise the verdict is inconclusive, with the reason. */
+/* Looks for `expected` again, in fresh processes. A crash may be flaky. A mismatch stands only if
+ * every side agrees with itself. What does not stand is inconclusive, with the reason. */
+bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
+                     Reproduction *reproduction, GError **error);
+
+/* The careful judgement: a fresh run, and trial_reproduce for whatever that finds. */
 bool trial_confirm(Trial *trial, const Case *test, Verdict *verdict, Reproduction *reproduction,
                    GError **error);
 
-/* The finding for a case that trial_confirm has just upheld: named, with an id and a count of 1. */
+/* The finding for the case just upheld or explained: named, with an id and a count of 1. */
 Finding *trial_finding(Trial *trial, const Case *test, const Verdict *verdict,
                        Reproduction reproduction);
+
+/* The finding for a crash in the latest batch, unconfirmed and so marked flaky. */
+Finding *trial_finding_in_batch(Trial *trial, const Case *cases, size_t index,
+                                const Verdict *verdict);
+
+/* Overrides the panel's limit for one case; 0 restores it. */
+void trial_set_timeout(Trial *trial, gint64 microseconds);
+
+/* The outcomes of one case of the latest batch. */
+Hearing trial_hearing(const Trial *trial, const Case *cases, size_t index);
+
+const Panel *trial_panel(const Trial *trial);
+GPtrArray *trial_implementations(const Trial *trial);
+
+/* The edges of its instrumented build, once that has started; else 0. */
+guint32 trial_edge_count(const Trial *trial);

@@ -1,0 +1,212 @@
+/* Starts the workers, and on its own thread does all the storing and reporting for them. */
+#include "base/stop.h"
+#include "campaign/resume.h"
+#include "campaign/seeds.h"
+
+enum {
+    TICK = 200 * 1000,
+    STATS_INTERVAL_LEAST = G_USEC_PER_SEC,
+    STATS_INTERVAL_MOST = 30 * G_USEC_PER_SEC
+};
+
+typedef struct {
+    Shared shared;
+    Store *store;
+    const CampaignObserver *observer;
+    json_t *earlier_stats;
+    SeedCount seeds;
+    gint64 started, stats_due;
+    atomic_uint numbered; /* workers */
+} Campaign;
+
+static void free_discovery(void *data) {
+    Discovery *discovery = data;
+    g_bytes_unref(discovery->tree);
+    g_bytes_unref(discovery->text);
+    g_free(discovery);
+}
+
+static void shared_init(Shared *shared, const Panel *panel, const CampaignOptions *options) {
+    *shared = (Shared){.panel = panel,
+                       .options = options,
+                       .ledger = ledger_new(options->ignored),
+                       .corpus = corpus_new(),
+                       .backlog = g_async_queue_new_full((GDestroyNotify)g_bytes_unref),
+                       .discoveries = g_async_queue_new_full(free_discovery),
+                       .traces = g_async_queue_new_full(g_free),
+                       .rules = g_array_new(FALSE, FALSE, sizeof(RuleCount))};
+}
+
+static void campaign_clear(Campaign *campaign) {
+    Shared *shared = &campaign->shared;
+    ledger_free(shared->ledger);
+    corpus_free(shared->corpus);
+    g_async_queue_unref(shared->backlog);
+    g_async_queue_unref(shared->discoveries);
+    g_async_queue_unref(shared->traces);
+    g_array_unref(shared->rules);
+    g_clear_error(&shared->error);
+    g_mutex_clear(&shared->mutex);
+    g_cond_clear(&shared->worker_done);
+    json_decref(campaign->earlier_stats);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Campaign, campaign_clear)
+
+/* The first failure, on any thread, ends the campaign. Takes the error. */
+static void fail(Shared *shared, GError *error) {
+    g_mutex_lock(&shared->mutex);
+    if (!shared->error) shared->error = g_steal_pointer(&error);
+    g_mutex_unlock(&shared->mutex);
+    g_clear_error(&error);
+    stop_request();
+}
+
+static void *run_worker(void *data) {
+    Campaign *campaign = data;
+    Shared *shared = &campaign->shared;
+    GError *error = NULL;
+    if (!worker_run(shared, campaign->numbered++, &error)) fail(shared, error);
+    g_mutex_lock(&shared->mutex);
+    shared->running--;
+    g_cond_signal(&shared->worker_done);
+    g_mutex_unlock(&shared->mutex);
+    return NULL;
+}
+
+static Progress take_stock(Campaign *campaign) {
+    Shared *shared = &campaign->shared;
+    g_mutex_lock(&shared->mutex);
+    Progress progress = shared->progress;
+    g_mutex_unlock(&shared->mutex);
+    progress.elapsed = g_get_monotonic_time() - campaign->started;
+    ledger_count(shared->ledger, &progress.findings, &progress.ignored);
+    progress.features = corpus_features(shared->corpus);
+    progress.corpus = corpus_size(shared->corpus);
+    progress.seeds = campaign->seeds.usable;
+    progress.seeds_skipped = campaign->seeds.skipped;
+    return progress;
+}
+
+static bool save_finding(Campaign *campaign, const LedgerEntry *entry, GError **error) {
+    bool is_new;
+    if (!store_add_finding(campaign->store, entry->finding, &is_new, error)) return false;
+    if (entry->id && !store_alias_finding(campaign->store, entry->id, entry->finding->id, error))
+        return false;
+    if (is_new && campaign->observer->found)
+        campaign->observer->found(campaign->observer->context, entry->finding);
+    return true;
+}
+
+/* Each is committed before it is announced. */
+static bool save_findings(Campaign *campaign, GError **error) {
+    g_autoptr(GArray) entries = ledger_take_findings(campaign->shared.ledger);
+    for (guint i = 0; i < entries->len; i++)
+        if (!save_finding(campaign, &g_array_index(entries, LedgerEntry, i), error)) return false;
+    return true;
+}
+
+static bool save_counts(Campaign *campaign, const GArray *counts, GError **error) {
+    for (guint i = 0; i < counts->len; i++) {
+        const LedgerEntry *entry = &g_array_index(counts, LedgerEntry, i);
+        if (!store_count_finding(campaign->store, entry->id, entry->count, error)) return false;
+    }
+    return true;
+}
+
+static bool save_discoveries(Campaign *campaign, GError **error) {
+    const char *language = campaign->shared.panel->language->name;
+    for (Discovery *next; (next = g_async_queue_try_pop(campaign->shared.discoveries));) {
+        bool saved = store_add_corpus(campaign->store, language, next->tree, next->text, error);
+        free_discovery(next);
+        if (!saved) return false;
+    }
+    return true;
+}
+
+static bool save_stats(Campaign *campaign, const Progress *progress, GError **error) {
+    Shared *shared = &campaign->shared;
+    g_mutex_lock(&shared->mutex);
+    g_autoptr(GArray) rules = g_array_copy(shared->rules);
+    g_mutex_unlock(&shared->mutex);
+    g_autoptr(json_t) totals =
+        progress_totals(progress, rules, shared->panel->language, campaign->earlier_stats);
+    return store_save_stats(campaign->store, totals, error);
+}
+
+/* Everything but findings can wait, and waits longer as the run goes on. */
+static bool save_all(Campaign *campaign, const Progress *progress, GError **error) {
+    campaign->stats_due =
+        progress->elapsed + CLAMP(progress->elapsed / 8, STATS_INTERVAL_LEAST, STATS_INTERVAL_MOST);
+    g_autoptr(GArray) counts = ledger_take_counts(campaign->shared.ledger);
+    return save_findings(campaign, error) && store_begin(campaign->store, error) &&
+           save_counts(campaign, counts, error) && save_discoveries(campaign, error) &&
+           store_commit(campaign->store, error) && save_stats(campaign, progress, error);
+}
+
+static void pass_on_traces(Campaign *campaign) {
+    for (char *text; (text = g_async_queue_try_pop(campaign->shared.traces)); g_free(text))
+        if (campaign->observer->trace) campaign->observer->trace(campaign->observer->context, text);
+}
+
+/* False once every worker has ended. */
+static bool wait_a_tick(Campaign *campaign) {
+    Shared *shared = &campaign->shared;
+    gint64 until = g_get_monotonic_time() + TICK;
+    if (shared->options->duration && !stop_requested())
+        until = MIN(until, campaign->started + shared->options->duration);
+    g_mutex_lock(&shared->mutex);
+    if (shared->running) g_cond_wait_until(&shared->worker_done, &shared->mutex, until);
+    bool running = shared->running;
+    g_mutex_unlock(&shared->mutex);
+    return running;
+}
+
+static Progress supervise(Campaign *campaign) {
+    const CampaignOptions *options = campaign->shared.options;
+    bool can_save = true;
+    for (;;) {
+        bool running = wait_a_tick(campaign);
+        Progress progress = take_stock(campaign);
+        GError *error = NULL;
+        pass_on_traces(campaign);
+        if (can_save)
+            can_save = !running || progress.elapsed >= campaign->stats_due
+                           ? save_all(campaign, &progress, &error)
+                           : save_findings(campaign, &error);
+        if (error) fail(&campaign->shared, error);
+        if (!running) return progress;
+        if (campaign->observer->progress)
+            campaign->observer->progress(campaign->observer->context, &progress);
+        if ((options->duration && progress.elapsed >= options->duration) ||
+            (options->stop_on_finding && progress.findings))
+            stop_request();
+    }
+}
+
+static bool prepare(Campaign *campaign, Panel *panel, GError **error) {
+    Shared *shared = &campaign->shared;
+    if (!(campaign->earlier_stats = store_stats(campaign->store, error))) return false;
+    shared->earlier_cases = json_integer_value(json_object_get(campaign->earlier_stats, "cases"));
+    return seeds_load(panel, shared->options->inputs, &campaign->seeds, error) &&
+           resume_findings(shared, campaign->store, error) &&
+           (shared->options->no_feedback || resume_corpus(shared, panel, campaign->store, error));
+}
+
+bool campaign_run(Panel *panel, Store *store, const CampaignOptions *options,
+                  const CampaignObserver *observer, Progress *result, GError **error) {
+    g_auto(Campaign) campaign = {.store = store, .observer = observer};
+    shared_init(&campaign.shared, panel, options);
+    if (!prepare(&campaign, panel, error)) return false;
+
+    campaign.started = g_get_monotonic_time();
+    campaign.shared.running = options->workers;
+    g_autofree GThread **threads = g_new(GThread *, options->workers);
+    for (unsigned i = 0; i < options->workers; i++)
+        threads[i] = g_thread_new("worker", run_worker, &campaign);
+    *result = supervise(&campaign);
+    for (unsigned i = 0; i < options->workers; i++) g_thread_join(threads[i]);
+    stop_withdraw();
+    if (!campaign.shared.error) return true;
+    g_propagate_error(error, g_steal_pointer(&campaign.shared.error));
+    return false;
+}

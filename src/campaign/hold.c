@@ -1,0 +1,194 @@
+#include "campaign/hold.h"
+
+#include <string.h>
+
+#include "base/stop.h"
+
+enum { COST_NEW_PROCESS = 10, COST_KILLED = 50, REPEATS_MAX = 20 };
+
+/* A cut often makes an endless loop; there is no need to wait long for one. */
+enum { SLOWDOWN_MAX = 10, TIMEOUT_LEAST = 40 * 1000 };
+
+void hold_init(Hold *hold, Trial *trial, const Case *test, const Verdict *verdict, unsigned lanes) {
+    *hold = (Hold){.trial = trial, .repeats = 1};
+    case_init(&hold->test);
+    case_copy(&hold->test, test);
+    verdict_init(&hold->verdict);
+    verdict_copy(&hold->verdict, verdict);
+    hold->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+    for (unsigned lane = 1; lane < lanes; lane++)
+        g_ptr_array_add(hold->lanes, trial_new(trial_panel(trial), trial_implementations(trial)));
+}
+
+void hold_clear(Hold *hold) {
+    if (!hold->lanes) return;
+    case_clear(&hold->test);
+    verdict_clear(&hold->verdict);
+    g_clear_pointer(&hold->lanes, g_ptr_array_unref);
+    if (hold->error) g_error_free(hold->error);
+}
+
+static void note_error(Hold *hold, GError *error) {
+    GError *none = NULL;
+    if (!atomic_compare_exchange_strong(&hold->error, &none, error)) g_error_free(error);
+}
+
+bool hold_succeeded(Hold *hold, GError **error) {
+    GError *trouble = atomic_exchange(&hold->error, NULL);
+    if (trouble) g_propagate_error(error, trouble);
+    return !trouble;
+}
+
+static unsigned cost_of(Hearing hearing, Venue venue) {
+    unsigned cost = venue == VENUE_FRESH ? COST_NEW_PROCESS : 1;
+    for (size_t side = 0; side < hearing.count; side++) {
+        End end = hearing.outcomes[side].end;
+        if (end == END_HUNG || end == END_OUT_OF_MEMORY) return COST_KILLED;
+        if (end == END_DIED) cost = COST_NEW_PROCESS;
+    }
+    return cost;
+}
+
+static bool shows_once(Hold *hold, Trial *trial, const Case *test, Venue venue, Verdict *verdict) {
+    GError *error = NULL;
+    trial_set_timeout(trial, hold->timeout);
+    bool ran = trial_run(trial, test, venue, hold->verdict.sides, verdict, &error);
+    trial_set_timeout(trial, 0);
+    if (!ran) note_error(hold, error);
+    hold->runs++;
+    hold->spent += ran ? cost_of(trial_hearing(trial, test, 0), venue) : 0;
+    return ran && verdict_is_like(verdict, &hold->verdict);
+}
+
+static bool must_give_up(const Hold *hold) {
+    return hold->error || stop_requested() || (hold->budget && hold->spent >= hold->budget);
+}
+
+static Interest judge(Hold *hold, Trial *trial, const Case *test, Verdict *verdict) {
+    for (unsigned run = 0; run < hold->repeats; run++) {
+        if (must_give_up(hold)) return INTEREST_GIVE_UP;
+        if (shows_once(hold, trial, test, hold->venue, verdict)) return INTEREST_YES;
+    }
+    return INTEREST_NO;
+}
+
+static void settle_in(Hold *hold, Venue venue, const Verdict *verdict) {
+    hold->venue = venue;
+    verdict_copy(&hold->verdict, verdict);
+    gint64 enough = MAX(SLOWDOWN_MAX * verdict->microseconds, TIMEOUT_LEAST);
+    hold->timeout = MIN(enough, trial_panel(hold->trial)->limits.timeout);
+}
+
+bool hold_in_persistent(Hold *hold) {
+    g_auto(Verdict) verdict;
+    verdict_init(&verdict);
+    hold->timeout = 0;
+    hold->repeats = 1;
+    if (!shows_once(hold, hold->trial, &hold->test, VENUE_PERSISTENT, &verdict)) return false;
+    settle_in(hold, VENUE_PERSISTENT, &verdict);
+    return true;
+}
+
+bool hold_in_fresh(Hold *hold) {
+    g_auto(Verdict) verdict;
+    verdict_init(&verdict);
+    Reproduction rate;
+    GError *error = NULL;
+    bool ran = trial_reproduce(hold->trial, &hold->test, &hold->verdict, &verdict, &rate, &error);
+    if (!ran) note_error(hold, error);
+    hold->runs += rate.runs;
+    hold->spent += rate.runs * (verdict.kind == VERDICT_HANG ? COST_KILLED : COST_NEW_PROCESS);
+    if (!ran || !verdict_is_like(&verdict, &hold->verdict)) return false;
+    /* Enough for a candidate as flaky as this one to show 19 times in 20. */
+    hold->repeats = rate.hits == rate.runs ? 1 : MIN(3 * rate.runs / rate.hits, REPEATS_MAX);
+    settle_in(hold, VENUE_FRESH, &verdict);
+    return true;
+}
+
+static Interest judge_in_detail(Hold *hold, unsigned lane, const Case *candidate) {
+    g_auto(Verdict) verdict;
+    verdict_init(&verdict);
+    Trial *trial = lane ? hold->lanes->pdata[lane - 1] : hold->trial;
+    Interest interest = judge(hold, trial, candidate, &verdict);
+    bool slid = interest == INTEREST_YES && !g_string_equal(verdict.detail, hold->verdict.detail);
+    return slid ? INTEREST_NO : interest;
+}
+
+Interest hold_test_text(void *context, unsigned lane, const GString *text) {
+    Hold *hold = context;
+    Case candidate = hold->test;
+    candidate.text = (GString *)text;
+    return judge_in_detail(hold, lane, &candidate);
+}
+
+Interest hold_offer_generated(Hold *hold, const Case *candidate) {
+    g_auto(Verdict) verdict;
+    verdict_init(&verdict);
+    Interest interest = judge(hold, hold->trial, candidate, &verdict);
+    if (interest == INTEREST_YES) {
+        case_copy(&hold->test, candidate);
+        verdict_copy(&hold->verdict, &verdict);
+    }
+    return interest;
+}
+
+static GStrv without(char *const *words, size_t index) {
+    GStrv fewer = g_strdupv((GStrv)words);
+    g_free(fewer[index]);
+    memmove(fewer + index, fewer + index + 1,
+            (g_strv_length((GStrv)words) - index) * sizeof *fewer);
+    return fewer;
+}
+
+void hold_drop_settings(Hold *hold) {
+    g_auto(GStrv) words = g_strsplit(hold->test.settings->str, " ", 0);
+    for (size_t i = g_strv_length(words); i-- > 0;) {
+        g_auto(GStrv) fewer = without(words, i);
+        g_autofree char *joined = g_strjoinv(" ", fewer);
+        g_autoptr(GString) settings = g_string_new(joined);
+        Case candidate = hold->test;
+        candidate.settings = settings;
+        if (judge_in_detail(hold, 0, &candidate) != INTEREST_YES) continue;
+        g_string_assign(hold->test.settings, joined);
+        g_strfreev(words);
+        words = g_steal_pointer(&fewer);
+    }
+}
+
+static GPtrArray *without_flag(const GPtrArray *implementations, size_t side, size_t flag) {
+    GPtrArray *fewer = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
+    for (size_t i = 0; i < implementations->len; i++) {
+        Implementation *its = implementations->pdata[i];
+        g_ptr_array_add(fewer, i == side ? implementation_copy(its) : implementation_ref(its));
+    }
+    Implementation *changed = fewer->pdata[side];
+    g_auto(GStrv) all = changed->flags;
+    changed->flags = without(all, flag);
+    return fewer;
+}
+
+/* Twice, since a flag may only make the finding reliable. */
+static bool shows_on(Hold *hold, GPtrArray *implementations) {
+    g_autoptr(Trial) trial = trial_new(trial_panel(hold->trial), implementations);
+    g_auto(Verdict) verdict;
+    verdict_init(&verdict);
+    for (int run = 0; run < 2; run++)
+        if (!shows_once(hold, trial, &hold->test, VENUE_FRESH, &verdict)) return false;
+    return true;
+}
+
+GPtrArray *hold_drop_flags(Hold *hold) {
+    GPtrArray *all = trial_implementations(hold->trial);
+    g_autoptr(GPtrArray) best = g_ptr_array_ref(all);
+    for (size_t side = 0; side < all->len && hold->repeats == 1; side++) {
+        const Implementation *implementation = all->pdata[side];
+        if (!implementation->command || !sides_include(hold->verdict.sides, side)) continue;
+        for (size_t flag = g_strv_length(implementation->flags); flag-- && !stop_requested();) {
+            g_autoptr(GPtrArray) fewer = without_flag(best, side, flag);
+            if (!shows_on(hold, fewer)) continue;
+            g_ptr_array_unref(best);
+            best = g_steal_pointer(&fewer);
+        }
+    }
+    return best == all ? NULL : g_steal_pointer(&best);
+}

@@ -1,0 +1,49 @@
+/* The test that a reduction asks: does this candidate still show the same finding? It never lets a
+ * case slide to another bug. Campaigns and `quarrel reduce` share it. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/interest.h"
+#include "trial/trial.h"
+
+typedef struct {
+    Trial *trial;    /* borrowed; it serves lane 0 */
+    Case test;       /* the best so far, which the caller keeps up to date */
+    Verdict verdict; /* what is held */
+    Venue venue;
+    unsigned repeats; /* runs that a candidate gets in which to show a flaky finding */
+    gint64 timeout;
+
+    guint64 budget;        /* in runs, the slow kinds counting for more; 0 for no limit */
+    _Atomic guint64 spent; /* the same */
+    _Atomic guint64 runs;
+
+    GPtrArray *lanes; /* Trial, for lanes from 1 up */
+    GError *_Atomic error;
+} Hold;
+
+void hold_init(Hold *hold, Trial *trial, const Case *test, const Verdict *verdict, unsigned lanes);
+void hold_clear(Hold *hold);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hold, hold_clear)
+
+/* Each chooses where candidates run, and says whether the finding shows there. The persistent
+ * channel is far quicker; fresh processes are what a result must be confirmed in. */
+bool hold_in_persistent(Hold *hold);
+bool hold_in_fresh(Hold *hold);
+
+/* For a Reducer whose context is the Hold. It holds the verdict's detail as well as its key. */
+Interest hold_test_text(void *context, unsigned lane, const GString *text);
+
+/* For what the generator made, which may change in detail. Keeps it if it is interesting. */
+Interest hold_offer_generated(Hold *hold, const Case *candidate);
+
+/* Drops each word of the settings that the finding does not need. */
+void hold_drop_settings(Hold *hold);
+
+/* The trial's implementations without the flags that the finding does not need; NULL if it needs
+ * them all. */
+GPtrArray *hold_drop_flags(Hold *hold);
+
+/* False, passing the error on, if a target could not be run at some point. */
+bool hold_succeeded(Hold *hold, GError **error);

@@ -1,0 +1,16 @@
+/* Examines one suspect: confirm, reduce, name the cause. */
+#pragma once
+
+#include "campaign/breeder.h"
+#include "campaign/ledger.h"
+#include "trial/trial.h"
+
+typedef struct {
+    bool is_new;      /* it gave a cause that the ledger lacked */
+    bool unconfirmed; /* it did not repeat */
+    guint64 runs, cost;
+} InquiryResult;
+
+/* Closes the suspect in the ledger. `trial` is used if it has the suspect's implementations. */
+bool inquiry_run(Suspect *suspect, Ledger *ledger, Trial *trial, Breeder *breeder,
+                 InquiryResult *result, GError **error);

@@ -1,0 +1,287 @@
+#include "campaign/ledger.h"
+
+#include <string.h>
+
+enum { TRACES_MAX = 128, SYMPTOMS_MAX = 1 << 14 };
+
+typedef struct {
+    char *id;
+    size_t size; /* of its best case */
+    guint hash;
+    bool settled; /* fully reduced, and not flaky */
+    bool ignored, met;
+    gint64 unsaved; /* times met and not yet stored */
+} Cause;
+
+typedef struct {
+    Fingerprint fingerprint;
+    Cause *cause;
+} Trace;
+
+typedef struct {
+    GPtrArray *causes;
+    GArray *traces;
+    Suspect *waiting;
+    gint64 unassigned;  /* cases met before it had a cause */
+    unsigned examined;  /* times that a suspect was taken */
+    unsigned fruitless; /* examinations since the last new cause */
+    bool exact;         /* its key is its cause's key, so there is nothing more to learn */
+} Symptom;
+
+struct Ledger {
+    GMutex mutex;
+    const IgnoreList *ignored;
+    GPtrArray *symptoms, *causes; /* in the order met */
+    GHashTable *symptom_by_key, *cause_by_id;
+    GArray *entries;
+};
+
+#define LOCKED(ledger)                                                                             \
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(ledger)->mutex)
+
+static void free_symptom(void *data) {
+    Symptom *symptom = data;
+    g_ptr_array_unref(symptom->causes);
+    g_array_unref(symptom->traces);
+    g_clear_pointer(&symptom->waiting, suspect_free);
+    g_free(symptom);
+}
+
+static void free_cause(void *cause) {
+    g_free(((Cause *)cause)->id);
+    g_free(cause);
+}
+
+static void clear_entry(void *data) {
+    LedgerEntry *entry = data;
+    g_clear_pointer(&entry->finding, finding_free);
+    g_free(entry->id);
+}
+
+static GArray *new_entries(void) {
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(LedgerEntry));
+    g_array_set_clear_func(entries, clear_entry);
+    return entries;
+}
+
+Ledger *ledger_new(const IgnoreList *ignored) {
+    Ledger *ledger = g_new(Ledger, 1);
+    *ledger =
+        (Ledger){.ignored = ignored,
+                 .symptoms = g_ptr_array_new_with_free_func(free_symptom),
+                 .causes = g_ptr_array_new_with_free_func(free_cause),
+                 .symptom_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                 .cause_by_id = g_hash_table_new(g_str_hash, g_str_equal),
+                 .entries = new_entries()};
+    return ledger;
+}
+
+void ledger_free(Ledger *ledger) {
+    g_hash_table_unref(ledger->symptom_by_key);
+    g_hash_table_unref(ledger->cause_by_id);
+    g_ptr_array_unref(ledger->symptoms);
+    g_ptr_array_unref(ledger->causes);
+    g_array_unref(ledger->entries);
+    g_mutex_clear(&ledger->mutex);
+    g_free(ledger);
+}
+
+/* Past the limit all new keys share one symptom, which keeps memory flat. */
+static Symptom *symptom_of(Ledger *ledger, const char *key) {
+    Symptom *symptom = g_hash_table_lookup(ledger->symptom_by_key, key);
+    if (symptom) return symptom;
+    if (*key && ledger->symptoms->len >= SYMPTOMS_MAX) return symptom_of(ledger, "");
+    symptom = g_new(Symptom, 1);
+    *symptom = (Symptom){g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Trace))};
+    g_ptr_array_add(ledger->symptoms, symptom);
+    g_hash_table_insert(ledger->symptom_by_key, g_strdup(key), symptom);
+    return symptom;
+}
+
+static bool is_settled(const Finding *finding) {
+    return !finding->unfinished && !finding->flaky;
+}
+
+/* Whether the store may come to show this case for the cause. */
+static bool improves(const Finding *finding, const Cause *cause) {
+    if (!cause) return true;
+    if (!is_settled(finding) || !cause->settled) return is_settled(finding);
+    size_t size = g_bytes_get_size(finding->reduced);
+    return size == cause->size ? g_bytes_hash(finding->reduced) != cause->hash : size < cause->size;
+}
+
+static Cause *learn_cause(Ledger *ledger, Symptom *symptom, const Finding *finding) {
+    Cause *cause = g_hash_table_lookup(ledger->cause_by_id, finding->id);
+    bool better = improves(finding, cause);
+    if (!cause) {
+        g_ptr_array_add(ledger->causes, cause = g_new0(Cause, 1));
+        cause->id = g_strdup(finding->id);
+        cause->ignored = ledger->ignored && ignore_matches(ledger->ignored, finding);
+        g_hash_table_insert(ledger->cause_by_id, cause->id, cause);
+    }
+    if (better) {
+        cause->size = g_bytes_get_size(finding->reduced);
+        cause->hash = g_bytes_hash(finding->reduced);
+        cause->settled = is_settled(finding);
+    }
+    if (!g_ptr_array_find(symptom->causes, cause, NULL)) g_ptr_array_add(symptom->causes, cause);
+    symptom->exact |=
+        cause->settled && g_str_equal(finding->key, json_text_at(finding->details, "coarse_key"));
+    return cause;
+}
+
+void ledger_recall(Ledger *ledger, const Finding *finding) {
+    LOCKED(ledger);
+    Symptom *symptom = symptom_of(ledger, json_text_at(finding->details, "coarse_key"));
+    learn_cause(ledger, symptom, finding);
+    symptom->examined += !finding->unfinished;
+}
+
+static const Trace *matching_trace(const Symptom *symptom, const Tree *tree) {
+    for (guint i = 0; i < symptom->traces->len; i++) {
+        const Trace *trace = &g_array_index(symptom->traces, Trace, i);
+        if (fingerprint_matches(trace->fingerprint, tree)) return trace;
+    }
+    return NULL;
+}
+
+static void meet(Cause *cause, gint64 times) {
+    cause->met = true;
+    cause->unsaved += times;
+}
+
+/* A case that looks like nothing known comes first, then a small one, being quick to reduce. */
+static bool outranks(const Case *test, bool familiar, const Suspect *waiting) {
+    if (!waiting) return true;
+    if (waiting->unfinished) return false;
+    return familiar == waiting->familiar ? test->text->len < waiting->test.text->len : !familiar;
+}
+
+Notice ledger_note(Ledger *ledger, const Case *test, const Tree *tree, const Verdict *verdict) {
+    LOCKED(ledger);
+    Symptom *symptom = symptom_of(ledger, verdict->key->str);
+    const Trace *trace = matching_trace(symptom, tree);
+    if (trace)
+        meet(trace->cause, 1);
+    else if (symptom->causes->len == 1)
+        meet(symptom->causes->pdata[0], 1);
+    else if (!symptom->causes->len)
+        symptom->unassigned++;
+    Notice notice = {.wanted = !symptom->exact && outranks(test, trace, symptom->waiting)};
+    if (trace) notice.resembles = trace->fingerprint;
+    return notice;
+}
+
+void ledger_offer(Ledger *ledger, Suspect *suspect) {
+    LOCKED(ledger);
+    Symptom *symptom = symptom_of(ledger, suspect->verdict.key->str);
+    g_clear_pointer(&symptom->waiting, suspect_free);
+    symptom->waiting = suspect;
+}
+
+static Urgency urgency_of(const Symptom *symptom) {
+    if (symptom->examined && !symptom->waiting->unfinished) return URGENCY_ANY;
+    return symptom->waiting->verdict.kind == VERDICT_CRASH ? URGENCY_NEW_CRASH : URGENCY_NEW;
+}
+
+/* Roughly the chance that examining its suspect gives a new cause; more than 1 if it is urgent. */
+static double promise(const Symptom *symptom) {
+    double chance =
+        (symptom->causes->len + 1.0) / (symptom->causes->len + 1 + 4 * symptom->fruitless);
+    return urgency_of(symptom) + (symptom->waiting->familiar ? chance / 16 : chance);
+}
+
+Suspect *ledger_take(Ledger *ledger, Urgency least) {
+    LOCKED(ledger);
+    Symptom *best = NULL;
+    for (guint i = 0; i < ledger->symptoms->len; i++) {
+        Symptom *symptom = ledger->symptoms->pdata[i];
+        if (!symptom->waiting || urgency_of(symptom) < least) continue;
+        if (!best || promise(symptom) > promise(best)) best = symptom;
+    }
+    if (!best) return NULL;
+    best->examined++;
+    return g_steal_pointer(&best->waiting);
+}
+
+bool ledger_lacks(Ledger *ledger, const Finding *finding) {
+    LOCKED(ledger);
+    return improves(finding, g_hash_table_lookup(ledger->cause_by_id, finding->id));
+}
+
+static void add_trace(Symptom *symptom, Trace trace) {
+    if (!trace.fingerprint.slots[0]) return;
+    for (guint i = 0; i < symptom->traces->len; i++) {
+        const Trace *known = &g_array_index(symptom->traces, Trace, i);
+        if (memcmp(&known->fingerprint, &trace.fingerprint, sizeof trace.fingerprint) == 0) return;
+    }
+    if (symptom->traces->len == TRACES_MAX) g_array_remove_index(symptom->traces, 0);
+    g_array_append_val(symptom->traces, trace);
+    Suspect *waiting = symptom->waiting;
+    if (waiting) waiting->familiar |= fingerprint_matches(trace.fingerprint, &waiting->tree);
+}
+
+/* The finished finding stands for the unfinished one from now on. */
+static char *retire(Ledger *ledger, Symptom *symptom, const Finding *unfinished,
+                    const Cause *heir) {
+    Cause *cause = g_hash_table_lookup(ledger->cause_by_id, unfinished->id);
+    if (cause == heir) return NULL;
+    cause->met = false;
+    g_ptr_array_remove(symptom->causes, cause);
+    return g_strdup(cause->id);
+}
+
+bool ledger_close(Ledger *ledger, const Suspect *suspect, Finding *finding,
+                  Fingerprint fingerprint) {
+    LOCKED(ledger);
+    Symptom *symptom = symptom_of(ledger, suspect->verdict.key->str);
+    bool is_new = finding && !g_hash_table_contains(ledger->cause_by_id, finding->id);
+    /* Stopped half-way through what is probably a known cause: keeping it would double that. */
+    if (is_new && finding->unfinished && symptom->causes->len &&
+        (suspect->familiar || symptom->fruitless || suspect->unfinished)) {
+        g_clear_pointer(&finding, finding_free);
+        is_new = false;
+    }
+    symptom->fruitless = is_new ? 0 : symptom->fruitless + 1;
+    if (!finding) return false;
+
+    Cause *cause = learn_cause(ledger, symptom, finding);
+    cause->met = true;
+    finding->count = MAX(symptom->unassigned, is_new && !suspect->unfinished);
+    symptom->unassigned = 0;
+    add_trace(symptom, (Trace){fingerprint, cause});
+    if (symptom->exact) g_clear_pointer(&symptom->waiting, suspect_free);
+    LedgerEntry entry = {finding};
+    if (suspect->unfinished) entry.id = retire(ledger, symptom, suspect->unfinished, cause);
+    g_array_append_val(ledger->entries, entry);
+    return is_new;
+}
+
+GArray *ledger_take_findings(Ledger *ledger) {
+    LOCKED(ledger);
+    GArray *entries = ledger->entries;
+    ledger->entries = new_entries();
+    return entries;
+}
+
+GArray *ledger_take_counts(Ledger *ledger) {
+    LOCKED(ledger);
+    GArray *entries = new_entries();
+    for (guint i = 0; i < ledger->causes->len; i++) {
+        Cause *cause = ledger->causes->pdata[i];
+        if (!cause->unsaved) continue;
+        LedgerEntry entry = {NULL, g_strdup(cause->id), cause->unsaved};
+        g_array_append_val(entries, entry);
+        cause->unsaved = 0;
+    }
+    return entries;
+}
+
+void ledger_count(Ledger *ledger, unsigned *findings, unsigned *ignored) {
+    LOCKED(ledger);
+    *findings = *ignored = 0;
+    for (guint i = 0; i < ledger->causes->len; i++) {
+        const Cause *cause = ledger->causes->pdata[i];
+        *(cause->ignored ? ignored : findings) += cause->met;
+    }
+}

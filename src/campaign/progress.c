@@ -1,0 +1,86 @@
+#include "campaign/progress.h"
+
+#include "choice/steering.h"
+
+static const struct {
+    const char *name;
+    size_t offset;
+} counters[] = {
+#define COUNTER(name)                                                                              \
+    { #name, offsetof(Progress, name) }
+    COUNTER(cases),    COUNTER(bytes),         COUNTER(compiled), COUNTER(clean),
+    COUNTER(timeouts), COUNTER(out_of_memory), COUNTER(reruns),   COUNTER(unconfirmed),
+#undef COUNTER
+};
+
+static guint64 counter(const Progress *progress, size_t index) {
+    return G_STRUCT_MEMBER(guint64, progress, counters[index].offset);
+}
+
+void progress_count(Progress *progress, const Case *test, const Verdict *verdict) {
+    progress->cases++;
+    progress->bytes += test->text->len;
+    progress->compiled += verdict->compiled;
+    progress->clean += verdict->clean;
+    progress->timeouts += verdict->kind == VERDICT_HANG;
+    progress->out_of_memory += verdict->kind == VERDICT_MEMORY;
+    for (size_t i = 0; i < TALLIES_MAX; i++) progress->tallies[i] += verdict->tallies[i];
+    progress->target_time += verdict->microseconds;
+    if (verdict->kind == VERDICT_HANG) progress->timeout_time += verdict->microseconds;
+}
+
+void progress_add(Progress *progress, const Progress *more) {
+    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+        G_STRUCT_MEMBER(guint64, progress, counters[i].offset) += counter(more, i);
+    for (size_t i = 0; i < TALLIES_MAX; i++) progress->tallies[i] += more->tallies[i];
+    progress->target_time += more->target_time;
+    progress->timeout_time += more->timeout_time;
+    progress->edges = MAX(progress->edges, more->edges);
+}
+
+static void add_count(json_t *object, const char *name, guint64 count) {
+    json_int_t earlier = json_integer_value(json_object_get(object, name));
+    json_object_set_new(object, name, json_integer(earlier + count));
+}
+
+static void add_seconds(json_t *object, const char *name, gint64 microseconds) {
+    double earlier = json_number_value(json_object_get(object, name));
+    json_object_set_new(object, name, json_real(earlier + microseconds / 1e6));
+}
+
+static json_t *member_object(json_t *object, const char *name) {
+    if (!json_object_get(object, name)) json_object_set_new(object, name, json_object());
+    return json_object_get(object, name);
+}
+
+static void add_rules(json_t *totals, const GArray *rules) {
+    json_t *all = member_object(totals, "rules");
+    for (guint slot = 1; slot < rules->len; slot++) {
+        const RuleCount *count = &g_array_index(rules, RuleCount, slot);
+        g_autofree char *name = g_strconcat(count->menu, "/", count->row, NULL);
+        json_t *rule = member_object(all, name);
+        add_count(rule, "chosen", count->chosen);
+        add_count(rule, "failed", count->failed);
+    }
+}
+
+json_t *progress_totals(const Progress *progress, const GArray *rules, const Language *language,
+                        const json_t *earlier) {
+    json_t *totals = json_deep_copy(earlier);
+    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+        add_count(totals, counters[i].name, counter(progress, i));
+    for (size_t i = 0; i < TALLIES_MAX && language->tallies[i]; i++)
+        add_count(totals, language->tallies[i], progress->tallies[i]);
+    add_seconds(totals, "seconds", progress->elapsed);
+    add_seconds(totals, "target_seconds", progress->target_time);
+    add_seconds(totals, "timeout_seconds", progress->timeout_time);
+    json_object_set_new(totals, progress->edges ? "edges" : "features",
+                        json_integer(progress->features));
+    json_object_set_new(totals, "corpus", json_integer(progress->corpus));
+    if (progress->seeds || progress->seeds_skipped) {
+        json_object_set_new(totals, "seeds", json_integer(progress->seeds));
+        json_object_set_new(totals, "seeds_skipped", json_integer(progress->seeds_skipped));
+    }
+    add_rules(totals, rules);
+    return totals;
+}

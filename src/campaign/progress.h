@@ -1,0 +1,25 @@
+/* A run's figures, and the totals in stats.json. */
+#pragma once
+
+#include "lang/language.h"
+
+typedef struct {
+    gint64 elapsed;
+    guint64 cases, bytes, compiled, clean, timeouts, out_of_memory;
+    guint64 tallies[TALLIES_MAX];
+    guint64 reruns;                   /* for confirmation, reduction and trimming */
+    guint64 unconfirmed;              /* mismatches that did not repeat */
+    gint64 target_time, timeout_time; /* microseconds in targets; the part lost to timeouts */
+    unsigned findings, ignored;       /* distinct causes met; `findings` leaves out the ignored */
+    unsigned features, edges;         /* features reached; edges that an instrumented build has */
+    unsigned corpus, seeds, seeds_skipped;
+} Progress;
+
+void progress_count(Progress *progress, const Case *test, const Verdict *verdict);
+
+/* Adds what a worker has counted. */
+void progress_add(Progress *progress, const Progress *more);
+
+/* The `earlier` runs' statistics with this run's added. `rules` is an array of RuleCount. */
+json_t *progress_totals(const Progress *progress, const GArray *rules, const Language *language,
+                        const json_t *earlier);

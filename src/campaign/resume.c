@@ -1,0 +1,61 @@
+#include "campaign/resume.h"
+
+#include "base/stop.h"
+#include "campaign/breeder.h"
+
+bool resume_findings(Shared *shared, Store *store, GError **error) {
+    g_autoptr(GPtrArray) findings = store_findings(store, error);
+    for (guint i = findings ? findings->len : 0; i-- > 0;) {
+        const Finding *finding = findings->pdata[i];
+        if (!g_str_equal(finding->language, shared->panel->language->name)) continue;
+        ledger_recall(shared->ledger, finding);
+        if (finding->unfinished)
+            ledger_offer(shared->ledger, suspect_of_unfinished(g_ptr_array_steal_index(findings, i),
+                                                               shared->panel->implementations));
+    }
+    return findings != NULL;
+}
+
+typedef struct {
+    Shared *shared;
+    Breeder *breeder;
+    Tree tree, record;
+    Case test;
+    GPtrArray *stale; /* GBytes: texts */
+} Sorting;
+
+static bool still_renders(Sorting *sorting, GBytes *tree, GBytes *text) {
+    if (!tree || !tree_unpack(&sorting->tree, g_bytes_get_data(tree, NULL), g_bytes_get_size(tree)))
+        return false;
+    breeder_replay(sorting->breeder, &sorting->tree, &sorting->test, &sorting->record);
+    g_autoptr(GBytes) rendered =
+        g_bytes_new_static(sorting->test.text->str, sorting->test.text->len);
+    return g_bytes_equal(rendered, text);
+}
+
+static GBytes *copy_bytes(GBytes *bytes) {
+    return g_bytes_new(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+static void sort_entry(void *context, GBytes *tree, GBytes *text) {
+    Sorting *sorting = context;
+    if (stop_requested()) return;
+    if (still_renders(sorting, tree, text))
+        g_async_queue_push(sorting->shared->backlog, copy_bytes(tree));
+    else
+        g_ptr_array_add(sorting->stale, copy_bytes(text));
+}
+
+bool resume_corpus(Shared *shared, Panel *panel, Store *store, GError **error) {
+    g_autoptr(Breeder) breeder = breeder_new(panel, NULL, rng_new(0, 0));
+    g_autoptr(GPtrArray) stale = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    Sorting sorting = {shared, breeder, .stale = stale};
+    case_init(&sorting.test);
+    bool read = store_each_corpus(store, panel->language->name, sort_entry, &sorting, error);
+    for (guint i = 0; i < stale->len && panel->language->add_seed; i++)
+        panel->language->add_seed(panel, NULL, stale->pdata[i]);
+    case_clear(&sorting.test);
+    tree_clear(&sorting.tree);
+    tree_clear(&sorting.record);
+    return read;
+}

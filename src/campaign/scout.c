@@ -1,0 +1,108 @@
+#include "campaign/scout.h"
+
+#include "base/stop.h"
+
+enum {
+    TRIM_RUNS_MAX = 12,   /* for one case */
+    CASES_A_TRIM_RUN = 8, /* so trimming takes a ninth of the executions at most */
+    HANG_COST = 200,
+};
+
+void scout_init(Scout *scout, Shared *shared, Breeder *breeder) {
+    *scout = (Scout){shared, breeder, g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    case_init(&scout->test);
+    verdict_init(&scout->verdict);
+}
+
+void scout_clear(Scout *scout) {
+    g_array_unref(scout->novel);
+    case_clear(&scout->test);
+    verdict_clear(&scout->verdict);
+}
+
+/* Time decides only where coverage is the guide and the run is not meant to be repeatable. */
+static float cost_of(const Scout *scout, const Verdict *verdict) {
+    if (verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY)
+        return verdict_is_finding(verdict) ? 1 : HANG_COST;
+    return scout->mean_time ? verdict->microseconds / scout->mean_time : 1;
+}
+
+/* Mutants of a case that kills its target would mostly do the same. */
+static bool is_sound(const Verdict *verdict) {
+    return verdict->kind != VERDICT_CRASH && verdict->kind != VERDICT_HANG &&
+           verdict->kind != VERDICT_MEMORY;
+}
+
+static bool reaches(const Verdict *verdict, uint32_t feature) {
+    for (guint i = 0; i < verdict->features->len; i++)
+        if (g_array_index(verdict->features, uint32_t, i) == feature) return true;
+    return false;
+}
+
+/* On the instrumented build alone, which comes first. A failure will show in the next batch. */
+static bool rerun(Scout *scout, const Case *test) {
+    scout->reruns++;
+    return trial_run(scout->trial, test, VENUE_PERSISTENT, 1, &scout->verdict, NULL) &&
+           is_sound(&scout->verdict);
+}
+
+/* An edge that does not repeat stays marked as reached, but earns no place in the corpus. */
+static void set_aside_unstable(Scout *scout, const Case *test) {
+    bool ran = rerun(scout, test);
+    for (guint i = scout->novel->len; i-- > 0;)
+        if (!ran || !reaches(&scout->verdict, g_array_index(scout->novel, uint32_t, i)))
+            g_array_remove_index_fast(scout->novel, i);
+}
+
+static Rendering render(void *context, const Tree *source, Tree *record) {
+    Scout *scout = context;
+    return breeder_replay(scout->breeder, source, &scout->test, record);
+}
+
+static Interest keeps_novelty(void *context) {
+    Scout *scout = context;
+    if (!scout->runs_left || stop_requested()) return INTEREST_GIVE_UP;
+    scout->runs_left--;
+    scout->trim_runs++;
+    if (!rerun(scout, &scout->test)) return INTEREST_NO;
+    for (guint i = 0; i < scout->novel->len; i++)
+        if (!reaches(&scout->verdict, g_array_index(scout->novel, uint32_t, i))) return INTEREST_NO;
+    return INTEREST_YES;
+}
+
+/* Returns the case that the tree now stands for. */
+static const Case *trim(Scout *scout, const Case *test, Tree *tree) {
+    if (scout->trim_runs * CASES_A_TRIM_RUN > scout->cases) return test;
+    scout->runs_left = TRIM_RUNS_MAX;
+    tree_shrink(tree, &(Shrinker){render, keeps_novelty, scout, .only_deletes = true});
+    g_auto(Tree) record = {0};
+    render(scout, tree, &record);
+    return &scout->test;
+}
+
+static void keep(Scout *scout, const Case *test, const Tree *tree, float cost) {
+    corpus_add(scout->shared->corpus, tree, scout->novel, cost);
+    Discovery discovery = {tree_pack(tree), g_bytes_new(test->text->str, test->text->len)};
+    g_async_queue_push(scout->shared->discoveries, g_memdup2(&discovery, sizeof discovery));
+}
+
+void scout_review(Scout *scout, Trial *trial, const Case *test, Specimen *specimen,
+                  const Verdict *verdict) {
+    bool has_edges = trial_edge_count(scout->trial = trial) > 0;
+    scout->cases++;
+    if (has_edges && !scout->shared->options->cases && verdict->kind == VERDICT_OK)
+        scout->mean_time += (verdict->microseconds - scout->mean_time) / MIN(scout->cases, 1000);
+
+    corpus_observe(scout->shared->corpus, verdict->features, scout->novel);
+    if (scout->shared->options->no_feedback) return;
+    if (has_edges && scout->novel->len && is_sound(verdict)) set_aside_unstable(scout, test);
+    bool novel = scout->novel->len && is_sound(verdict);
+    if (novel && has_edges) test = trim(scout, test, &specimen->tree);
+    breeder_learn(scout->breeder, specimen, cost_of(scout, verdict), novel);
+    if (novel) keep(scout, test, &specimen->tree, cost_of(scout, verdict));
+}
+
+void scout_readmit(Scout *scout, const Tree *tree, const Verdict *verdict) {
+    corpus_observe(scout->shared->corpus, verdict->features, scout->novel);
+    if (scout->novel->len) corpus_add(scout->shared->corpus, tree, scout->novel, 1);
+}

@@ -1,0 +1,34 @@
+/* What a campaign's workers share with each other and with the thread that owns the store. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "campaign/campaign.h"
+#include "campaign/corpus.h"
+#include "campaign/ledger.h"
+
+typedef struct {
+    GBytes *tree, *text;
+} Discovery;
+
+typedef struct {
+    const Panel *panel;
+    const CampaignOptions *options;
+    guint64 earlier_cases; /* of earlier runs */
+    Ledger *ledger;
+    Corpus *corpus;
+    GAsyncQueue *backlog;     /* GBytes: stored trees, to be run again for their features */
+    GAsyncQueue *discoveries; /* Discovery, to be stored */
+    GAsyncQueue *traces;      /* text for a verbose panel */
+    _Atomic guint64 claimed;  /* cases handed out */
+
+    GMutex mutex; /* for what follows */
+    GCond worker_done;
+    unsigned running;
+    Progress progress;
+    GArray *rules; /* RuleCount */
+    GError *error;
+} Shared;
+
+/* The body of a worker's thread. */
+bool worker_run(Shared *shared, unsigned number, GError **error);

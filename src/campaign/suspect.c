@@ -1,0 +1,39 @@
+#include "campaign/suspect.h"
+
+static Suspect *new_empty(GPtrArray *implementations) {
+    Suspect *suspect = g_new0(Suspect, 1);
+    case_init(&suspect->test);
+    verdict_init(&suspect->verdict);
+    suspect->implementations = g_ptr_array_ref(implementations);
+    return suspect;
+}
+
+Suspect *suspect_new(const Case *test, const Verdict *verdict, GPtrArray *implementations) {
+    Suspect *suspect = new_empty(implementations);
+    case_copy(&suspect->test, test);
+    verdict_copy(&suspect->verdict, verdict);
+    return suspect;
+}
+
+Suspect *suspect_of_unfinished(Finding *finding, GPtrArray *implementations) {
+    Suspect *suspect = new_empty(implementations);
+    g_string_append_len(suspect->test.text, g_bytes_get_data(finding->reduced, NULL),
+                        g_bytes_get_size(finding->reduced));
+    g_string_assign(suspect->test.settings, finding->settings ? finding->settings : "");
+    g_string_assign(suspect->verdict.key, json_text_at(finding->details, "coarse_key"));
+    for (VerdictKind kind = VERDICT_CRASH; kind <= VERDICT_MEMORY; kind++)
+        if (g_str_equal(verdict_name(kind), finding->kind)) suspect->verdict.kind = kind;
+    suspect->unfinished = finding;
+    return suspect;
+}
+
+void suspect_free(Suspect *suspect) {
+    case_clear(&suspect->test);
+    verdict_clear(&suspect->verdict);
+    tree_clear(&suspect->tree);
+    g_ptr_array_unref(suspect->implementations);
+    g_clear_pointer(&suspect->history, g_ptr_array_unref);
+    g_clear_pointer(&suspect->as_found, finding_free);
+    g_clear_pointer(&suspect->unfinished, finding_free);
+    g_free(suspect);
+}

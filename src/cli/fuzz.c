@@ -1,0 +1,82 @@
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/status.h"
+#include "report/markdown.h"
+
+static void show_progress(void *status, const Progress *progress) {
+    status_show(status, progress);
+}
+
+static void show_finding(void *status, const Finding *finding) {
+    status_erase(status);
+    cli_print("found %s  %s: %s%s\n", finding->id, finding->kind, finding->title,
+              finding->flaky ? " (flaky)" : "");
+}
+
+static void show_trace(void *status, const char *text) {
+    status_erase(status);
+    cli_print("%s", text);
+}
+
+static void introduce(const Panel *panel, const CampaignOptions *campaign) {
+    cli_print("fuzzing %s with seed %" G_GUINT64_FORMAT " and %u worker%s, on\n",
+              panel->language->name, campaign->seed, campaign->workers,
+              campaign->workers == 1 ? "" : "s");
+    for (guint i = 0; i < panel->implementations->len; i++) {
+        const Implementation *implementation = panel->implementations->pdata[i];
+        const char *version = implementation->version;
+        cli_print("  %s%s%s\n", implementation->name, version ? ": " : "", version ? version : "");
+    }
+    if (!panel->verbose) return;
+    g_autoptr(GString) settings = g_string_new("");
+    panel->language->diagnose(panel, settings);
+    cli_print("%s", settings->str);
+}
+
+static void sum_up(const Progress *progress, const Options *options) {
+    g_autofree char *line = status_line(progress);
+    cli_print("done: %s\n", line);
+    if (options->campaign.inputs)
+        cli_print("drew on %u inputs, and skipped %u\n", progress->seeds, progress->seeds_skipped);
+    if (!progress->findings) return;
+    g_autofree char *triage =
+        text_shell_line((char *[]){cli_program, "triage", options->output, NULL});
+    cli_print("to list them: %s\n", triage);
+}
+
+ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError **error) {
+    CampaignOptions campaign = options->campaign;
+    if (!campaign.workers)
+        campaign.workers = panel->workers ? panel->workers : options_workers(options);
+    introduce(panel, &campaign);
+
+    Status status = status_new(&campaign);
+    CampaignObserver observer = {show_progress, show_finding, show_trace, &status};
+    Progress progress;
+    bool ran = campaign_run(panel, store, &campaign, &observer, &progress, error);
+    status_erase(&status);
+    if (!ran) return EXIT_TROUBLE;
+    sum_up(&progress, options);
+    return progress.findings ? EXIT_FINDINGS : EXIT_CLEAN;
+}
+
+static ExitStatus run(const Command *command, GStrv words, GError **error) {
+    g_auto(Options) options = {0};
+    OptionGroups groups =
+        OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_CAMPAIGN | OPTIONS_WORKERS | OPTIONS_IGNORE;
+    if (!options_parse(&options, command, groups, NULL, words, error) ||
+        !options_expect(&options, command, 1, 1, error))
+        return EXIT_TROUBLE;
+    g_autoptr(Panel) panel = options_open_panel(&options, options.operands[0], error);
+    if (!panel) return EXIT_TROUBLE;
+    g_autoptr(Store) store = store_open(options.output, STORE_OWN, report_markdown, error);
+    return store ? cli_fuzz(panel, store, &options, error) : EXIT_TROUBLE;
+}
+
+const Command fuzz_command = {
+    "fuzz", "js|pickle", "Run a campaign, or continue the one in the output folder",
+    "  quarrel fuzz pickle --time 60\n"
+    "  quarrel fuzz js -t js102 --time 10m              its JIT against its interpreter\n"
+    "  quarrel fuzz js -t mujs -t duk -t js102          engine against engine\n"
+    "  quarrel fuzz js -t 'reprl:./host --reprl'        guided by coverage\n",
+    run};

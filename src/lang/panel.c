@@ -1,0 +1,41 @@
+#include "lang/language.h"
+
+static bool find_targets(Panel *panel, char *const *texts, GError **error) {
+    panel->targets_named = texts && *texts;
+    if (!panel->targets_named) {
+        panel->targets = target_search(panel->language->name);
+        return panel->targets->len ||
+               error_set(error, "found nothing on PATH that runs %s; name a program with -t",
+                         panel->language->name);
+    }
+    panel->targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
+    for (; *texts; texts++) {
+        Target *target = target_parse(*texts, error);
+        if (!target) return false;
+        g_ptr_array_add(panel->targets, target);
+    }
+    return true;
+}
+
+Panel *panel_open(const Language *language, char *const *targets, const Limits *limits,
+                  GError **error) {
+    g_autoptr(Panel) panel = g_new0(Panel, 1);
+    panel->language = language;
+    panel->implementations = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
+    panel->limits = *limits;
+    if (!limits->timeout) panel->limits.timeout = language->timeout;
+    if (!find_targets(panel, targets, error)) return NULL;
+    if (limits->confined && !process_can_confine(error)) return NULL;
+    if (!language->open(panel, error)) return NULL;
+    if (panel->implementations->len <= SIDES_MAX) return g_steal_pointer(&panel);
+    error_set(error, "these targets make more than %d configurations; name fewer", SIDES_MAX);
+    return NULL;
+}
+
+void panel_close(Panel *panel) {
+    g_ptr_array_set_size(panel->implementations, 0);
+    if (panel->state) panel->language->close(panel);
+    g_ptr_array_unref(panel->implementations);
+    g_ptr_array_unref(panel->targets);
+    g_free(panel);
+}

@@ -1,0 +1,115 @@
+/* Repeats a case in fresh processes until its verdict can be believed. */
+#include "trial/court.h"
+
+#include "base/stop.h"
+
+enum {
+    RUNS_GENERATED = 3,
+    RUNS_FOREIGN = 6, /* a user's script may toss a coin */
+    RUNS_SLOW = 2,    /* hangs, and drivers that have no standalone command */
+    RUNS_FLAKY = 10,  /* to measure a rate, once a run has missed */
+    HANG_PATIENCE = 5 /* times the timeout: slow is not hung */
+};
+
+static bool has_commands(const Trial *trial, uint32_t sides) {
+    for (size_t side = 0; side < trial->sides; side++)
+        if (sides_include(sides, side) && trial_side(trial, side)->command) return true;
+    return false;
+}
+
+/* The first hit's outcomes, held aside while later runs are made. */
+typedef struct {
+    Outcome outcomes[SIDES_MAX];
+} Record;
+
+static void swap_outcomes(Trial *trial, Record *record) {
+    for (size_t side = 0; side < trial->sides; side++) {
+        Outcome held = record->outcomes[side];
+        record->outcomes[side] = trial->outcomes[side];
+        trial->outcomes[side] = held;
+    }
+}
+
+/* A side that has printed something else this time, or NULL. */
+static const Implementation *wavering_side(const Trial *trial, const Record *record) {
+    for (size_t side = 0; side < trial->sides; side++) {
+        const Outcome *now = &trial->outcomes[side], *then = &record->outcomes[side];
+        if (trial_side(trial, side)->command && !g_string_equal(now->output, then->output))
+            return trial_side(trial, side);
+    }
+    return NULL;
+}
+
+static void give_up(Verdict *verdict, const Verdict *expected, const Implementation *wavering) {
+    verdict_reset(verdict);
+    verdict->kind = VERDICT_INCONCLUSIVE;
+    if (wavering)
+        g_string_printf(verdict->detail, "it is unstable: %s prints something else on each run",
+                        wavering->name);
+    else
+        g_string_printf(verdict->detail, "it is unstable: a %s did not repeat in fresh processes",
+                        verdict_name(expected->kind));
+}
+
+static unsigned runs_needed(const Trial *trial, const Case *test, const Verdict *expected) {
+    if (expected->kind == VERDICT_HANG || !has_commands(trial, expected->sides)) return RUNS_SLOW;
+    return test->foreign && expected->kind == VERDICT_MISMATCH ? RUNS_FOREIGN : RUNS_GENERATED;
+}
+
+/* A driver with no command is slow to start and holds no state, so one new process will do. */
+static bool run_again(Trial *trial, const Case *test, const Verdict *expected, unsigned run,
+                      Verdict *verdict, GError **error) {
+    if (run && !has_commands(trial, expected->sides))
+        return trial_explain(trial, test, expected->sides, verdict, error);
+    return trial_run(trial, test, VENUE_FRESH, expected->sides, verdict, error);
+}
+
+static bool repeat(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
+                   Reproduction *tally, Record *record, GError **error) {
+    g_auto(Verdict) latest;
+    verdict_init(&latest);
+    const Implementation *wavering = NULL;
+    bool may_be_flaky = expected->kind == VERDICT_CRASH;
+    unsigned needed = runs_needed(trial, test, expected);
+    while (tally->runs < needed && !wavering) {
+        if (!run_again(trial, test, expected, tally->runs, &latest, error)) return false;
+        if (stop_overdue()) break;
+        tally->runs++;
+        bool hit = verdict_is_like(&latest, expected);
+        if (tally->hits && expected->kind == VERDICT_MISMATCH)
+            wavering = wavering_side(trial, record);
+        if (hit && tally->hits++ == 0) {
+            verdict_copy(verdict, &latest);
+            swap_outcomes(trial, record);
+        }
+        if (!hit) needed = may_be_flaky ? RUNS_FLAKY : 0;
+    }
+    if (tally->hits) swap_outcomes(trial, record);
+    bool stands = may_be_flaky ? tally->hits : needed && tally->hits == needed && !wavering;
+    if (!stands) give_up(verdict, expected, wavering);
+    return true;
+}
+
+bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
+                     Reproduction *reproduction, GError **error) {
+    Record record;
+    for (size_t side = 0; side < trial->sides; side++) outcome_init(&record.outcomes[side]);
+    bool patient = expected->kind == VERDICT_HANG && !test->foreign;
+    trial_set_timeout(trial, patient ? HANG_PATIENCE * trial->panel->limits.timeout : 0);
+    *reproduction = (Reproduction){0};
+    bool ran = repeat(trial, test, expected, verdict, reproduction, &record, error);
+    trial_set_timeout(trial, 0);
+    for (size_t side = 0; side < trial->sides; side++) outcome_clear(&record.outcomes[side]);
+    return ran;
+}
+
+bool trial_confirm(Trial *trial, const Case *test, Verdict *verdict, Reproduction *reproduction,
+                   GError **error) {
+    *reproduction = (Reproduction){1, 1};
+    if (!trial_run(trial, test, VENUE_FRESH, 0, verdict, error)) return false;
+    if (!verdict_is_finding(verdict)) return true;
+    g_auto(Verdict) first;
+    verdict_init(&first);
+    verdict_copy(&first, verdict);
+    return trial_reproduce(trial, test, &first, verdict, reproduction, error);
+}

@@ -1,0 +1,94 @@
+/* Writes up a verdict as a finding. */
+#include "trial/court.h"
+
+enum { OUTPUT_SHOWN = 8000, RANK_CRASH = 0, RANK_OTHER = 50 };
+
+static json_t *describe_side(const Trial *trial, size_t side, const Outcome *outcome,
+                             json_t *commands) {
+    const Implementation *implementation = trial_side(trial, side);
+    json_t *view = json_pack("{so ss? ss}", "name", json_of_text(implementation->name, -1),
+                             "version", implementation->version, "end", end_name(outcome->end));
+    g_auto(GStrv) command = runner_command(trial->runners[side]);
+    if (!command) return view; /* its output is a reply that only the language can read */
+    json_array_append_new(commands, json_of_words(command));
+    json_object_set_new(view, "command", json_of_words(command));
+    json_object_set_new(
+        view, "output",
+        json_of_text(outcome->output->str, MIN(outcome->output->len, OUTPUT_SHOWN)));
+    return view;
+}
+
+static void describe_sides(const Trial *trial, const Hearing *hearing, const Verdict *verdict,
+                           json_t *details) {
+    g_autoptr(json_t) commands = json_array(), outcomes = json_array(), targets = json_array();
+    for (size_t side = 0; side < trial->sides; side++)
+        if (sides_include(verdict->sides, side) && hearing->outcomes[side].end != END_SKIPPED)
+            json_array_append_new(outcomes,
+                                  describe_side(trial, side, &hearing->outcomes[side], commands));
+    for (guint i = 0; i < trial->panel->targets->len; i++) {
+        const Target *target = trial->panel->targets->pdata[i];
+        json_array_append_new(targets, json_of_text(target->text, -1));
+    }
+    if (json_array_size(commands)) json_object_set(details, "commands", commands);
+    json_object_set(details, "outcomes", outcomes);
+    json_object_set(details, "targets", targets);
+}
+
+static void name_crash(Trial *trial, const Hearing *hearing, const Verdict *verdict, bool repeats,
+                       Finding *finding) {
+    size_t side = g_bit_nth_lsf(verdict->sides, -1);
+    const Implementation *implementation = trial_side(trial, side);
+    g_auto(Crash) crash = {0};
+    crash_read(&crash, &hearing->outcomes[side], implementation->profile);
+    g_assert(crash.kind == CRASH_FAULT);
+    if (repeats) runner_debug(trial->runners[side], hearing->test->text, trial->encoded[0], &crash);
+    GString *key = g_string_new("");
+    crash_key(&crash, implementation, key);
+    if (crash.vague) g_string_append(key, ", with no stack");
+    finding->key = g_string_free(key, FALSE);
+    finding->title = g_strdup(crash.title);
+    finding->rank = RANK_CRASH;
+    crash_describe(&crash, finding->details);
+}
+
+static Finding *write_up(Trial *trial, Hearing hearing, const Verdict *verdict,
+                         Reproduction reproduction) {
+    const Case *test = hearing.test;
+    const Language *language = trial->panel->language;
+    Finding *finding = finding_new();
+    finding->language = g_strdup(language->name);
+    finding->extension = g_strdup(language->extensions[0]);
+    finding->kind = g_strdup(verdict_name(verdict->kind));
+    finding->flaky = reproduction.hits < MAX(reproduction.runs, 1);
+    finding->count = 1;
+    finding->first_seen = g_get_real_time() / G_USEC_PER_SEC;
+    finding->reduced = g_bytes_new(test->text->str, test->text->len);
+    finding->original = g_bytes_ref(finding->reduced);
+    finding->settings = g_strdup(test->settings->str);
+    finding->original_settings = g_strdup(test->settings->str);
+
+    json_object_set_new(finding->details, "coarse_key", json_of_text(verdict->key->str, -1));
+    json_object_set_new(finding->details, "reproduction",
+                        json_pack("{si si}", "runs", reproduction.runs, "hits", reproduction.hits));
+    describe_sides(trial, &hearing, verdict, finding->details);
+    if (verdict->kind == VERDICT_CRASH) {
+        name_crash(trial, &hearing, verdict, reproduction.hits > 0, finding);
+    } else {
+        finding->key = g_strdup(verdict->key->str);
+        finding->title = g_strdup(verdict->key->len ? verdict->key->str : finding->kind);
+        finding->rank = RANK_OTHER;
+    }
+    language->describe(trial->panel, &hearing, verdict, finding);
+    finding->id = finding_id(finding->key);
+    return finding;
+}
+
+Finding *trial_finding(Trial *trial, const Case *test, const Verdict *verdict,
+                       Reproduction reproduction) {
+    return write_up(trial, trial_hearing(trial, test, 0), verdict, reproduction);
+}
+
+Finding *trial_finding_in_batch(Trial *trial, const Case *cases, size_t index,
+                                const Verdict *verdict) {
+    return write_up(trial, trial_hearing(trial, cases, index), verdict, (Reproduction){0});
+}

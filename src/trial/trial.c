@@ -1,0 +1,133 @@
+/* Gets each implementation's outcome for each case. */
+#include "trial/court.h"
+
+Trial *trial_new(const Panel *panel, GPtrArray *implementations) {
+    Trial *trial = g_new(Trial, 1);
+    *trial = (Trial){panel, g_ptr_array_ref(implementations), implementations->len};
+    for (size_t side = 0; side < trial->sides; side++)
+        trial->runners[side] =
+            runner_new(trial_side(trial, side), &panel->limits, panel->language->extensions[0]);
+    return trial;
+}
+
+void trial_free(Trial *trial) {
+    for (size_t side = 0; side < trial->sides; side++) runner_free(trial->runners[side]);
+    for (size_t i = 0; i < trial->capacity * trial->sides; i++) outcome_clear(&trial->outcomes[i]);
+    for (size_t i = 0; i < trial->capacity; i++) g_string_free(trial->encoded[i], TRUE);
+    g_free(trial->outcomes);
+    g_free(trial->encoded);
+    g_free(trial->requests);
+    g_free(trial->answers);
+    g_ptr_array_unref(trial->implementations);
+    g_free(trial);
+}
+
+const Panel *trial_panel(const Trial *trial) {
+    return trial->panel;
+}
+
+GPtrArray *trial_implementations(const Trial *trial) {
+    return trial->implementations;
+}
+
+guint32 trial_edge_count(const Trial *trial) {
+    guint32 most = 0;
+    for (size_t side = 0; side < trial->sides; side++)
+        most = MAX(most, runner_edge_count(trial->runners[side]));
+    return most;
+}
+
+void trial_set_timeout(Trial *trial, gint64 microseconds) {
+    for (size_t side = 0; side < trial->sides; side++)
+        runner_set_timeout(trial->runners[side],
+                           microseconds ? microseconds : trial->panel->limits.timeout);
+}
+
+Hearing trial_hearing(const Trial *trial, const Case *cases, size_t index) {
+    return (Hearing){&cases[index], (Implementation **)trial->implementations->pdata,
+                     trial->outcomes + index * trial->sides, trial->sides};
+}
+
+static void make_room(Trial *trial, size_t count) {
+    if (count <= trial->capacity) return;
+    trial->outcomes = g_renew(Outcome, trial->outcomes, count * trial->sides);
+    trial->encoded = g_renew(GString *, trial->encoded, count);
+    trial->requests = g_renew(GString *, trial->requests, count);
+    trial->answers = g_renew(Outcome *, trial->answers, count);
+    for (size_t i = trial->capacity; i < count; i++) {
+        trial->encoded[i] = g_string_new("");
+        for (size_t side = 0; side < trial->sides; side++)
+            outcome_init(&trial->outcomes[i * trial->sides + side]);
+    }
+    trial->capacity = count;
+}
+
+typedef struct {
+    const Case *cases;
+    size_t count;
+    RequestKind kind;
+    Venue venue;
+    uint32_t sides;
+} Docket;
+
+static bool attends(const Trial *trial, const Docket *docket, size_t side, size_t index) {
+    return sides_include(docket->sides, side) &&
+           (docket->cases[index].comparable || !trial_side(trial, side)->only_compares);
+}
+
+/* NULL if the language has nothing for this side to do. */
+static GString *request_for(Trial *trial, const Docket *docket, size_t side, size_t index) {
+    const Implementation *implementation = trial_side(trial, side);
+    const Case *test = &docket->cases[index];
+    if (implementation->channel != CHANNEL_PIPE) return test->text;
+    GString *request = g_string_truncate(trial->encoded[index], 0);
+    trial->panel->language->encode(trial->panel, implementation, test, docket->kind, request);
+    return request->len ? request : NULL;
+}
+
+static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **error) {
+    size_t count = 0;
+    for (size_t i = 0; i < docket->count; i++) {
+        Outcome *outcome = &trial->outcomes[i * trial->sides + side];
+        GString *request =
+            attends(trial, docket, side, i) ? request_for(trial, docket, side, i) : NULL;
+        if (request) {
+            trial->requests[count] = request;
+            trial->answers[count++] = outcome;
+        } else {
+            outcome_reset(outcome);
+        }
+    }
+    Runner *runner = trial->runners[side];
+    if (count && docket->venue == VENUE_FRESH) {
+        if (trial_side(trial, side)->command)
+            return runner_run_file(runner, docket->cases->text, trial->answers[0], error);
+        runner_restart(runner);
+    }
+    return runner_run(runner, trial->requests, trial->answers, count, error);
+}
+
+static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError **error) {
+    make_room(trial, docket->count);
+    for (size_t side = 0; side < trial->sides; side++)
+        if (!hear_side(trial, docket, side, error)) return false;
+    for (size_t i = 0; i < docket->count; i++) trial_judge(trial, docket->cases, i, &verdicts[i]);
+    return true;
+}
+
+bool trial_run_batch(Trial *trial, const Case *cases, Verdict *verdicts, size_t count,
+                     GError **error) {
+    return hear(trial, &(Docket){cases, count, REQUEST_FUZZ}, verdicts, error);
+}
+
+bool trial_run(Trial *trial, const Case *test, Venue venue, uint32_t sides, Verdict *verdict,
+               GError **error) {
+    RequestKind kind = venue == VENUE_FRESH ? REQUEST_EXPLAIN : REQUEST_ISOLATE;
+    return hear(trial, &(Docket){test, 1, kind, venue, sides}, verdict, error);
+}
+
+bool trial_explain(Trial *trial, const Case *test, uint32_t sides, Verdict *verdict,
+                   GError **error) {
+    return hear(trial, &(Docket){test, 1, REQUEST_EXPLAIN, VENUE_PERSISTENT, sides}, verdict,
+                error);
+}
