@@ -50,22 +50,27 @@ enum { VARIABLES_MAX = 128 };
 
 /* All that js_leave() restores. */
 typedef struct {
-    uint64_t allowed;    /* NEED_ bits, for choice_pick() */
-    unsigned first, end; /* the variables in sight */
-    unsigned loops;      /* around this place */
-    unsigned depth;
+    uint64_t allowed;       /* NEED_ bits, for choice_pick() */
+    unsigned first, end;    /* the variables in sight */
+    const Variable *hidden; /* but for this one */
+    unsigned loops, blocks; /* around this place */
+    unsigned depth;         /* of the expression */
 } Scope;
 
 typedef struct {
     const JsDialect *dialect;
+    const struct Grammar *grammar;
+    const struct Fit *fit;
     JsAim aim;
     Choices *choices;
     Case *test;
     GString *out; /* the case's text */
     Scope scope;
     Variable variables[VARIABLES_MAX];
-    unsigned names;   /* given out so far */
-    unsigned touches; /* uses of values that could lead back into the case's own functions */
+    unsigned *row_names; /* for the alternatives that are about to be written */
+    unsigned level;      /* of rows within rows */
+    unsigned names;      /* given out so far */
+    unsigned touches;    /* uses of values that could lead back into the case's own functions */
     bool tainted;
 } Generator;
 

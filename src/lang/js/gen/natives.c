@@ -1,15 +1,37 @@
 /* The rules that are written in C, by the names that templates call them. */
-#include "lang/js/gen/generator.h"
+#include "lang/js/gen/core.h"
+#include "lang/js/gen/grammar.h"
 
-static const struct {
+typedef struct {
     const char *name;
     Native *write;
-} natives[] = {
-    {"", NULL},
+    bool leaf; /* it calls no menu that can nest */
+} NativeRow;
+
+static const NativeRow natives[] = {
+    {"statements", js_statements},
+    {"params", js_params},
+    {"operation", js_operation},
+    {"assignment", js_assignment},
+    {"small", js_small, .leaf = true},
+    {"digits", js_digits, .leaf = true},
+    {"random_int", js_random_int, .leaf = true},
+    {"random_double", js_random_double, .leaf = true},
+    {"characters", js_characters, .leaf = true},
+    {"built_in_call", js_built_in_call},
+    {"built_in_name", js_built_in_name, .leaf = true},
 };
 
-Native *js_native(const char *name) {
+static NativeRow find(const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(natives); i++)
-        if (g_str_equal(natives[i].name, name)) return natives[i].write;
-    return NULL;
+        if (g_str_equal(natives[i].name, name)) return natives[i];
+    return (NativeRow){0};
+}
+
+Native *js_native(const char *name) {
+    return find(name).write;
+}
+
+bool native_is_leaf(const char *name) {
+    return find(name).leaf;
 }

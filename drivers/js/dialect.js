@@ -1,0 +1,49 @@
+// Prints what an engine has, as one line of words: the features whose code runs, every global, and
+// the members of the capitalised globals. Their functions are marked with "()".
+/* exported reportDialect */
+function reportDialect(self, features) {
+  var global = Function("return this")() || self;
+  var words = [];
+
+  function isObject(value) {
+    return Object(value) === value;
+  }
+
+  function memberNames(object) {
+    var names = [];
+    do {
+      names = names.concat(Object.getOwnPropertyNames(object));
+      object = Object.getPrototypeOf(object);
+    } while (object && object !== Object.prototype && object !== Function.prototype);
+    return names.filter(function (name) {
+      return /^[A-Za-z_$][\w$]*$/.test(name);
+    });
+  }
+
+  function list(object, prefix, depth) {
+    memberNames(object).forEach(function (name) {
+      var value;
+      try {
+        value = object[name];
+      } catch (error) {
+        // A getter that wants an instance.
+      }
+      var capitalised = /^[A-Z$]/.test(name);
+      var callable = typeof value === "function" && (capitalised || depth > 0);
+      words.push(prefix + name + (callable && name !== "constructor" ? "()" : ""));
+      if (isObject(value) && (name === "prototype" ? depth < 3 : capitalised && depth < 2))
+        list(value, prefix + name + ".", name === "prototype" ? 3 : depth + 1);
+    });
+  }
+
+  list(global, "", 0);
+  Object.keys(features).forEach(function (name) {
+    try {
+      Function(features[name])();
+      words.push(name);
+    } catch (error) {
+      // The engine lacks it.
+    }
+  });
+  print("quarrel-dialect " + words.join(" ") + " end-of-dialect");
+}

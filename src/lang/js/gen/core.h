@@ -1,0 +1,13 @@
+/* The natives of the core language. */
+#pragma once
+
+#include "lang/js/gen/generator.h"
+
+/* statements.c */
+Native js_statements, js_params, js_operation, js_assignment;
+
+/* literals.c */
+Native js_small, js_digits, js_random_int, js_random_double, js_characters;
+
+/* built_ins.c */
+Native js_built_in_call, js_built_in_name;

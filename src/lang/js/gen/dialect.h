@@ -1,0 +1,37 @@
+/* What probing found, and the grammar as it is on offer to such a target. */
+#pragma once
+
+#include "lang/js/gen/grammar.h"
+
+/* A built-in function that probing found. */
+typedef struct {
+    const char *path;       /* "Map.prototype.get" */
+    const char *owner;      /* for a method, its constructor: "Map"; else NULL */
+    const Symbol *receiver; /* for a method, a type that has it; else NULL */
+} BuiltIn;
+
+typedef struct Fit {
+    Menu *menus;       /* by Symbol.index */
+    GArray *built_ins; /* BuiltIn; first those that no rule uses */
+    unsigned unlisted; /* how many those are */
+} Fit;
+
+struct JsDialect {
+    GHashTable *names;    /* of its features and built-ins, and of the groups that are on */
+    GPtrArray *functions; /* the paths of its built-in functions, sorted */
+    Fit *fit;             /* made at first use */
+};
+
+bool dialect_has(const JsDialect *dialect, const char *name);
+const Fit *dialect_fit(const JsDialect *dialect);
+
+/* A fit is never freed, since the steering refers to its menus for good. */
+Fit *fit_new(const JsDialect *dialect);
+
+static inline const Option *fit_option(const Fit *fit, const Symbol *symbol, size_t row) {
+    return (const Option *)fit->menus[symbol->index].rows + row;
+}
+
+static inline bool fit_has(const Fit *fit, const Symbol *symbol) {
+    return symbol->native || !(fit_option(fit, symbol, 0)->needs & NEED_ABSENT);
+}

@@ -1,0 +1,100 @@
+/* Fits the grammar to a dialect. No row is removed, so a choice tree means the same on every
+ * target; a row that the target cannot run needs NEED_ABSENT, which is never allowed. */
+#include "lang/js/gen/dialect.h"
+
+#include <string.h>
+
+/* What a row needs if a menu in it cannot do without. */
+enum { INHERITED = NEED_UNSTABLE | NEED_LOOSE | NEED_COMPARED | NEED_TAINTS | NEED_ABSENT };
+
+enum { FIRST_ROWS_MAX = 100 }; /* a longer chain of them is a circle */
+
+static uint64_t rule_needs(const JsDialect *dialect, const Rule *rule, unsigned chain);
+
+/* Those of a menu's first row, or of the first alternative that the target has. */
+static uint64_t symbol_needs(const JsDialect *dialect, const Symbol *symbol, unsigned chain) {
+    if (symbol->native) return 0;
+    if (chain > FIRST_ROWS_MAX && symbol->name)
+        g_error("the first row of %s leads in a circle", symbol->name);
+    uint64_t needs = NEED_ABSENT;
+    for (guint i = 0; i < (symbol->name ? 1 : symbol->rules->len) && needs & NEED_ABSENT; i++)
+        needs = rule_needs(dialect, symbol_rule(symbol, i), chain + 1);
+    return needs & INHERITED;
+}
+
+static uint64_t rule_needs(const JsDialect *dialect, const Rule *rule, unsigned chain) {
+    uint64_t needs = rule->needs;
+    if (rule->settled && !dialect_has(dialect, rule->settled)) needs |= NEED_LOOSE;
+    for (guint i = 0; i < rule->has->len; i++)
+        if (!dialect_has(dialect, rule->has->pdata[i])) return NEED_ABSENT;
+    for (guint i = 0; i < rule->lacks->len; i++)
+        if (dialect_has(dialect, rule->lacks->pdata[i])) return NEED_ABSENT;
+    for (guint i = 0; i < rule->parts->len; i++) {
+        const Part *part = rule_part(rule, i);
+        if (part->symbol && part->kind != PART_DECLARE)
+            needs |= symbol_needs(dialect, part->symbol, chain);
+    }
+    return needs;
+}
+
+/* A row that only leads to another type adds no depth. */
+static bool rule_nests(const Rule *rule) {
+    for (guint i = 0; i < rule->parts->len; i++) {
+        const Part *part = rule_part(rule, i);
+        if (!part->symbol || !part->symbol->nests || part->kind == PART_DECLARE) continue;
+        if (rule->parts->len > 1 || !part->symbol->is_type || !rule->owner->is_type) return true;
+        return !type_is(part->symbol, rule->owner);
+    }
+    return false;
+}
+
+static Menu fit_menu(const JsDialect *dialect, const Symbol *symbol) {
+    Option *options = g_new(Option, symbol->rules->len);
+    for (guint i = 0; i < symbol->rules->len; i++) {
+        const Rule *rule = symbol_rule(symbol, i);
+        uint64_t needs = rule_needs(dialect, rule, 0);
+        if (i && symbol->name && rule_nests(rule)) needs |= NEED_DEPTH;
+        options[i] = (Option){rule->template, needs & NEED_ABSENT ? 0 : rule->weight, needs};
+    }
+    return (Menu){symbol->name, options, sizeof *options, symbol->rules->len};
+}
+
+static BuiltIn describe_built_in(const Fit *fit, const char *path) {
+    const Grammar *grammar = grammar_get();
+    const char *prototype = strstr(path, ".prototype.");
+    if (!prototype) return (BuiltIn){path};
+    g_autofree char *owner = g_strndup(path, prototype - path);
+    g_autofree char *holder = g_strconcat(owner, ".prototype", NULL);
+    BuiltIn built_in = {path, g_intern_string(owner)};
+    for (guint i = 0; i < grammar->symbols->len && !built_in.receiver; i++) {
+        const Symbol *type = grammar->symbols->pdata[i];
+        if (!g_strcmp0(type->prototype, holder) && fit_has(fit, type)) built_in.receiver = type;
+    }
+    return built_in;
+}
+
+static bool is_avoided(const char *path) {
+    g_autofree char *global = g_strndup(path, strcspn(path, "."));
+    GHashTable *avoided = grammar_get()->avoided;
+    return g_hash_table_contains(avoided, path) || g_hash_table_contains(avoided, global);
+}
+
+static void list_built_ins(const JsDialect *dialect, Fit *fit) {
+    for (guint i = 0; i < dialect->functions->len; i++) {
+        const char *path = dialect->functions->pdata[i];
+        if (!dialect_has(dialect, path) || is_avoided(path)) continue;
+        BuiltIn built_in = describe_built_in(fit, path);
+        bool listed = g_hash_table_contains(grammar_get()->listed, path);
+        g_array_insert_val(fit->built_ins, listed ? fit->built_ins->len : fit->unlisted++,
+                           built_in);
+    }
+}
+
+Fit *fit_new(const JsDialect *dialect) {
+    const GPtrArray *symbols = grammar_get()->symbols;
+    Fit *fit = g_new(Fit, 1);
+    *fit = (Fit){g_new(Menu, symbols->len), g_array_new(false, false, sizeof(BuiltIn))};
+    for (guint i = 0; i < symbols->len; i++) fit->menus[i] = fit_menu(dialect, symbols->pdata[i]);
+    list_built_ins(dialect, fit);
+    return fit;
+}

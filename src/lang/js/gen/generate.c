@@ -1,0 +1,28 @@
+/* Starts a case: what its aim allows, its fuel, and then the menu of whole cases. */
+#include "lang/js/gen/expand.h"
+
+enum { TAINTING_CASES = 8 }; /* one in so many may change built-ins, which costs a realm */
+
+static const struct {
+    const char *text;
+    uint64_t allowed;
+} aims[] = {
+    [JS_AIM_CRASHES] = {"var fuel = 150;\n@case", NEED_UNSTABLE | NEED_LOOSE},
+    [JS_AIM_TIERS] = {"var fuel = 60;\n@tiers_case", NEED_LOOSE | NEED_COMPARED},
+    [JS_AIM_ENGINES] = {"var fuel = 40;\n@engines_case", NEED_COMPARED},
+};
+
+void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *test) {
+    Generator g = {dialect, grammar_get(), dialect_fit(dialect), aim, choices, test, test->text};
+    g.scope.allowed = aims[aim].allowed | NEED_SLOPPY | NEED_ONCE | NEED_LOOP;
+    if (choice_chance(choices, 1, TAINTING_CASES)) g.scope.allowed |= NEED_TAINTS;
+    test->comparable = aim != JS_AIM_CRASHES;
+    js_write(&g, aims[aim].text);
+    if (g.tainted) g_string_append(test->settings, test->settings->len ? " fresh" : "fresh");
+}
+
+bool js_has(const Generator *g, const char *name) {
+    if (*name != '@') return dialect_has(g->dialect, name);
+    const Symbol *symbol = g_hash_table_lookup(g->grammar->by_name, name + 1);
+    return symbol && fit_has(g->fit, symbol);
+}

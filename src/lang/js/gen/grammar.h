@@ -1,0 +1,120 @@
+/* The .rules files of data/js, as read: menus of rows, each a template cut into parts. The grammar
+ * is the same for every target; which rows a target gets is settled in fit.c. */
+#pragma once
+
+#include "lang/js/gen/generator.h"
+
+typedef enum {
+    PART_TEXT,
+    PART_HOLE,    /* @name, and @(a|b) as a menu without a name */
+    PART_LIST,    /* @name* and @name# */
+    PART_NAME,    /* @1 */
+    PART_DECLARE, /* @+1:type */
+    PART_DEFINE,  /* @1=type */
+    PART_ENTER,   /* @<context> */
+    PART_LEAVE,   /* @</> */
+    PART_QUOTE,   /* @" */
+    PART_GUARD,   /* @! and @? */
+} PartKind;
+
+typedef enum {
+    HOLE_FREE = 1 << 0,       /* stands where any expression may, without parentheses */
+    HOLE_EXACT = 1 << 1,      /* never of a wrong type */
+    HOLE_NEW = 1 << 2,        /* never a variable */
+    HOLE_ASSIGNABLE = 1 << 3, /* always something to assign to */
+    HOLE_DOTTED = 1 << 4,     /* a dot follows */
+} HoleFlags;
+
+typedef struct Context Context;
+
+typedef struct {
+    PartKind kind;
+    HoleFlags flags;
+    const char *text; /* also a list's separator, and a guard */
+    size_t length;
+    const Symbol *symbol;
+    const Context *context;
+    unsigned slot; /* which of the row's names */
+    bool constant; /* of a variable */
+    bool begun;    /* of a list: its first element precedes it */
+} Part;
+
+typedef struct {
+    const char *template;
+    const Symbol *owner;
+    uint32_t weight;
+    uint64_t needs;      /* its own NEED_ bits */
+    GPtrArray *has;      /* the features, built-ins and group that it uses */
+    GPtrArray *lacks;    /* those that rule it out */
+    const char *settled; /* the feature without which it is loose, or NULL */
+    GArray *parts;       /* Part */
+    bool loose;          /* as an operand, it needs parentheses */
+} Rule;
+
+enum { TYPES_MAX = 128, RULE_NAMES = 10 };
+
+struct Symbol {
+    const char *name; /* NULL for the alternatives within a template */
+    unsigned index;   /* in Grammar.symbols */
+    NodeKind kind;
+    GPtrArray *rules; /* Rule, simplest first */
+    bool defined;
+    Native *native;
+    bool nests; /* it may lead back to itself */
+
+    bool is_type;
+    unsigned type_number;
+    const char *prototype; /* the built-in that holds its methods, or NULL */
+    GPtrArray *parents;    /* Symbol: the types right above it */
+    bool is_a[TYPES_MAX];  /* by type number */
+    Symbol *uses;          /* the rules whose first hole has this type, or NULL */
+};
+
+typedef struct {
+    const char *name, *code;
+    char **tells;
+} Feature;
+
+typedef struct Grammar {
+    GPtrArray *symbols;  /* Symbol */
+    GHashTable *by_name; /* Symbol */
+    GArray *features;    /* Feature */
+    GPtrArray *groups;   /* their names */
+    GHashTable *globals; /* the names that a target may lack */
+    GHashTable *avoided; /* built-ins that are only called as the rules say */
+    GHashTable *listed;  /* built-ins that some rule uses */
+    const Symbol *any, *primitive, *number, *unknown, *misfit, *statement;
+} Grammar;
+
+/* Read at first use, and kept. A fault in the files is fatal. */
+const Grammar *grammar_get(void);
+
+/* Finds or adds a menu; a NULL name always adds. */
+Symbol *grammar_symbol(Grammar *grammar, const char *name);
+
+/* Adds a rule to `owner`. `receiver` is the built-in whose member it starts with, or NULL. */
+Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template, const char *receiver);
+
+/* The flags that a hole between `start` and `end` gets from the text around it. */
+HoleFlags template_position(const char *template, const char *start, const char *end);
+
+const Context *context_named(const char *name);
+Scope context_enter(Generator *g, const Context *context);
+
+/* Whether a native calls nothing that can nest. */
+bool native_is_leaf(const char *name);
+
+static inline bool type_is(const Symbol *type, const Symbol *above) {
+    return type->is_a[above->type_number];
+}
+
+static inline const Rule *symbol_rule(const Symbol *symbol, size_t row) {
+    return symbol->rules->pdata[row];
+}
+
+static inline const Part *rule_part(const Rule *rule, size_t index) {
+    return &g_array_index(rule->parts, Part, index);
+}
+
+/* The part that a variable can be put in for, to use the rule on it; NULL if there is none. */
+const Part *rule_subject(const Rule *rule);

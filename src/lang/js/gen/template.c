@@ -1,0 +1,244 @@
+/* Cuts a template into parts, and reads from its text what a target must have to run it. */
+#include "lang/js/gen/grammar.h"
+
+#include <string.h>
+
+typedef struct {
+    Grammar *grammar;
+    Rule *rule;
+    const char *at;
+    const char *receiver; /* the built-in that a name right here would be a member of, or NULL */
+    int brackets;         /* open ones in the text so far */
+    char quote;           /* that of the string literal that the text is in, or 0 */
+} Parser;
+
+/* Properties that objects have although their prototype does not. */
+static const char *const own_properties[] = {
+    "length", "prototype", "name",   "lastIndex", "index",  "input",  "groups", "indices", "source",
+    "global", "multiline", "errors", "cause",     "stack",  "next",   "return", "throw",   "a",
+    "b",      "c",         "d",      "exports",   "callee", "caller", NULL};
+
+static size_t name_length(const char *text) {
+    size_t length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '_') length++;
+    return length;
+}
+
+static const char *intern_slice(const char *text, size_t length) {
+    g_autofree char *copy = g_strndup(text, length);
+    return g_intern_string(copy);
+}
+
+static const char *read_name(Parser *parser) {
+    size_t length = name_length(parser->at);
+    if (!length) g_error("a name is missing in %s", parser->rule->template);
+    parser->at += length;
+    return intern_slice(parser->at - length, length);
+}
+
+static bool accept(Parser *parser, char c) {
+    return *parser->at == c && parser->at++;
+}
+
+static void add(Parser *parser, Part part) {
+    if (part.text) part.length = strlen(part.text);
+    g_array_append_val(parser->rule->parts, part);
+}
+
+static void require(Parser *parser, const char *name) {
+    g_ptr_array_add(parser->rule->has, (char *)name);
+    g_hash_table_add(parser->grammar->listed, (char *)name);
+}
+
+/* Notes a word of the text. Returns the built-in that it names, if that has members in turn. */
+static const char *note_word(Parser *parser, const char *word, bool is_member) {
+    if (!is_member) {
+        if (!g_hash_table_contains(parser->grammar->globals, word)) return NULL;
+        require(parser, word);
+        return g_ascii_isupper(*word) || *word == '$' ? word : NULL;
+    }
+    if (!parser->receiver) return NULL;
+    bool on_instance = g_str_has_suffix(parser->receiver, ".prototype");
+    if (on_instance && g_strv_contains(own_properties, word)) return NULL;
+    g_autofree char *joined = g_strjoin(".", parser->receiver, word, NULL);
+    const char *path = g_intern_string(joined);
+    require(parser, path);
+    bool is_class = g_ascii_isupper(word[0]) && strpbrk(word, "aeiou");
+    return is_class || g_str_equal(word, "prototype") ? path : NULL;
+}
+
+static void note_built_ins(Parser *parser, const char *text) {
+    bool is_member = parser->receiver && !parser->rule->parts->len;
+    while (*text) {
+        size_t length = (*text == '$') + name_length(text + (*text == '$'));
+        if (length)
+            parser->receiver = note_word(parser, intern_slice(text, length), is_member);
+        else if (*text != '.')
+            parser->receiver = NULL;
+        size_t dots = strspn(text, ".");
+        is_member = dots == 1;
+        text += MAX(length + dots, 1);
+    }
+    if (!is_member) parser->receiver = NULL;
+}
+
+static void note_features(Parser *parser, const char *text) {
+    for (guint i = 0; i < parser->grammar->features->len; i++) {
+        const Feature *feature = &g_array_index(parser->grammar->features, Feature, i);
+        for (char **tell = feature->tells; *tell; tell++)
+            if (strstr(text, *tell)) g_ptr_array_add(parser->rule->has, (char *)feature->name);
+    }
+}
+
+/* An expression is loose if it has a space or an operator outside all brackets. */
+static void note_looseness(Parser *parser, const char *text) {
+    if (!parser->rule->parts->len && g_str_has_prefix(text, "new ")) text += strlen("new ");
+    for (; *text; text++) {
+        if (text[0] == '\\' && text[1])
+            text++;
+        else if (parser->quote)
+            parser->quote = *text == parser->quote ? 0 : parser->quote;
+        else if (strchr("\"'`", *text))
+            parser->quote = *text;
+        else if (strchr("([{", *text))
+            parser->brackets++;
+        else if (strchr(")]}", *text))
+            parser->brackets--;
+        else if (!parser->brackets && strchr(" +-*/?=!~", *text))
+            parser->rule->loose = true;
+    }
+}
+
+static void add_text(Parser *parser, const char *text) {
+    note_built_ins(parser, text);
+    note_features(parser, text);
+    note_looseness(parser, text);
+    add(parser, (Part){PART_TEXT, .text = text});
+}
+
+static bool ends_with(const char *start, const char *end, const char *suffix) {
+    size_t length = strlen(suffix);
+    return (size_t)(end - start) >= length && !memcmp(end - length, suffix, length);
+}
+
+HoleFlags template_position(const char *template, const char *start, const char *end) {
+    static const char *const openers[] = {"(", "[", ", ", " = ", ": ", "return ", "..."};
+    if (*end == '.' || *end == '(') return HOLE_EXACT | (*end == '.' ? HOLE_DOTTED : 0);
+    if (!*end || !(strchr(",)];", *end) || g_str_has_prefix(end, " }"))) return 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(openers); i++)
+        if (ends_with(template, start, openers[i])) return HOLE_FREE;
+    return 0;
+}
+
+static void parse_hole(Parser *parser) {
+    const char *start = parser->at - 1;
+    Part hole = {PART_HOLE, .symbol = grammar_symbol(parser->grammar, read_name(parser))};
+    if (hole.symbol->is_type) {
+        if (accept(parser, '!')) hole.flags |= HOLE_EXACT;
+        if (accept(parser, '^')) hole.flags |= HOLE_EXACT | HOLE_NEW;
+        if (accept(parser, '&')) hole.flags |= HOLE_EXACT | HOLE_ASSIGNABLE;
+    }
+    Part list = {PART_LIST, hole.flags | HOLE_FREE, ", ", .symbol = hole.symbol};
+    if (accept(parser, '+')) {
+        hole.flags |= HOLE_FREE;
+        list.begun = true;
+        add(parser, hole);
+        add(parser, list);
+    } else if (accept(parser, '#')) {
+        list.text = "\n";
+        add(parser, list);
+    } else if (accept(parser, '*')) {
+        add(parser, list);
+    } else {
+        hole.flags |= template_position(parser->rule->template, start, parser->at);
+        add(parser, hole);
+    }
+    parser->receiver = hole.symbol->prototype;
+}
+
+static void parse_alternatives(Parser *parser) {
+    const char *opening = parser->at - 2;
+    Symbol *either = grammar_symbol(parser->grammar, NULL);
+    int depth = 0;
+    for (const char *start = parser->at; depth >= 0; parser->at++) {
+        char c = *parser->at;
+        if (!c) g_error("a bracket is not closed in %s", parser->rule->template);
+        depth += !!strchr("([{", c) - !!strchr(")]}", c);
+        if (depth >= 0 && (depth || c != '|')) continue;
+        const char *text = intern_slice(start, parser->at - start);
+        const Rule *rule = template_parse(parser->grammar, either, text, parser->receiver);
+        parser->rule->loose |= rule->loose && !parser->brackets && !parser->quote;
+        start = parser->at + 1;
+    }
+    HoleFlags flags = template_position(parser->rule->template, opening, parser->at);
+    add(parser, (Part){PART_HOLE, flags, .symbol = either});
+    parser->receiver = NULL;
+}
+
+/* @1, and what may follow it: `:type` or `=type`, with the sign doubled for a constant. */
+static void parse_variable(Parser *parser, bool silent) {
+    Part part = {PART_NAME, .slot = *parser->at++ - '0'};
+    char sign = *parser->at;
+    bool constant = sign && parser->at[1] == sign;
+    bool typed = (sign == ':' || sign == '=') && g_ascii_isalpha(parser->at[1 + constant]);
+    if (!silent) add(parser, part);
+    parser->receiver = NULL;
+    if (!typed) return;
+    parser->at += 1 + constant;
+    part.kind = sign == ':' ? PART_DECLARE : PART_DEFINE;
+    part.constant = constant;
+    part.symbol = grammar_symbol(parser->grammar, read_name(parser));
+    part.flags = HOLE_FREE | HOLE_EXACT | (accept(parser, '^') ? HOLE_NEW : 0);
+    if (part.kind == PART_DECLARE && !part.symbol->is_type)
+        g_error("%s is no type, in %s", part.symbol->name, parser->rule->template);
+    add(parser, part);
+}
+
+static void parse_scope(Parser *parser) {
+    if (accept(parser, '/'))
+        add(parser, (Part){PART_LEAVE});
+    else
+        add(parser, (Part){PART_ENTER, .context = context_named(read_name(parser))});
+    if (!accept(parser, '>')) g_error("a > is missing in %s", parser->rule->template);
+}
+
+/* What follows an @. */
+static void parse_directive(Parser *parser) {
+    if (accept(parser, '@'))
+        add_text(parser, "@");
+    else if (accept(parser, '('))
+        parse_alternatives(parser);
+    else if (accept(parser, '<'))
+        parse_scope(parser);
+    else if (accept(parser, '"'))
+        add(parser, (Part){PART_QUOTE});
+    else if (accept(parser, '!'))
+        add(parser, (Part){PART_GUARD, .text = "if (--fuel < 0) return; "});
+    else if (accept(parser, '?'))
+        add(parser, (Part){PART_GUARD, .text = "--fuel < 0 ? 0 : "});
+    else if (accept(parser, '+'))
+        parse_variable(parser, true);
+    else if (g_ascii_isdigit(*parser->at))
+        parse_variable(parser, false);
+    else if (accept(parser, 'N'))
+        add_text(parser, "\n");
+    else
+        parse_hole(parser);
+}
+
+Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template, const char *receiver) {
+    Rule *rule = g_new(Rule, 1);
+    *rule = (Rule){.template = g_intern_string(template),
+                   .owner = owner,
+                   .has = g_ptr_array_new(),
+                   .lacks = g_ptr_array_new(),
+                   .parts = g_array_new(false, false, sizeof(Part))};
+    g_ptr_array_add(owner->rules, rule);
+    for (Parser parser = {grammar, rule, rule->template, receiver}; *parser.at;) {
+        size_t length = strcspn(parser.at, "@");
+        if (length) add_text(&parser, intern_slice(parser.at, length));
+        parser.at += length;
+        if (accept(&parser, '@')) parse_directive(&parser);
+    }
+    return rule;
+}
