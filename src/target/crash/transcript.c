@@ -106,5 +106,6 @@ bool crash_read_debugger(Crash *crash, const GString *transcript) {
     add_to_report(crash, stop);
     blame_keep_stack(crash, stack);
     if (crash->vague) blame(crash, stack);
+    crash->vague = false;
     return true;
 }
