@@ -1,8 +1,7 @@
 #include "campaign/hold.h"
 
-#include <string.h>
-
 #include "base/stop.h"
+#include "base/words.h"
 
 enum { COST_NEW_PROCESS = 10, COST_KILLED = 50, REPEATS_MAX = 20 };
 
@@ -132,18 +131,10 @@ Interest hold_offer_generated(Hold *hold, const Case *candidate) {
     return interest;
 }
 
-static GStrv without(char *const *words, size_t index) {
-    GStrv fewer = g_strdupv((GStrv)words);
-    g_free(fewer[index]);
-    memmove(fewer + index, fewer + index + 1,
-            (g_strv_length((GStrv)words) - index) * sizeof *fewer);
-    return fewer;
-}
-
 void hold_drop_settings(Hold *hold) {
     g_auto(GStrv) words = g_strsplit(hold->test.settings->str, " ", 0);
     for (size_t i = g_strv_length(words); i-- > 0;) {
-        g_auto(GStrv) fewer = without(words, i);
+        g_auto(GStrv) fewer = words_without(words, i);
         g_autofree char *joined = g_strjoinv(" ", fewer);
         g_autoptr(GString) settings = g_string_new(joined);
         Case candidate = hold->test;
@@ -163,7 +154,7 @@ static GPtrArray *without_flag(const GPtrArray *implementations, size_t side, si
     }
     Implementation *changed = fewer->pdata[side];
     g_auto(GStrv) all = changed->flags;
-    changed->flags = without(all, flag);
+    changed->flags = words_without(all, flag);
     return fewer;
 }
 

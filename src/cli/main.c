@@ -4,11 +4,11 @@
 #include "base/stop.h"
 #include "cli/cli.h"
 
-extern const Command fuzz_command, check_command, gen_command, doctor_command;
+extern const Command fuzz_command, check_command, gen_command, doctor_command, cover_command;
 extern const Command submit_command;
 
 static const Command *const commands[] = {
-    &fuzz_command, &check_command, &gen_command, &doctor_command, &submit_command,
+    &fuzz_command, &check_command, &gen_command, &doctor_command, &cover_command, &submit_command,
 };
 
 char *cli_program;

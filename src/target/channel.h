@@ -42,8 +42,8 @@ struct Runner {
     guint32 edge_count;
 };
 
-/* Starts the persistent process, with one more environment `setting` unless that is NULL. */
-bool runner_launch(Runner *runner, const Wiring *wiring, const char *setting, GError **error);
+/* Starts the persistent process, with whatever `extra` adds to its environment and permissions. */
+bool runner_launch(Runner *runner, const Wiring *wiring, Launch extra, GError **error);
 
 /* How long a process may take to become ready. */
 gint64 runner_patience(const Runner *runner);

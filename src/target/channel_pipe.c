@@ -102,7 +102,7 @@ static bool open_pipe(Runner *runner, GError **error) {
     fcntl(ends[1], F_SETFL, O_NONBLOCK);
     fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE);
     runner->link = g_memdup2(&(Pipe){ends[1], g_string_new("")}, sizeof(Pipe));
-    bool launched = runner_launch(runner, &(Wiring){.input = ends[0]}, NULL, error);
+    bool launched = runner_launch(runner, &(Wiring){.input = ends[0]}, (Launch){0}, error);
     close(ends[0]);
     return launched && (!runner->implementation->greeting || greet(runner, error));
 }

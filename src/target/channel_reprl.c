@@ -62,9 +62,10 @@ static bool launch(Runner *runner, const char *map_name, GError **error) {
                                 {statuses[1], THEIR_STATUSES},
                                 {reprl->script, THEIR_SCRIPT},
                                 {reprl->prints, THEIR_PRINTS}};
-    Wiring wiring = {0, descriptors, G_N_ELEMENTS(descriptors), map_path};
+    Wiring wiring = {0, descriptors, G_N_ELEMENTS(descriptors)};
+    Launch extra = {.environment = (char *[]){setting, NULL}, .writable = map_path};
     bool launched = piped && reprl->map && reprl->script >= 0 && reprl->prints >= 0
-                        ? runner_launch(runner, &wiring, setting, error)
+                        ? runner_launch(runner, &wiring, extra, error)
                         : error_set(error, "cannot set up REPRL: %s", g_strerror(errno));
     close_descriptor(&commands[0]);
     close_descriptor(&statuses[1]);

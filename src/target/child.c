@@ -78,7 +78,7 @@ static bool launch_confined(Child *child, const Launch *launch, const Wiring *wi
     if (!(child->folder = scratch_folder(error))) return false;
     /* A debugger writes to its child's memory in /proc; Landlock keeps it from any other's. */
     const char *writable[] = {child->folder, "/dev/null",
-                              launch->may_trace ? "/proc" : wiring->writable, NULL};
+                              launch->may_trace ? "/proc" : launch->writable, NULL};
     Confinement confinement;
     if (!confinement_prepare(&confinement, writable, error)) return false;
     bool launched = launch_child(child, launch, wiring, &confinement, error);

@@ -21,7 +21,6 @@ typedef struct {
     int input; /* its standard input; 0 for none */
     const Descriptor *descriptors;
     size_t descriptor_count;
-    const char *writable; /* a file outside its scratch folder; may be NULL */
 } Wiring;
 
 bool child_start(Child *child, const Launch *launch, const Wiring *wiring, const Limits *limits,

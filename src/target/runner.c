@@ -1,10 +1,10 @@
 #include "target/channel.h"
 
-#include <string.h>
+#include <stdio.h>
 
 #include "base/file.h"
 #include "base/stop.h"
-#include "target/crash.h"
+#include "base/words.h"
 #include "target/scratch.h"
 
 enum {
@@ -23,13 +23,6 @@ const char *runner_token(void) {
     return token;
 }
 
-static GStrv concatenate(const char *const *first, char *const *second) {
-    g_autoptr(GStrvBuilder) both = g_strv_builder_new();
-    g_strv_builder_addv(both, (const char **)first);
-    g_strv_builder_addv(both, (const char **)second);
-    return g_strv_builder_end(both);
-}
-
 static gint64 slowed(const Runner *runner, gint64 microseconds) {
     return microseconds * (runner->limits.under_valgrind ? VALGRIND_SLOWDOWN : 1);
 }
@@ -44,10 +37,11 @@ gint64 runner_patience(const Runner *runner) {
 
 Runner *runner_new(Implementation *implementation, const Limits *limits, const char *extension) {
     Runner *runner = g_new(Runner, 1);
-    *runner = (Runner){.implementation = implementation_ref(implementation),
-                       .limits = *limits,
-                       .environment = concatenate(crash_environment, implementation->environment),
-                       .extension = extension};
+    *runner =
+        (Runner){.implementation = implementation_ref(implementation),
+                 .limits = *limits,
+                 .environment = words_join((GStrv)crash_environment, implementation->environment),
+                 .extension = extension};
     runner->environment = g_environ_setenv(runner->environment, "TZ", "UTC", FALSE);
     runner->start_up = slowed(runner, FIRST_START_UP);
     runner_set_timeout(runner, limits->timeout);
@@ -89,7 +83,7 @@ static bool is_unchanged(const Runner *runner, GError **error) {
 
 static GStrv command_line(const Runner *runner, char *const *tail, const char *file) {
     g_auto(GStrv) line = implementation_line(runner->implementation, tail, file);
-    return runner->limits.under_valgrind ? concatenate(crash_valgrind_launcher, line)
+    return runner->limits.under_valgrind ? words_join((GStrv)crash_valgrind_launcher, line)
                                          : g_steal_pointer(&line);
 }
 
@@ -98,16 +92,16 @@ GStrv runner_command(const Runner *runner) {
     if (!implementation->command) return NULL;
     g_auto(GStrv) line = command_line(runner, implementation->command, NULL);
     if (!*implementation->environment) return g_steal_pointer(&line);
-    g_auto(GStrv) settings =
-        concatenate((const char *[]){"env", NULL}, implementation->environment);
-    return concatenate((const char **)settings, line);
+    g_auto(GStrv) settings = words_join((char *[]){"env", NULL}, implementation->environment);
+    return words_join(settings, line);
 }
 
-bool runner_launch(Runner *runner, const Wiring *wiring, const char *setting, GError **error) {
+bool runner_launch(Runner *runner, const Wiring *wiring, Launch extra, GError **error) {
     g_auto(GStrv) words = command_line(runner, runner->implementation->serve, NULL);
-    g_auto(GStrv) environment = concatenate((const char *[]){setting, NULL}, runner->environment);
-    return is_unchanged(runner, error) && child_start(&runner->child, &(Launch){words, environment},
-                                                      wiring, &runner->limits, error);
+    g_auto(GStrv) environment = words_join(runner->environment, extra.environment);
+    Launch launch = {words, environment, .writable = extra.writable};
+    return is_unchanged(runner, error) &&
+           child_start(&runner->child, &launch, wiring, &runner->limits, error);
 }
 
 bool runner_fail(Runner *runner, End end, const char *problem, GError **error) {
@@ -131,7 +125,10 @@ bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GErr
     g_auto(GStrv) words = command_line(runner, runner->implementation->command, path);
     Limits limits = runner->limits;
     if (limits.timeout) limits.timeout += runner->start_up;
-    if (!process_run(&(Launch){words, runner->environment}, &limits, outcome, error)) return false;
+    if (!process_run(
+            &(Launch){words, runner->environment, .writable = runner->implementation->writable},
+            &limits, outcome, error))
+        return false;
     if (outcome->end == END_CLEAN) runner->start_up = MIN(runner->start_up, outcome->microseconds);
     if (outcome->truncated && outcome->end != END_DIED) outcome->end = END_EXHAUSTED;
     return true;

@@ -41,6 +41,8 @@ typedef struct {
     GStrv command;     /* runs the case file @@ without quarrel; NULL if nothing can */
     GStrv environment; /* NAME=VALUE; nothing else is inherited but PATH and LD_LIBRARY_PATH */
 
+    const char *writable; /* a folder that `command` may write to though confined; not owned */
+
     GString *greeting;      /* the first request to a new driver, if any */
     unsigned restart_after; /* cases a process; 0 for no limit */
     bool holds_replies;     /* the driver flushes only when it runs out of requests */

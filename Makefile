@@ -1,0 +1,37 @@
+# A thin front for CMake. `make demo`, `make test` and `make lint` install what they need.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+COMPILE = cmake --build $(BUILD) -j $(JOBS)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test lint install package clean
+
+all:
+	@$(CONFIGURE) >/dev/null || { scripts/packages --check build; false; }
+	@$(COMPILE) --target quarrel
+
+demo:
+	@scripts/packages build demo
+	@$(MAKE) all
+	@scripts/demo $(BUILD)/quarrel
+
+test:
+	@scripts/packages build demo test
+	@$(CONFIGURE) -DQUARREL_TESTS=ON >/dev/null
+	@$(COMPILE)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+lint:
+	@scripts/packages build demo test lint
+	@$(CONFIGURE) -DQUARREL_TESTS=ON >/dev/null
+	@scripts/lint $(BUILD)
+
+install: all
+	cmake --install $(BUILD)
+
+package: all
+	@$(COMPILE) --target package
+
+clean:
+	rm -rf $(BUILD)
