@@ -74,7 +74,7 @@ TEST(the_environment_is_cleared) {
     expect_forbidden("import os; os.environ['SECRET']");
 }
 
-static int run_tests(const char *name) {
+static int run_as(const char *name) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_scratch_folder_is_writable),
         cmocka_unit_test(a_loopback_listener_is_out_of_reach),
@@ -93,8 +93,8 @@ int main(void) {
         if (setgid(NOBODY) < 0 || setuid(NOBODY) < 0) return 1;
         prctl(PR_SET_DUMPABLE, 1); /* as after a login; LeakSanitizer needs it */
         g_unsetenv("TMPDIR");
-        return run_tests("as an ordinary user");
+        return run_as("as an ordinary user");
     }
     if (child > 0) waitpid(child, &status, 0);
-    return run_tests("as the caller") || status;
+    return run_as("as the caller") || status;
 }
