@@ -1,0 +1,56 @@
+"""What `cmake --install` puts in place: the program, its manual page and its completion."""
+import gzip
+import pathlib
+import re
+import subprocess
+
+import pytest
+
+from conftest import QUARREL
+
+
+def output_of(*words, **options):
+    return subprocess.run(words, text=True, stdout=subprocess.PIPE, check=True, **options).stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix") / "my tools"
+    output_of("cmake", "--install", pathlib.Path(QUARREL).parent, "--prefix", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def options(prefix):
+    """Each command's long options."""
+    program = prefix / "bin" / "quarrel"
+    listing = output_of(program, "--help").split("Commands:\n")[1].split("\n\n")[0]
+    return {command: re.findall(r"^  (?:-\w, )?(--[\w-]+)", output_of(program, command, "--help"),
+                                re.M)
+            for command in re.findall(r"^  (\w+)", listing, re.M)}
+
+
+def complete(prefix, *words):
+    script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+                _quarrel "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
+    return output_of("bash", "-c", script, prefix / "share/bash-completion/completions/quarrel",
+                     prefix / "bin" / "quarrel", *words).split()
+
+
+def test_the_manual_has_every_option_under_its_command(prefix, options):
+    page = gzip.decompress((prefix / "share/man/man1/quarrel.1.gz").read_bytes()).decode()
+    sections = dict(re.findall(r'\.SS "quarrel (\w+)(.*?)(?=\n\.S[SH] )', page, re.S))
+    assert list(sections) == list(options) and "--time" in options["fuzz"]
+    for command, text in sections.items():
+        listed = re.findall(r"^\\fB(?:-\w, )?(--[\w-]+)", text.replace("\\-", "-"), re.M)
+        assert ["--help", *listed] == options[command]
+
+
+def test_completion_follows_the_help(prefix, options):
+    assert complete(prefix, "") == list(options)
+    for command in options:
+        assert complete(prefix, command, "--") == options[command]
+    assert complete(prefix, "fuzz", "") == ["js", "pickle"]
+    assert complete(prefix, "fuzz", "--no-sandbox", "p") == ["pickle"]
+    assert complete(prefix, "fuzz", "-o", "p") == []
+    assert "cmake" in complete(prefix, "fuzz", "js", "--target", "=", "cmak")
