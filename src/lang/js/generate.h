@@ -21,6 +21,9 @@ void js_dialect_intersect(JsDialect *dialect, const JsDialect *other);
 /* Switches feature groups off, or all others off: comma-separated names, or NULL. */
 bool js_dialect_select(JsDialect *dialect, const char *without, const char *only, GError **error);
 
+/* Language.add_seed: from now on, cases also splice and mutate this test. */
+bool js_dialect_add_seed(JsDialect *dialect, const char *path, GBytes *text);
+
 void js_dialect_describe(const JsDialect *dialect, GString *text);
 
 typedef enum {

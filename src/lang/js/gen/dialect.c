@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/asset.h"
+#include "lang/js/gen/seeds/seeds.h"
 
 static const char answer_start[] = "quarrel-dialect ", answer_end[] = " end-of-dialect";
 
@@ -52,7 +53,16 @@ void js_dialect_free(JsDialect *dialect) {
     if (!dialect) return;
     g_hash_table_unref(dialect->names);
     g_ptr_array_unref(dialect->functions);
+    if (dialect->seeds) seeds_free(dialect->seeds);
     g_free(dialect);
+}
+
+bool js_dialect_add_seed(JsDialect *dialect, const char *path, GBytes *text) {
+    if (!dialect->seeds) dialect->seeds = seeds_new();
+    if (!seeds_add(dialect->seeds, path, text)) return false;
+    g_hash_table_add(dialect->names, "seeds");
+    dialect->fit = NULL;
+    return true;
 }
 
 bool dialect_has(const JsDialect *dialect, const char *name) {

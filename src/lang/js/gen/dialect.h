@@ -17,9 +17,10 @@ typedef struct Fit {
 } Fit;
 
 struct JsDialect {
-    GHashTable *names;    /* of its features and built-ins, and of the groups that are on */
-    GPtrArray *functions; /* the paths of its built-in functions, sorted */
-    Fit *fit;             /* made at first use */
+    GHashTable *names;     /* of its features and built-ins, and of the groups that are on */
+    GPtrArray *functions;  /* the paths of its built-in functions, sorted */
+    struct JsSeeds *seeds; /* NULL until there is one */
+    Fit *fit;              /* made at first use */
 };
 
 bool dialect_has(const JsDialect *dialect, const char *name);

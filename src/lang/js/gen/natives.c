@@ -1,6 +1,7 @@
 /* The rules that are written in C, by the names that templates call them. */
 #include "lang/js/gen/core.h"
 #include "lang/js/gen/grammar.h"
+#include "lang/js/gen/parts.h"
 
 typedef struct {
     const char *name;
@@ -20,6 +21,23 @@ static const NativeRow natives[] = {
     {"characters", js_characters, .leaf = true},
     {"built_in_call", js_built_in_call},
     {"built_in_name", js_built_in_name, .leaf = true},
+
+    {"regexp_literal", js_regexp_literal, .leaf = true},
+    {"regexp_arguments", js_regexp_arguments, .leaf = true},
+    {"regexp_variables", js_regexp_variables, .leaf = true},
+    {"regexp_and_subject", js_regexp_and_subject, .leaf = true},
+    {"regexp_and_subjects", js_regexp_and_subjects, .leaf = true},
+    {"regexp_and_long_subject", js_regexp_and_long_subject, .leaf = true},
+    {"wasm_bytes", js_wasm_bytes, .leaf = true},
+    {"wasm_damaged_bytes", js_wasm_damaged_bytes, .leaf = true},
+    {"damaged_pattern", js_damaged_pattern, .leaf = true},
+    {"wasm_program", js_wasm_program},
+    {"crowded_function", js_crowded_function},
+    {"damaged_code", js_damaged_code},
+    {"damaged_parameters", js_damaged_parameters},
+    {"damaged_json", js_damaged_json},
+    {"halves", js_halves},
+    {"seed_tests", js_seed_tests},
 };
 
 static NativeRow find(const char *name) {
