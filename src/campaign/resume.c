@@ -8,6 +8,7 @@ bool resume_findings(Shared *shared, Store *store, GError **error) {
     for (guint i = findings ? findings->len : 0; i-- > 0;) {
         const Finding *finding = findings->pdata[i];
         if (!g_str_equal(finding->language, shared->panel->language->name)) continue;
+        if (json_object_get(finding->marks, "fixed")) continue; /* so that a return is examined */
         ledger_recall(shared->ledger, finding);
         if (finding->unfinished)
             ledger_offer(shared->ledger, suspect_of_unfinished(g_ptr_array_steal_index(findings, i),

@@ -2,6 +2,7 @@
 #include "report/dossier.h"
 
 #include <string.h>
+#include <time.h>
 
 #include "base/text.h"
 
@@ -12,13 +13,37 @@ static char *one_line(const char *text) {
     return g_strdelimit(text_printable(text, -1), "\n\t", ' ');
 }
 
-/* Takes `text`. */
-static void add_fact(Dossier *dossier, const char *label, char *text) {
-    if (*text) {
-        Fact fact = {g_strdup(label), one_line(text)};
-        g_array_append_val(dossier->facts, fact);
-    }
-    g_free(text);
+void dossier_add_fact(Dossier *dossier, const char *label, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!*text) return;
+    Fact fact = {g_strdup(label), one_line(text)};
+    g_array_append_val(dossier->facts, fact);
+}
+
+char *dossier_time(gint64 seconds) {
+    struct tm time = {0};
+    char text[32] = "";
+    if (gmtime_r(&(time_t){seconds}, &time)) strftime(text, sizeof text, "%F %R", &time);
+    return g_strdup(text);
+}
+
+void dossier_add_tally(Dossier *dossier, const Finding *finding) {
+    g_autofree char *time = dossier_time(finding->first_seen);
+    dossier_add_fact(dossier, "Seen", "%" G_GINT64_FORMAT " time%s, first at %s UTC",
+                     finding->count, finding->count == 1 ? "" : "s", time);
+}
+
+char *dossier_status(const Finding *finding) {
+    const char *words[5] = {0}, **next = words;
+    if (finding->flaky) *next++ = "flaky";
+    if (finding->unfinished) *next++ = "unfinished";
+    if (json_object_get(finding->marks, "fixed")) *next++ = "fixed";
+    if (*json_text_at(finding->details, "upstream"))
+        *next = json_text_at(finding->details, "upstream");
+    return g_strjoinv(", ", (char **)words);
 }
 
 static Block *add_bytes(Dossier *dossier, const char *heading, const char *syntax,
@@ -41,7 +66,7 @@ static void add_block(Dossier *dossier, const char *heading, const char *syntax,
     if (*text) add_bytes(dossier, heading, syntax, text, strlen(text));
 }
 
-char *dossier_revision(const json_t *mark) {
+static char *revision_line(const json_t *mark) {
     const char *revision = json_text_at(mark, "revision");
     bool is_hash = strlen(revision) >= 40 && !revision[strspn(revision, "0123456789abcdef")];
     GString *line = g_string_new_len(revision, is_hash ? SHORT_HASH : (gssize)strlen(revision));
@@ -58,7 +83,7 @@ static void add_versions(Dossier *dossier, const json_t *outcomes) {
         const char *version = json_text_at(json_array_get(outcomes, i), "version");
         if (g_ptr_array_find_with_equal_func(seen, version, g_str_equal, NULL)) continue;
         g_ptr_array_add(seen, (char *)version);
-        add_fact(dossier, "Version", g_strdup(version));
+        dossier_add_fact(dossier, "Version", "%s", version);
     }
 }
 
@@ -67,36 +92,51 @@ static void add_reproduction(Dossier *dossier, const Finding *finding) {
     json_int_t runs = json_integer_value(json_object_get(tries, "runs"));
     json_int_t hits = json_integer_value(json_object_get(tries, "hits"));
     if (runs)
-        add_fact(dossier, "Reproduces",
-                 g_strdup_printf("%s%lld of %lld fresh runs", finding->flaky ? "flaky, " : "", hits,
-                                 runs));
+        dossier_add_fact(dossier, "Reproduces", "%s%lld of %lld fresh runs",
+                         finding->flaky ? "flaky, " : "", hits, runs);
     else if (finding->flaky)
-        add_fact(dossier, "Reproduces", g_strdup("flaky"));
+        dossier_add_fact(dossier, "Reproduces", "flaky");
     if (finding->unfinished)
-        add_fact(dossier, "Reduction", g_strdup("unfinished, so the case can be made smaller"));
+        dossier_add_fact(dossier, "Reduction", "unfinished, so the case can be made smaller");
 }
 
-/* A mark that is not exact names the build where something was seen, or else several suspects. */
-static void add_history(Dossier *dossier, const json_t *mark, const char *exact,
-                        const char *inexact, const char *among) {
+static void add_revision(Dossier *dossier, const char *label, const json_t *mark) {
+    g_autofree char *line = revision_line(mark);
+    dossier_add_fact(dossier, label, "%s", line);
+}
+
+/* A mark that is not exact names several suspects, or else only a build that was looked at. */
+static void add_change(Dossier *dossier, const json_t *mark, bool fixed) {
     const json_t *suspects = json_object_get(mark, "suspects");
-    for (size_t i = 0; i < json_array_size(suspects); i++)
-        add_fact(dossier, among, dossier_revision(json_array_get(suspects, i)));
-    if (mark && !json_array_size(suspects))
-        add_fact(dossier, json_is_true(json_object_get(mark, "exact")) ? exact : inexact,
-                 dossier_revision(mark));
+    size_t listed = json_array_size(suspects);
+    size_t all = json_integer_value(json_object_get(mark, "suspect_count"));
+    const char *among = fixed ? "Fixed by one of" : "Introduced by one of";
+    for (size_t i = 0; i < listed; i++)
+        add_revision(dossier, i ? "or" : among, json_array_get(suspects, i));
+    if (all > listed) dossier_add_fact(dossier, "or", "%zu older commits", all - listed);
+    if (!mark || listed) return;
+    if (json_is_true(json_object_get(mark, "exact")))
+        add_revision(dossier, fixed ? "Fixed by" : "Introduced by", mark);
+    else
+        add_revision(dossier, fixed ? "Gone in" : "Already in", mark);
+}
+
+static void add_build(Dossier *dossier, const json_t *seen) {
+    const char *revision = json_text_at(seen, "revision"), *variant = json_text_at(seen, "variant");
+    if (*revision)
+        dossier_add_fact(dossier, "Last seen in", "%.*s%s%s", SHORT_HASH, revision,
+                         *variant ? ", built as " : "", variant);
 }
 
 static void add_facts(Dossier *dossier, const Finding *finding) {
-    add_fact(dossier, "Finding", g_strdup_printf("%s (%s)", finding->id, finding->kind));
+    dossier_add_fact(dossier, "Finding", "%s (%s)", finding->id, finding->kind);
     add_versions(dossier, json_object_get(finding->details, "outcomes"));
-    add_fact(dossier, "Settings", g_strdup(finding->settings ? finding->settings : ""));
+    if (finding->settings) dossier_add_fact(dossier, "Settings", "%s", finding->settings);
     add_reproduction(dossier, finding);
-    add_history(dossier, json_object_get(finding->marks, "introduced"), "Introduced by",
-                "Already in", "Introduced by one of");
-    add_history(dossier, json_object_get(finding->marks, "fixed"), "Fixed by", "Gone in",
-                "Fixed by one of");
-    add_fact(dossier, "Upstream", g_strdup(json_text_at(finding->details, "upstream")));
+    add_change(dossier, json_object_get(finding->marks, "introduced"), false);
+    add_build(dossier, json_object_get(finding->marks, "seen"));
+    add_change(dossier, json_object_get(finding->marks, "fixed"), true);
+    dossier_add_fact(dossier, "Upstream", "%s", json_text_at(finding->details, "upstream"));
 }
 
 static void append_command(GString *lines, const json_t *command, const char *case_file) {
@@ -206,13 +246,28 @@ static void clear_block(void *pointer) {
     g_free(block->text);
 }
 
-Dossier *dossier_new(const Finding *finding, const char *case_file) {
+static Dossier *dossier_titled(const char *title) {
     Dossier *dossier = g_new(Dossier, 1);
-    *dossier = (Dossier){one_line(finding->title), g_array_new(FALSE, FALSE, sizeof(Fact)),
+    *dossier = (Dossier){one_line(title), g_array_new(FALSE, FALSE, sizeof(Fact)),
                          g_array_new(FALSE, FALSE, sizeof(Block))};
     g_array_set_clear_func(dossier->facts, clear_fact);
     g_array_set_clear_func(dossier->blocks, clear_block);
+    return dossier;
+}
 
+char *dossier_change(const json_t *mark, bool fixed) {
+    g_autoptr(Dossier) dossier = dossier_titled("");
+    add_change(dossier, mark, fixed);
+    GString *lines = g_string_new("");
+    for (guint i = 0; i < dossier->facts->len; i++) {
+        const Fact *fact = &g_array_index(dossier->facts, Fact, i);
+        g_string_append_printf(lines, "%s%s %s", i ? "\n  " : "", fact->label, fact->text);
+    }
+    return g_string_free(lines, FALSE);
+}
+
+Dossier *dossier_new(const Finding *finding, const char *case_file) {
+    Dossier *dossier = dossier_titled(finding->title);
     const json_t *details = finding->details;
     add_facts(dossier, finding);
     add_commands(dossier, json_object_get(details, "commands"), case_file);

@@ -27,8 +27,21 @@ Dossier *dossier_new(const Finding *finding, const char *case_file);
 void dossier_free(Dossier *dossier);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dossier, dossier_free)
 
+void dossier_add_fact(Dossier *dossier, const char *label, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* How often and since when it was met, which matters to its finder but not to a bug tracker. */
+void dossier_add_tally(Dossier *dossier, const Finding *finding);
+
 /* For a terminal or a log. */
 char *dossier_text(const Dossier *dossier);
 
-/* One line on a mark that a bisection or a retest left: "1a2b3c4d5e6f Speed up sort (A. Name)". */
-char *dossier_revision(const json_t *mark);
+/* An "introduced" or "fixed" mark in words: "Introduced by 1a2b3c4d5e6f Speed up sort (A. Name)".
+ * Each further suspect gets a line of its own. */
+char *dossier_change(const json_t *mark, bool fixed);
+
+/* What a list says beside the title: "flaky, unfinished", or "". */
+char *dossier_status(const Finding *finding);
+
+/* "2024-05-17 09:30", in UTC. */
+char *dossier_time(gint64 seconds);

@@ -20,7 +20,7 @@ struct Store {
 
     char *run;             /* what this opening counts under; no other has the same name */
     json_t *earlier_stats; /* the totals before this run */
-    gint64 started, saved; /* Unix time in microseconds; the latter, of its statistics */
+    gint64 saved;          /* when it last saved them, in microseconds of Unix time */
     bool unwritten;        /* a change in this transaction has yet to reach the files */
     gint64 counts_written; /* when finding.json last caught up with the counts */
 };

@@ -105,7 +105,7 @@ Finding *finding_from_json(const json_t *object) {
     finding->settings = take_text(rest, "settings");
     finding->original_settings = take_text(rest, "original_settings");
 
-    static const char *const marks[] = {"introduced", "fixed", "submitted"};
+    static const char *const marks[] = {"introduced", "fixed", "seen", "bisection", "submitted"};
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
         json_t *mark = json_object_get(rest, marks[i]);
         if (mark) json_object_set(finding->marks, marks[i], mark);

@@ -25,6 +25,7 @@ typedef struct {
     /* The rest of finding.json. Views know these members, all optional, and keep any others:
      *   commands      argument lists, with @@ for the file, that show it without quarrel
      *   targets       the -t arguments that it was found with
+     *   flags         the flags of each implementation of the panel
      *   coarse_key    the verdict's key, to tell whether another run shows the same
      *   outcomes      [{name, version, command, end, output, expected: bool}], one for each side
      *   summary       lines that triage prints under the title
@@ -37,6 +38,8 @@ typedef struct {
     /* What was learned about the cause later, by name (see store_mark). In finding.json too:
      *   introduced    {revision, subject, ...}: what a bisection blamed
      *   fixed         {revision, ...}: the first build seen without it; `exact` if bisected
+     *   seen          {revision, variant}: the last build on which bot saw it
+     *   bisection     the progress of one that was interrupted
      *   submitted     where it was sent */
     json_t *marks;
 } Finding;

@@ -73,8 +73,7 @@ static void add_point(Store *store, gint64 step, gint64 time, gint64 cases, gint
 static void extend_history(Store *store, const json_t *share, gint64 now) {
     double seconds = fmax(0, json_number_value(json_object_get(share, "seconds")));
     gint64 step = 1 + (gint64)(100 * log1p(seconds / 100));
-    add_point(store, 0, store->started, 0,
-              json_integer_value(json_object_get(store->earlier_stats, "features")));
+    if (!store->saved) add_point(store, 0, now - (gint64)(seconds * G_USEC_PER_SEC), 0, 0);
     add_point(store, step, now, json_integer_value(json_object_get(share, "cases")),
               json_integer_value(json_object_get(share, "features")));
 }
@@ -83,12 +82,11 @@ void stats_save(Store *store, const json_t *stats) {
     if (!store->earlier_stats) store->earlier_stats = read_totals(store);
     g_autoptr(json_t) share = share_of((json_t *)stats, store->earlier_stats);
     g_autofree char *text = db_dump(share);
-    gint64 now = g_get_real_time();
-    store->saved = MAX(now, store->saved + 1);
-    db_run(store, sql_put_run,
-           DB_WITH(DB_TEXT(store->run), DB_INTEGER(store->saved), DB_TEXT(text)));
-    extend_history(store, share, store->saved);
+    gint64 now = MAX(g_get_real_time(), store->saved + 1);
+    db_run(store, sql_put_run, DB_WITH(DB_TEXT(store->run), DB_INTEGER(now), DB_TEXT(text)));
+    extend_history(store, share, now);
     write_totals(store, stats);
+    store->saved = now;
 }
 
 static void set_count(Store *store, json_t *totals, const char *name, const char *sql) {

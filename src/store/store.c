@@ -126,7 +126,6 @@ Store *store_open(const char *folder, StoreAccess access, StoreReporter reporter
         .lock = -1,
         .statements = g_hash_table_new_full(NULL, NULL, NULL, finalize),
         .run = g_uuid_string_random(),
-        .started = g_get_real_time(),
     };
     store->run[RUN_NAME_LENGTH] = '\0';
     switch (access) {

@@ -32,6 +32,10 @@ static void describe_sides(const Trial *trial, const Hearing *hearing, const Ver
     if (json_array_size(commands)) json_object_set(details, "commands", commands);
     json_object_set(details, "outcomes", outcomes);
     json_object_set(details, "targets", targets);
+    json_t *flags = json_array();
+    for (size_t side = 0; side < trial->sides; side++)
+        json_array_append_new(flags, json_of_words(trial_side(trial, side)->flags));
+    json_object_set_new(details, "flags", flags);
 }
 
 static void name_crash(Trial *trial, const Hearing *hearing, const Verdict *verdict, bool repeats,

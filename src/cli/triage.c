@@ -1,0 +1,78 @@
+/* quarrel triage: the distinct findings of a campaign, the gravest first. */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "report/dossier.h"
+#include "report/markdown.h"
+
+static void print_object(void *count, const char *object, size_t size) {
+    fputs((*(size_t *)count)++ ? ",\n" : "[\n", stdout);
+    fwrite(object, size, 1, stdout);
+}
+
+static bool print_json(Store *store, GError **error) {
+    size_t count = 0;
+    if (!store_each_json(store, print_object, &count, error)) return false;
+    puts(count ? "\n]" : "[]");
+    return true;
+}
+
+static void append_row(GString *list, const Finding *finding) {
+    g_autofree char *status = dossier_status(finding);
+    g_autofree char *time = dossier_time(finding->first_seen);
+    g_string_append_printf(list, "%-10s  %-8s  %8" G_GINT64_FORMAT "  %s  %s", finding->id,
+                           finding->kind, finding->count, time,
+                           g_strdelimit(finding->title, "\n", ' '));
+    if (*status) g_string_append_printf(list, "  [%s]", status);
+    g_string_append_c(list, '\n');
+
+    const json_t *summary = json_object_get(finding->details, "summary");
+    for (size_t i = 0; i < json_array_size(summary); i++) {
+        g_autofree char *line = g_strdup(json_string_value(json_array_get(summary, i)));
+        if (!line) continue;
+        g_string_append(list, "            ");
+        g_string_append_c(g_string_append(list, g_strdelimit(line, "\n", ' ')), '\n');
+    }
+}
+
+static bool print_list(Store *store, GError **error) {
+    g_autoptr(GPtrArray) findings = store_headlines(store, error);
+    if (!findings) return false;
+    if (!findings->len) {
+        cli_print("No findings in %s.\n", store_folder(store));
+        return true;
+    }
+    g_autoptr(GString) list =
+        g_string_new("ID          KIND         COUNT  FIRST SEEN (UTC)  TITLE\n");
+    for (guint i = 0; i < findings->len; i++) append_row(list, findings->pdata[i]);
+
+    const Finding *first = findings->pdata[0];
+    char *folder = (char *)store_folder(store);
+    bool is_default = g_str_equal(folder, "quarrel-out");
+    g_autofree char *command = text_shell_line(
+        (char *[]){cli_program, "show", first->id, is_default ? NULL : "-o", folder, NULL});
+    cli_print("%s\n%u finding%s. To look at one: %s\n", list->str, findings->len,
+              findings->len == 1 ? "" : "s", command);
+    return true;
+}
+
+static ExitStatus triage(const Command *command, GStrv words, GError **error) {
+    g_auto(Options) options = {0};
+    if (!options_parse(&options, command, OPTIONS_OUTPUT | OPTIONS_JSON, NULL, words, error) ||
+        !options_expect(&options, command, 0, 1, error))
+        return EXIT_TROUBLE;
+    const char *folder = options.operands[0] ? options.operands[0] : options.output;
+    g_autoptr(Store) store = store_open(folder, STORE_READ, report_markdown, error);
+    bool done = store && (options.json ? print_json : print_list)(store, error);
+    return done ? EXIT_CLEAN : EXIT_TROUBLE;
+}
+
+const Command triage_command = {
+    .name = "triage",
+    .operands = "[DIR]",
+    .summary = "List the distinct findings",
+    .examples = "  quarrel triage\n"
+                "  quarrel triage nightly --json\n",
+    .run = triage,
+};

@@ -1,0 +1,205 @@
+/* A build is exported, patched and made in its own entry of the cache, where it then stays, since
+ * programs tend to remember the place where they were built. */
+#include "history/build.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "history/script.h"
+
+enum { PATCH_LIMIT = 100 * 1000 * 1000, CANDIDATES_NAMED = 6 };
+
+typedef struct {
+    const Builder *builder;
+    const char *variant;
+    char *tree, *log;
+    char *failed_step;
+} Job;
+
+void builder_clear(Builder *builder) {
+    source_free(builder->source);
+    recipe_free(builder->recipe);
+    g_free(builder->patch);
+    g_free(builder->program);
+    g_free(builder->cache);
+}
+
+void build_free(Build *build) {
+    if (!build) return;
+    cache_release(build->entry);
+    g_free(build->program);
+    g_free(build->target);
+    g_free(build->failure);
+    g_free(build);
+}
+
+static void append_all(GString *identity, GStrv words) {
+    for (char **word = words; *word; word++) g_string_append_printf(identity, "%s\n", *word);
+    g_strfreev(words);
+}
+
+char *build_name(const Builder *builder, const char *id, const char *variant, GError **error) {
+    g_autoptr(GString) identity =
+        builder->patch ? file_read(builder->patch, PATCH_LIMIT, error) : g_string_new("");
+    if (!identity) return NULL;
+    g_string_append_printf(identity, "\n%s\n", id);
+    append_all(identity, recipe_environment(builder->recipe, variant));
+    append_all(identity, recipe_list(builder->recipe, "keep"));
+    g_auto(GStrv) steps = recipe_steps(builder->recipe);
+    for (char **step = steps; *step; step++) {
+        g_autofree char *script = recipe_step(builder->recipe, *step);
+        g_string_append_printf(identity, "%s\n", script);
+    }
+    g_autofree char *digest =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity->str, (gssize)identity->len);
+    char *name = g_strdup_printf("%s-%.12s-%s%s%.8s", builder->recipe->name, id, variant,
+                                 *variant ? "-" : "", digest);
+    return g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
+}
+
+static bool run_step(Job *job, const char *name, const char *script, GError **error) {
+    if (job->failed_step) return true;
+    const Builder *builder = job->builder;
+    g_auto(GStrv) environment = recipe_environment(builder->recipe, job->variant);
+    g_autofree char *jobs = g_strdup_printf("%u", builder->jobs);
+    environment = g_environ_setenv(environment, "JOBS", jobs, TRUE);
+    if (builder->patch) environment = g_environ_setenv(environment, "PATCH", builder->patch, TRUE);
+    bool succeeded;
+    if (!script_log(script, job->tree, environment, job->log, &succeeded, error)) return false;
+    if (!succeeded) job->failed_step = g_strdup(name);
+    return true;
+}
+
+static bool run_steps(Job *job, GError **error) {
+    const char *patch = "patch -p1 --batch --forward --no-backup-if-mismatch -i \"$PATCH\"";
+    if (job->builder->patch && !run_step(job, "patch", patch, error)) return false;
+    g_auto(GStrv) steps = recipe_steps(job->builder->recipe);
+    for (char **step = steps; *step; step++) {
+        g_autofree char *script = recipe_step(job->builder->recipe, *step);
+        if (!run_step(job, *step, script, error)) return false;
+    }
+    return true;
+}
+
+static void prune(const Job *job) {
+    g_auto(GStrv) kept = recipe_list(job->builder->recipe, "keep");
+    g_autoptr(GDir) names = kept[0] ? g_dir_open(job->tree, 0, NULL) : NULL;
+    for (const char *name; names && (name = g_dir_read_name(names));) {
+        g_autofree char *path = g_build_filename(job->tree, name, NULL);
+        if (!g_strv_contains((const char *const *)kept, name)) file_remove_tree(path);
+    }
+}
+
+/* A failure that the machine caused says nothing about the revision, and is not held against it. */
+static bool is_machines_fault(const char *log) {
+    return script_run("tail -n 40 \"$1\" | grep -qE 'No space left on device|Disk quota exceeded|"
+                      "Killed signal|memory exhausted|: (command )?not found$|Error 127$'",
+                      NULL, log, NULL, NULL);
+}
+
+static bool make(Job *job, const Revision *revision, CacheEntry *entry, GError **error) {
+    gint64 start = g_get_monotonic_time();
+    job->builder->note("Building %.12s%s%s\n", revision->id, *job->variant ? " as " : "",
+                       job->variant);
+    if (!source_export(job->builder->source, revision->id, job->tree, error) ||
+        !run_steps(job, error))
+        return false;
+    if (job->failed_step)
+        file_remove_tree(job->tree);
+    else
+        prune(job);
+    g_autoptr(json_t) result =
+        json_pack("{ss so ss* sb sf}", "revision", revision->id, "variant",
+                  json_of_text(job->variant, -1), "failed_step", job->failed_step, "provisional",
+                  job->failed_step && is_machines_fault(job->log), "seconds",
+                  (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
+    return cache_fill(entry, result, error);
+}
+
+static bool is_program(const char *path) {
+    g_autofree char *name = g_path_get_basename(path);
+    if (access(path, X_OK) < 0 || strstr(name, ".so") || strstr(path, "/CMakeFiles/") ||
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        return false;
+    char magic[4] = "";
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_elf = read(file, magic, sizeof magic) > 0 && !memcmp(magic, "\177ELF", sizeof magic);
+    close(file);
+    return is_elf;
+}
+
+static char *only_program(const char *tree, GError **error) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!file_list(tree, paths, error)) return NULL;
+    g_autoptr(GString) list = g_string_new("");
+    const char *found = NULL;
+    unsigned count = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        if (!is_program(paths->pdata[i])) continue;
+        found = paths->pdata[i];
+        if (count++ < CANDIDATES_NAMED)
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", found + strlen(tree) + 1);
+    }
+    if (count == 1) return g_strdup(found);
+    error_set(error, "the build has %s (%s); name the target with --program",
+              count ? "several programs" : "no compiled program", count ? list->str : tree);
+    return NULL;
+}
+
+static bool find_program(const Job *job, Build *build, GError **error) {
+    const Builder *builder = job->builder;
+    g_autofree char *place = builder->program
+                                 ? g_strdup(builder->program)
+                                 : recipe_setting(builder->recipe, job->variant, "program");
+    g_autofree char *path =
+        place ? g_canonicalize_filename(place, job->tree) : only_program(job->tree, error);
+    if (!path) return false;
+    if (!g_str_has_prefix(path, job->tree))
+        return error_set(error, "%s is outside the build; give --program a path within the tree",
+                         place);
+    if (access(path, X_OK) == 0)
+        build->program = g_steal_pointer(&path);
+    else
+        build->failure = g_strdup_printf("it made no program %s in %s", place, job->tree);
+    return true;
+}
+
+static bool finish(const Job *job, Build *build, GError **error) {
+    const char *step = json_text_at(build->entry->result, "failed_step");
+    build->target = recipe_setting(job->builder->recipe, job->variant, "target");
+    if (!build->target) build->target = g_strdup("@@");
+    if (!*step) return find_program(job, build, error);
+    build->failure = g_strdup_printf("its step '%s' failed; see %s", step, job->log);
+    return true;
+}
+
+static bool is_final(const json_t *result) {
+    return !json_is_true(json_object_get(result, "provisional"));
+}
+
+static bool is_success(const json_t *result) {
+    return !json_object_get(result, "failed_step");
+}
+
+Build *build_get(const Builder *builder, const Revision *revision, const char *variant,
+                 GError **error) {
+    g_autofree char *name = build_name(builder, revision->id, variant, error);
+    if (!name) return NULL;
+    g_autoptr(Build) build = g_new0(Build, 1);
+    build->entry =
+        cache_acquire(builder->cache, name, builder->retry ? is_success : is_final, error);
+    if (!build->entry) return NULL;
+    build->was_cached = build->entry->result;
+
+    g_autofree char *tree = g_build_filename(build->entry->folder, "tree", NULL);
+    g_autofree char *log = g_build_filename(build->entry->folder, "build.log", NULL);
+    Job job = {builder, variant, tree, log};
+    bool done = (build->was_cached || make(&job, revision, build->entry, error)) &&
+                finish(&job, build, error);
+    g_free(job.failed_step);
+    if (!build->entry->result) file_remove_tree(build->entry->folder);
+    cache_trim(builder->cache, builder->cache_limit);
+    return done ? g_steal_pointer(&build) : NULL;
+}

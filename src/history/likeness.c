@@ -1,0 +1,51 @@
+#include "history/likeness.h"
+
+#include <string.h>
+
+/* "heap-use-after-free (read)", of a title that goes on "in some_function". */
+static char *fault_of(const Finding *finding) {
+    const char *place = g_strrstr(finding->title, " in ");
+    return g_strndup(finding->title,
+                     place ? (size_t)(place - finding->title) : strlen(finding->title));
+}
+
+static const char *top_frame(const Finding *finding) {
+    return json_string_value(json_array_get(json_object_get(finding->details, "stack"), 0));
+}
+
+static bool crashes_alike(const Finding *wanted, const Finding *found) {
+    g_autofree char *one = fault_of(wanted), *other = fault_of(found);
+    return g_str_equal(one, other) ||
+           (top_frame(wanted) && g_strcmp0(top_frame(wanted), top_frame(found)) == 0);
+}
+
+/* How each side ended, which outlasts the wording of what it printed. */
+static char *shape_of(const Finding *finding) {
+    const json_t *outcomes = json_object_get(finding->details, "outcomes");
+    GString *shape = g_string_new("");
+    for (size_t i = 0; i < json_array_size(outcomes); i++)
+        g_string_append_printf(shape, "%s ", json_text_at(json_array_get(outcomes, i), "end"));
+    return g_string_free(shape, FALSE);
+}
+
+bool likeness_holds(const Finding *wanted, const Finding *found) {
+    if (!g_str_equal(wanted->kind, found->kind)) return false;
+    if (g_str_equal(wanted->id, found->id) || g_str_equal(wanted->title, found->title)) return true;
+    if (g_str_equal(wanted->kind, "crash")) return crashes_alike(wanted, found);
+    g_autofree char *one = shape_of(wanted), *other = shape_of(found);
+    return g_str_equal(one, other);
+}
+
+GPtrArray *likeness_sides(const Finding *finding, const Panel *panel) {
+    const json_t *flags = finding ? json_object_get(finding->details, "flags") : NULL;
+    if (json_array_size(flags) != panel->implementations->len)
+        return g_ptr_array_ref(panel->implementations);
+    GPtrArray *sides = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
+    for (guint i = 0; i < panel->implementations->len; i++) {
+        Implementation *side = implementation_copy(panel->implementations->pdata[i]);
+        g_strfreev(side->flags);
+        side->flags = json_to_words(json_array_get(flags, i));
+        g_ptr_array_add(sides, side);
+    }
+    return sides;
+}
