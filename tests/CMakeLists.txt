@@ -15,3 +15,5 @@ foreach(scenario IN LISTS scenarios)
   add_test(NAME ${name} COMMAND "${PYTEST}" -q -p no:cacheprovider "${scenario}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "QUARREL=$<TARGET_FILE:quarrel>" TIMEOUT 600)
 endforeach()
+
+add_subdirectory(fuzz)

@@ -39,6 +39,9 @@ FAULTS = {
         "duk_push_this(thr); if (duk_get_length(thr, -1) > 2) *(int *) (long) planted_zero = 1;"
         "duk_pop(thr);",
         "[1, 2, 3].reverse();", "SIGSEGV in duk_bi_array_prototype_reverse"),
+    "other_null": Fault(
+        "duk_bi_math_object_max", "if (duk_get_top(thr) > 2) *(int *) (long) planted_zero = 1;",
+        "Math.max(1, 2, 3);", "SIGSEGV in duk_bi_math_object_max"),
     "assertion": Fault(
         "duk_bi_json_object_stringify", "assert(!duk_is_array(thr, 0));", "JSON.stringify([]);",
         "assertion failed: !duk_is_array(thr, 0) in duk_bi_json_object_stringify"),
