@@ -19,8 +19,12 @@ void edits_clear(Edits *edits) {
     g_string_free(edits->bytes, true);
 }
 
-void edits_propose(Edits *edits, size_t start, size_t end, const char *bytes, size_t size) {
+void edits_begin(Edits *edits) {
     g_array_append_val(edits->firsts, edits->replacements->len);
+}
+
+void edits_propose(Edits *edits, size_t start, size_t end, const char *bytes, size_t size) {
+    edits_begin(edits);
     edits_extend(edits, start, end, bytes, size);
 }
 

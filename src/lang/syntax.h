@@ -24,6 +24,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edits, edits_clear)
 /* Proposes to replace bytes `start` to `end` by `size` others, which are copied. */
 void edits_propose(Edits *edits, size_t start, size_t end, const char *bytes, size_t size);
 
+/* Opens a proposal that has no replacement yet. One that stays empty is never tried. */
+void edits_begin(Edits *edits);
+
 /* Adds a replacement to the latest proposal. */
 void edits_extend(Edits *edits, size_t start, size_t end, const char *bytes, size_t size);
 
@@ -47,6 +50,8 @@ typedef struct {
     void (*propose)(const GString *text, Edits *edits); /* most promising first */
     bool combines; /* runs of its proposals can be applied at once, as with deletions */
     bool thorough; /* seldom repays its runs, so a quick reduction skips it */
+    bool cosmetic; /* keeps the meaning: it comes last, and its proposals are first tried at once */
+    bool normalizes; /* a result of the same length is progress however it sorts */
 } Pass;
 
 typedef struct {

@@ -95,6 +95,10 @@ bool judge_admit(Judge *judge, const GString *text) {
     return judge->must_parse;
 }
 
+void judge_retire(Judge *judge, const GString *text) {
+    remember(judge, text, INTEREST_NO);
+}
+
 Interest judge_offer(Judge *judge, const GString *candidate) {
     void *key = key_of(candidate), *fate;
     if (g_hash_table_lookup_extended(judge->fates, key, NULL, &fate)) return GPOINTER_TO_INT(fate);

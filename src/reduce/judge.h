@@ -12,6 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judge, judge_free)
 /* Takes `text` as interesting, and says whether it parses. If so, candidates must from now on. */
 bool judge_admit(Judge *judge, const GString *text);
 
+/* Keeps the reduction from coming back to a text that it has left behind. */
+void judge_retire(Judge *judge, const GString *text);
+
 /* Gives the candidate a lane, unless its fate is known without a run. INTEREST_YES means that it
  * is known to be interesting. */
 Interest judge_offer(Judge *judge, const GString *candidate);

@@ -1,65 +1,86 @@
-/* The schedule. Passes run from the largest steps to the smallest, and a pass that makes progress
+/* The schedule. Passes run from the largest steps to the smallest, and one that makes progress
  * sends the reduction back to the first, so the fine passes meet only what the others have left.
- * Going back is cheap, because proposals that failed are passed over until nothing else helps. */
+ * Going back is cheap, because proposals that failed are passed over until nothing else helps.
+ * Then all get another chance, and the reduction ends with a round in which none succeeds. */
 #include "reduce/reduce.h"
 
 #include "reduce/generic.h"
 #include "reduce/sweep.h"
 
-#include <string.h>
+enum { FIRST_PATIENCE = 48 };
 
-typedef struct {
-    const Pass *pass;
-    bool generic;
-    unsigned sweeps;
-} Step;
-
-static void add_steps(GArray *steps, const Pass *passes, bool quick) {
-    for (const Pass *pass = passes; pass->name; pass++)
-        if (!quick || !pass->thorough)
-            g_array_append_vals(steps, &(Step){pass, passes == generic_passes}, 1);
+static GArray *steps_of(const Pass *passes, bool quick, bool cosmetic) {
+    GArray *steps = g_array_new(false, false, sizeof(Step));
+    for (const Pass *pass = passes; pass && pass->name; pass++)
+        if (pass->cosmetic == cosmetic && !(quick && pass->thorough))
+            g_array_append_vals(steps, &(Step){pass, FIRST_PATIENCE, .bold = true}, 1);
+    return steps;
 }
 
-/* Runs passes until one makes progress. */
+/* Runs the steps until one makes progress, and says whether any did. A sweep that fails often
+ * breaks off and lets the next steps try, since they may remove in one go what it is picking at. */
 static bool advance(Reduction *reduction, GArray *steps) {
-    bool parses = judge_admit(reduction->judge, reduction->text);
-    for (guint i = 0; i < steps->len && !reduction->gave_up; i++) {
-        Step *step = &g_array_index(steps, Step, i);
-        if (step->generic && parses && reduction->reducer->quick) break;
-        if (sweep_run(reduction, step->pass, step->sweeps++ ? 0 : SWEEP_BOLD)) return true;
+    bool improved = false, unfinished = true;
+    while (unfinished && !improved) {
+        unfinished = false;
+        for (guint i = 0; i < steps->len && !reduction->gave_up; i++) {
+            Step *step = &g_array_index(steps, Step, i);
+            bool helped = sweep_run(reduction, step);
+            step->bold = helped && step->broke_off;
+            if (helped && !step->broke_off) return true;
+            if (step->broke_off) step->patience *= 2;
+            unfinished |= step->broke_off;
+            improved |= helped;
+        }
     }
-    return false;
+    return improved;
+}
+
+static bool exhaust(Reduction *reduction, GArray *steps) {
+    bool improved = false;
+    doubts_forget(reduction->doubts);
+    while (advance(reduction, steps)) improved = true;
+    return improved;
 }
 
 static void format(Reduction *reduction) {
-    const Reducer *reducer = reduction->reducer;
-    GString *text = reduction->text;
-    size_t size = text->len - reduction->head - reduction->tail;
-    g_autoptr(GString) region = g_string_new_len(text->str + reduction->head, size);
+    const GString *text = reduction->text;
+    Region region = reduction->region;
+    g_autoptr(GString) middle =
+        g_string_new_len(text->str + region.head, text->len - region.head - region.tail);
     g_autoptr(GString) formatted = g_string_new(NULL);
-    reducer->syntax->format(region, formatted);
-    g_string_prepend_len(formatted, text->str, reduction->head);
-    g_string_append_len(formatted, text->str + text->len - reduction->tail, reduction->tail);
+    reduction->reducer->syntax->format(middle, formatted);
+    g_string_prepend_len(formatted, text->str, region.head);
+    g_string_append_len(formatted, text->str + text->len - region.tail, region.tail);
     judge_offer(reduction->judge, formatted);
     judge_run(reduction->judge);
-    if (judge_offer(reduction->judge, formatted) != INTEREST_YES) return;
-    g_string_append_len(g_string_truncate(text, 0), formatted->str, formatted->len);
-    if (reducer->improved) reducer->improved(reducer->context, text);
+    if (judge_offer(reduction->judge, formatted) == INTEREST_YES)
+        reduction_adopt(reduction, formatted);
+}
+
+static void shrink(Reduction *reduction) {
+    const Reducer *reducer = reduction->reducer;
+    const Pass *passes = reducer->syntax ? reducer->syntax->passes : NULL;
+    g_autoptr(GArray) own = steps_of(passes, reducer->quick, false);
+    g_autoptr(GArray) cosmetic = steps_of(passes, reducer->quick, true);
+    g_autoptr(GArray) generic = steps_of(generic_passes, reducer->quick, false);
+    for (bool again = true; again;) {
+        judge_admit(reduction->judge, reduction->text);
+        while (exhaust(reduction, own)) continue;
+        exhaust(reduction, cosmetic);
+        bool parses = judge_admit(reduction->judge, reduction->text);
+        reduction->ignores_layout = parses && reducer->syntax->format;
+        again = !(parses && reducer->quick) && exhaust(reduction, generic);
+        reduction->ignores_layout = false;
+    }
 }
 
 bool reduce_text(const Reducer *reducer, GString *text) {
     g_autoptr(Judge) judge = judge_new(reducer);
-    g_autoptr(GHashTable) doubts = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step));
-    Reduction reduction = {reducer, judge, text, .doubts = doubts};
-    if (reducer->syntax) add_steps(steps, reducer->syntax->passes, reducer->quick);
-    add_steps(steps, generic_passes, reducer->quick);
-
-    for (bool improved = true; improved && !reduction.gave_up;) {
-        g_hash_table_remove_all(doubts);
-        improved = false;
-        while (advance(&reduction, steps)) improved = true;
-    }
+    g_autoptr(Doubts) doubts = doubts_new(text->len);
+    Reduction reduction = {reducer, judge, doubts, text};
+    if (!reducer->quick) region_find(text, &reduction.region, NULL);
+    shrink(&reduction);
     if (!reduction.gave_up && reducer->syntax && reducer->syntax->format) format(&reduction);
     return !reduction.gave_up;
 }

@@ -17,5 +17,6 @@ typedef struct {
     void *context;
 } Reducer;
 
-/* `text` must be interesting, and stays so. False if the test gave up before a fixed point. */
+/* `text` must be interesting, and stays so. False if the test gave up before a fixed point.
+ * Unless the reduction is quick, only what lies between DDBEGIN and DDEND lines changes. */
 bool reduce_text(const Reducer *reducer, GString *text);

@@ -11,9 +11,8 @@
 
 #include <math.h>
 #include <string.h>
-#include <xxhash.h>
 
-enum { DOUBT_CONTEXT = 6, DOUBT_SAMPLE = 64, BOLD_LEAST = 32 };
+enum { BOLD_LEAST = 32 };
 
 /* Where the search stands. It is copied to look ahead. */
 typedef struct {
@@ -32,56 +31,49 @@ enum { BYTE_FREE, BYTE_TAKEN };
 typedef struct {
     Reduction *reduction;
     const Pass *pass;
-    SweepFlags flags;
     Edits edits;
-    GString *base;      /* the text that the edits refer to */
-    GByteArray *taken;  /* for each byte of it, whether an edit in hand has changed it */
-    GByteArray *moot;   /* for each proposal, whether it is known not to apply */
-    GArray *accepted;   /* Replacement, sorted */
-    GArray *tried;      /* Replacement: those of the run in hand */
-    GArray *merged;     /* Replacement: both together */
-    GString *candidate; /* the base with `merged` made */
-    GPtrArray *failures;
+    GString *base;         /* the text that the edits refer to */
+    GByteArray *taken;     /* for each byte of it, whether an edit in hand has changed it */
+    GByteArray *moot;      /* for each proposal, whether it is known not to apply */
+    GArray *accepted;      /* Replacement, sorted */
+    GArray *tried;         /* Replacement: those of the run in hand */
+    GArray *merged;        /* Replacement: both together */
+    GString *candidate;    /* the base with `merged` made */
+    size_t length_to_beat; /* of the formatted text, where layout is ignored; else 0 */
 } Sweep;
 
-static void *doubt_key(const Sweep *sweep, size_t index) {
-    size_t count;
-    const Replacement *part = edits_proposal(&sweep->edits, index, &count);
-    const GString *base = sweep->base;
-    XXH64_hash_t hash = count;
-    for (const Replacement *end = part + count; part < end; part++) {
-        size_t from = part->start - MIN(part->start, DOUBT_CONTEXT);
-        size_t to = MIN(part->end + DOUBT_CONTEXT, base->len);
-        hash =
-            XXH3_64bits_withSeed(base->str + from, MIN(to - from, DOUBT_SAMPLE), hash + to - from);
-        hash = XXH3_64bits_withSeed(sweep->edits.bytes->str + part->offset, part->size, hash);
-    }
-    return GSIZE_TO_POINTER(hash);
-}
-
-/* Whether the proposal leaves the fixed ends alone and is progress by itself. */
-static bool is_admissible(const Sweep *sweep, size_t index) {
+/* Whether the proposal leaves the fixed ends alone, adds no length and has not failed before. */
+static bool is_worth_trying(const Sweep *sweep, size_t index) {
+    const Reduction *reduction = sweep->reduction;
     size_t count, removed = 0, added = 0;
     const Replacement *parts = edits_proposal(&sweep->edits, index, &count);
     for (size_t i = 0; i < count; i++) {
-        if (parts[i].start < sweep->reduction->head) return false;
-        if (parts[i].end > sweep->base->len - sweep->reduction->tail) return false;
+        if (parts[i].start < reduction->region.head) return false;
+        if (parts[i].end > sweep->base->len - reduction->region.tail) return false;
         removed += parts[i].end - parts[i].start;
         added += parts[i].size;
     }
-    return added <= removed;
-}
-
-static bool is_doubted(const Sweep *sweep, size_t index) {
-    Reduction *reduction = sweep->reduction;
-    if (sweep->flags & SWEEP_TRUSTING) return false;
-    bool doubted = g_hash_table_contains(reduction->doubts, doubt_key(sweep, index));
-    reduction->doubted |= doubted;
-    return doubted;
+    if (!count || added > removed) return false;
+    if (added == removed && count == 1 && !sweep->pass->normalizes &&
+        memcmp(sweep->edits.bytes->str + parts->offset, sweep->base->str + parts->start, added) >=
+            0)
+        return false;
+    return !doubts_contain(reduction->doubts, sweep->pass, &sweep->edits, index);
 }
 
 static void zero(GByteArray *array, size_t size) {
     memset(g_byte_array_set_size(array, size + 1)->data, 0, size + 1);
+}
+
+static size_t formatted_length(const Sweep *sweep, const GString *text) {
+    g_autoptr(GString) formatted = g_string_new(NULL);
+    sweep->reduction->reducer->syntax->format(text, formatted);
+    return formatted->len;
+}
+
+static void measure(Sweep *sweep) {
+    if (sweep->reduction->ignores_layout)
+        sweep->length_to_beat = formatted_length(sweep, sweep->reduction->text);
 }
 
 static void propose(Sweep *sweep) {
@@ -121,9 +113,9 @@ static Run gather(Sweep *sweep, const Search *search) {
         if (sweep->moot->data[i]) continue;
         size_t count;
         const Replacement *parts = edits_proposal(&sweep->edits, i, &count);
-        bool fits = is_admissible(sweep, i);
-        if (fits && run.count && collides(sweep, parts, count)) continue;
-        sweep->moot->data[i] = !fits || collides(sweep, parts, count) || is_doubted(sweep, i);
+        bool clashes = collides(sweep, parts, count);
+        if (clashes && run.count) continue;
+        sweep->moot->data[i] = clashes || !is_worth_trying(sweep, i);
         if (sweep->moot->data[i]) continue;
         mark(sweep, parts, count, BYTE_TAKEN);
         g_array_append_vals(sweep->tried, parts, count);
@@ -151,9 +143,13 @@ static void merge(Sweep *sweep) {
     g_array_set_size(sweep->merged, count);
 }
 
-static bool is_progress(const GString *candidate, const GString *text) {
+static bool is_progress(const Sweep *sweep) {
+    const GString *candidate = sweep->candidate, *text = sweep->reduction->text;
+    size_t tail = sweep->reduction->region.tail;
+    if (tail && candidate->str[candidate->len - tail - 1] != '\n') return false;
     if (candidate->len != text->len) return candidate->len < text->len;
-    return memcmp(candidate->str, text->str, text->len) < 0;
+    int order = memcmp(candidate->str, text->str, text->len);
+    return sweep->pass->normalizes ? order != 0 : order < 0;
 }
 
 /* Builds the candidate from `tried`, and offers it to the judge. */
@@ -161,7 +157,9 @@ static Interest offer(Sweep *sweep) {
     edits_sort(sweep->tried);
     merge(sweep);
     edits_apply(&sweep->edits, sweep->merged, sweep->base, sweep->candidate);
-    if (!is_progress(sweep->candidate, sweep->reduction->text)) return INTEREST_NO;
+    if (!is_progress(sweep)) return INTEREST_NO;
+    if (sweep->length_to_beat && formatted_length(sweep, sweep->candidate) >= sweep->length_to_beat)
+        return INTEREST_NO;
     return judge_offer(sweep->reduction->judge, sweep->candidate);
 }
 
@@ -195,7 +193,10 @@ static void look_ahead(Sweep *sweep, Search search, Run run) {
 static bool succeeds(Sweep *sweep, const Search *search, Run run) {
     Reduction *reduction = sweep->reduction;
     Interest known = offer(sweep);
-    if (!judge_waiting(reduction->judge)) return known == INTEREST_YES;
+    if (!judge_waiting(reduction->judge)) {
+        reduction->gave_up = stop_overdue(); /* no test will say so while nothing parses */
+        return known == INTEREST_YES;
+    }
     bool looks_ahead = !judge_is_full(reduction->judge);
     look_ahead(sweep, *search, run);
     reduction->gave_up = !judge_run(reduction->judge);
@@ -204,12 +205,19 @@ static bool succeeds(Sweep *sweep, const Search *search, Run run) {
     return offer(sweep) == INTEREST_YES;
 }
 
+void reduction_adopt(Reduction *reduction, const GString *text) {
+    const Reducer *reducer = reduction->reducer;
+    g_string_append_len(g_string_truncate(reduction->text, 0), text->str, text->len);
+    if (reducer->improved) reducer->improved(reducer->context, reduction->text);
+}
+
 static void accept(Sweep *sweep, Search *search, Run run) {
-    const Reducer *reducer = sweep->reduction->reducer;
-    GString *text = g_string_truncate(sweep->reduction->text, 0);
-    g_string_append_len(text, sweep->candidate->str, sweep->candidate->len);
-    if (reducer->improved) reducer->improved(reducer->context, text);
+    /* Sorting earlier could undo what a pass has normalized, for ever. */
+    if (sweep->pass->normalizes) judge_retire(sweep->reduction->judge, sweep->reduction->text);
+    reduction_adopt(sweep->reduction, sweep->candidate);
+    measure(sweep);
     if (!sweep->pass->combines) {
+        doubts_follow(sweep->reduction->doubts, sweep->merged);
         propose(sweep);
         search->next = run.first;
         return;
@@ -220,26 +228,34 @@ static void accept(Sweep *sweep, Search *search, Run run) {
     search_succeed(search, run);
 }
 
-static bool search_all(Sweep *sweep) {
+static size_t first_stride(const Step *step, size_t proposals) {
+    if (!step->pass->combines) return 1;
+    if (step->pass->cosmetic) return proposals;
+    return step->bold && proposals >= BOLD_LEAST ? proposals / 4 : 1;
+}
+
+static bool search_all(Sweep *sweep, Step *step) {
     Reduction *reduction = sweep->reduction;
-    size_t count = edits_count(&sweep->edits);
-    bool bold = sweep->flags & SWEEP_BOLD && sweep->pass->combines && count >= BOLD_LEAST;
-    Search search = {.stride = bold ? count / 4 : 1};
+    Search search = {.stride = first_stride(step, edits_count(&sweep->edits))};
+    size_t failures = 0;
     bool improved = false;
+    step->broke_off = false;
     for (Run run; !reduction->gave_up && (run = gather(sweep, &search)).count;) {
+        step->broke_off = failures == step->patience;
+        if (step->broke_off) break;
         if (succeeds(sweep, &search, run)) {
             accept(sweep, &search, run);
             improved = true;
             continue;
         }
-        if (run.count == 1) g_ptr_array_add(sweep->failures, doubt_key(sweep, run.first));
+        if (run.count == 1) doubts_add(reduction->doubts, sweep->pass, &sweep->edits, run.first);
+        failures += run.count == 1;
         search_fail(&search, run);
-        reduction->gave_up |= stop_signalled();
     }
     return improved;
 }
 
-bool sweep_run(Reduction *reduction, const Pass *pass, SweepFlags flags) {
+bool sweep_run(Reduction *reduction, Step *step) {
     g_autoptr(GString) base = g_string_new(NULL);
     g_autoptr(GString) candidate = g_string_new(NULL);
     g_autoptr(GByteArray) taken = g_byte_array_new();
@@ -247,15 +263,13 @@ bool sweep_run(Reduction *reduction, const Pass *pass, SweepFlags flags) {
     g_autoptr(GArray) accepted = g_array_new(false, false, sizeof(Replacement));
     g_autoptr(GArray) tried = g_array_new(false, false, sizeof(Replacement));
     g_autoptr(GArray) merged = g_array_new(false, false, sizeof(Replacement));
-    g_autoptr(GPtrArray) failures = g_ptr_array_new();
-    Sweep sweep = {reduction, pass,     flags, {0},    base,      taken,
-                   moot,      accepted, tried, merged, candidate, failures};
+    Sweep sweep = {reduction, step->pass, {0},   base,   taken,
+                   moot,      accepted,   tried, merged, candidate};
     edits_init(&sweep.edits);
     propose(&sweep);
-    bool improved = search_all(&sweep);
-    /* Only now, so that of two proposals that look alike, one does not hold back the other. */
-    for (guint i = 0; i < failures->len; i++)
-        g_hash_table_add(reduction->doubts, failures->pdata[i]);
+    measure(&sweep);
+    bool improved = search_all(&sweep, step);
+    doubts_follow(reduction->doubts, accepted);
     edits_clear(&sweep.edits);
     return improved;
 }

@@ -1,25 +1,30 @@
-/* One sweep: every proposal of one pass, tried on the best text so far. */
+/* One sweep: the proposals of one pass, tried on the best text so far. */
 #pragma once
 
+#include "reduce/doubts.h"
 #include "reduce/judge.h"
+#include "reduce/region.h"
 
 typedef struct {
     const Reducer *reducer;
     Judge *judge;
-    GString *text;     /* the best so far */
-    size_t head, tail; /* bytes at either end that must stay */
-
-    /* Proposals that have failed, known by what they change and what lies around it. They are not
-     * tried again merely because the text has changed elsewhere. */
-    GHashTable *doubts;
-    bool doubted; /* a proposal has been passed over for that reason */
+    Doubts *doubts;
+    GString *text; /* the best so far */
+    Region region;
+    bool ignores_layout; /* what the formatter would put back is not worth taking out */
     bool gave_up;
 } Reduction;
 
-typedef enum {
-    SWEEP_BOLD = 1 << 0,     /* most proposals are expected to succeed */
-    SWEEP_TRUSTING = 1 << 1, /* doubts are ignored */
-} SweepFlags;
+/* Makes an interesting text the best so far. */
+void reduction_adopt(Reduction *reduction, const GString *text);
+
+/* A pass in a schedule, with what its sweeps have shown. */
+typedef struct {
+    const Pass *pass;
+    size_t patience; /* failures after which a sweep breaks off, to give other passes a turn */
+    bool bold;       /* most proposals are expected to succeed */
+    bool broke_off;
+} Step;
 
 /* True if the text has improved. */
-bool sweep_run(Reduction *reduction, const Pass *pass, SweepFlags flags);
+bool sweep_run(Reduction *reduction, Step *step);

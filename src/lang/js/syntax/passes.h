@@ -1,0 +1,40 @@
+/* The passes over JavaScript. syntax.c puts them in order. */
+#pragma once
+
+#include "lang/js/syntax/rewrite.h"
+
+/* statements.c */
+void js_delete_statements(const Rewrite *r);
+void js_unwrap_statements(const Rewrite *r);
+void js_extract_expressions(const Rewrite *r);
+
+/* expressions.c */
+void js_hoist_expressions(const Rewrite *r);
+void js_hoist_deeply(const Rewrite *r);
+void js_substitute_constants(const Rewrite *r);
+
+/* parts.c */
+void js_delete_items(const Rewrite *r);
+void js_delete_options(const Rewrite *r);
+void js_tidy(const Rewrite *r);
+
+/* variables.c */
+void js_delete_unused(const Rewrite *r);
+void js_inline_variables(const Rewrite *r);
+
+/* functions.c */
+void js_print_instead(const Rewrite *r);
+void js_inline_calls(const Rewrite *r);
+void js_delete_parameters(const Rewrite *r);
+
+/* literals.c */
+void js_simplify_literals(const Rewrite *r);
+void js_shorten_strings(const Rewrite *r);
+void js_reduce_quoted_code(const Rewrite *r);
+
+/* regexp.c */
+void js_simplify_regexps(const Rewrite *r);
+
+/* names.c */
+void js_rename_variables(const Rewrite *r);
+void js_rename_properties(const Rewrite *r);
