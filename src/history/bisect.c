@@ -7,12 +7,18 @@
 #include "target/scratch.h"
 
 enum {
-    FIRST_STRIDE = 256, /* commits; each stride costs one build and saves at most a few */
-    STRIDE_GROWTH = 8,
     LINEAGE_LIMIT = 1 << 20,
     UNTESTABLE_LIMIT = 12, /* while striding: old history tends not to build at all */
     SUSPECTS_LIMIT = 20,
 };
+
+typedef struct {
+    guint first, growth;
+} Stride;
+
+/* Any commit before a bug will do, and a stride eight times too long costs only three builds. But
+ * one that is too long steps right over a bug that has been fixed. */
+static const Stride TO_BEFORE_A_BUG = {256, 8}, INTO_A_BUG = {1, 2};
 
 typedef struct {
     const Bisection *bisection;
@@ -118,6 +124,7 @@ typedef struct {
     GPtrArray *ids;  /* without those that are skipped */
     guint alike;     /* the furthest that is like the new end */
     GArray *unknown; /* guint, ascending: those that could not be tested */
+    Stride stride;
 } Trail;
 
 /* Halfway to the nearest untestable commit, past it once there is no room, and with none ahead a
@@ -129,8 +136,8 @@ static guint next_place(const Trail *trail) {
         if (to > from + 1) return from + (to - from) / 2;
         from = MAX(from, to);
     }
-    guint stride = MIN(MAX(FIRST_STRIDE, from * STRIDE_GROWTH), trail->ids->len - 1);
-    return stride > from ? stride : 0;
+    guint further = MAX(trail->stride.first, from * trail->stride.growth);
+    return from < trail->ids->len - 1 ? MIN(further, trail->ids->len - 1) : 0;
 }
 
 static int compare_places(const void *left, const void *right) {
@@ -164,7 +171,7 @@ static bool stride_back(Search *search, const char *hint, char **old, char **new
         if (id == lineage || !g_hash_table_contains(search->skipped, *id))
             g_ptr_array_add(ids, *id);
     g_autoptr(GArray) unknown = g_array_new(FALSE, FALSE, sizeof(guint));
-    Trail trail = {ids, 0, unknown};
+    Trail trail = {ids, 0, unknown, search->at_new == SIGHT_SHOWN ? TO_BEFORE_A_BUG : INTO_A_BUG};
     if (!follow_trail(search, &trail, hint, old, error)) return false;
     g_free(*new);
     *new = g_strdup(ids->pdata[trail.alike]);

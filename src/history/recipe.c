@@ -56,6 +56,8 @@ static bool overlay(GKeyFile *keys, GKeyFile *own, GError **error) {
     if (g_key_file_has_group(own, "steps")) g_key_file_remove_group(keys, "steps", NULL);
     g_auto(GStrv) groups = g_key_file_get_groups(own, NULL);
     for (char **group = groups; *group; group++) {
+        if (g_str_has_prefix(*group, VARIANT) && !g_key_file_has_group(keys, *group))
+            g_key_file_set_value(keys, *group, "chance", "50");
         g_auto(GStrv) names = keys_of(own, *group);
         for (char **name = names; *name; name++) {
             if (!is_known(*group, *name))
@@ -167,7 +169,7 @@ char *recipe_random_variant(const Recipe *recipe, Rng *rng) {
     size_t count = 0;
     for (char **name = known; *name; name++) {
         g_autofree char *percent = variant_value(recipe, *name, "chance");
-        if (rng_below(rng, 100) >= (percent ? g_ascii_strtod(percent, NULL) : 50)) continue;
+        if (rng_below(rng, 100) >= g_ascii_strtod(percent, NULL)) continue;
         chosen[count++] = *name;
         if (!go_together(recipe, chosen, NULL)) chosen[--count] = NULL;
     }

@@ -30,9 +30,6 @@ const Vcs vcs_git = {
 #define HG_IDS "hg log --template '{node}\\n' --rev "
 #define HG_BISECT "hg bisect --noupdate "
 
-/* Mercurial stops at a merge whose other parent lies outside the range, unless told to go on. */
-#define HG_EXTEND "; " HG_BISECT "--extend || true"
-
 const Vcs vcs_mercurial = {
     .marker = ".hg",
     .tip = ".",
@@ -49,9 +46,10 @@ const Vcs vcs_mercurial = {
     .export = "hg archive --type files --rev $1 \"$(printf %s \"$2\" | sed 's/%/%%/g')\"",
 
     .share = "hg --config extensions.share= share --quiet --noupdate . \"$1\"",
-    .start = HG_BISECT "--good $1; " HG_BISECT "--bad $2" HG_EXTEND,
-    .mark = HG_BISECT "--$1 $2" HG_EXTEND,
-    .skip = "xargs -n 2000 <\"$1\" | tr ' ' + | xargs -n 1 " HG_BISECT "--skip" HG_EXTEND,
+    /* Left to itself, Mercurial stops at the merge of a branch that forked before the old end. */
+    .start = HG_BISECT "--good \"$1 + (parents(only($2, $1)) and ::$1)\"; " HG_BISECT "--bad $2",
+    .mark = HG_BISECT "--$1 $2",
+    .skip = "xargs -n 2000 <\"$1\" | tr ' ' + | xargs -n 1 " HG_BISECT "--skip",
     .next = HG_IDS "'first(bisect(current) + bisect(bad))'",
     .suspects = HG_IDS "'reverse(only(min(bisect(bad)), bisect(good)))'",
 };
