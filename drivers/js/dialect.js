@@ -1,7 +1,7 @@
 // Prints what an engine has, as one line of words: the features whose code runs, every global, and
 // the members of the capitalised globals. Their functions are marked with "()".
 /* exported reportDialect */
-function reportDialect(self, features) {
+function reportDialect(self, features, knownGlobals) {
   var global = Function("return this")() || self;
   var words = [];
 
@@ -20,8 +20,14 @@ function reportDialect(self, features) {
     });
   }
 
+  // Some shells hide their own functions from getOwnPropertyNames.
+  var listed = memberNames(global);
+  var hidden = knownGlobals.filter(function (name) {
+    return name in global && listed.indexOf(name) < 0;
+  });
+
   function list(object, prefix, depth) {
-    memberNames(object).forEach(function (name) {
+    memberNames(object).concat(depth ? [] : hidden).forEach(function (name) {
       var value;
       try {
         value = object[name];

@@ -20,7 +20,12 @@ char *js_dialect_probe(void) {
         g_autofree char *code = g_strescape(feature->code, NULL);
         g_string_append_printf(script, "  \"%s\": \"%s\",\n", feature->name, code);
     }
-    g_string_append(script, "});\n");
+    g_string_append(script, "}, [");
+    g_autoptr(GList) globals =
+        g_list_sort(g_hash_table_get_keys(grammar_get()->globals), (GCompareFunc)strcmp);
+    for (GList *name = globals; name; name = name->next)
+        g_string_append_printf(script, "\"%s\"%s", (char *)name->data, name->next ? ", " : "");
+    g_string_append(script, "]);\n");
     return g_string_free(script, false);
 }
 

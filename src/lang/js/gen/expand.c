@@ -7,9 +7,9 @@
 enum {
     LEVELS_MAX = 28,      /* of rows within rows; past this or the next, only first rows nest */
     TEXT_MAX = 12000,     /* bytes */
-    SCOPES_MAX = 8,       /* open at once in one row */
     MISFITS_GUARDED = 12, /* one typed hole in so many gets a wrong type, within a try */
     MISFITS_OPEN = 400,
+    MISFITS_FAULTY = 2, /* within a sweep of faults, where it is wrapped instead */
 };
 
 /* In percent, by the depth of the expression. */
@@ -23,7 +23,7 @@ typedef struct {
     const Rule *rule;
     const Variable *subject;
     unsigned *names; /* plus one; 0 until first used. Alternatives share their row's */
-    Scope outer[SCOPES_MAX];
+    Scope outer[RULE_SCOPES];
     unsigned scopes;
     size_t quoted_from; /* plus one; 0 outside quotes */
     Written last;
@@ -71,14 +71,31 @@ static Written write_assignable(Generator *g, const Symbol *type) {
     return (Written){type};
 }
 
+static Written write_misfit(Generator *g) {
+    Written written = expand_hole(g, g->grammar->misfit, HOLE_FREE);
+    return written.type ? written : (Written){g->grammar->unknown, .loose = true};
+}
+
+static Written write_faulty(Generator *g, const Symbol *type) {
+    Scope outer = g->scope;
+    g->scope.allowed &= ~(uint64_t)NEED_FAULTS;
+    js_emit(g, "faulty(");
+    expand_hole(g, type, HOLE_FREE | HOLE_EXACT);
+    js_emit(g, ")");
+    js_leave(g, outer);
+    return (Written){g->grammar->unknown};
+}
+
 static Written write_typed(Generator *g, const Symbol *type, HoleFlags flags) {
     if (flags & HOLE_ASSIGNABLE) return write_assignable(g, type);
     size_t depth = MIN(g->scope.depth, G_N_ELEMENTS(nesting_odds) - 1);
-    bool is_new = flags & HOLE_NEW, exact = flags & HOLE_EXACT || type == g->grammar->any;
+    bool is_new = flags & HOLE_NEW, exact = flags & HOLE_EXACT;
+    bool faults = js_allows(g, NEED_FAULTS);
+    exact |= type == g->grammar->any && !faults;
     unsigned misfits = js_allows(g, NEED_GUARDED) ? MISFITS_GUARDED : MISFITS_OPEN;
 
-    if (choice_chance(g->choices, !exact && has_room(g), misfits))
-        return expand_hole(g, g->grammar->misfit, HOLE_FREE);
+    if (choice_chance(g->choices, !exact && has_room(g), faults ? MISFITS_FAULTY : misfits))
+        return faults ? write_faulty(g, type) : write_misfit(g);
     if (choice_chance(g->choices, is_new ? 0 : variable_odds[depth], 100)) {
         const Variable *variable = scope_pick(g, type, false);
         if (variable) return write_variable(g, variable);
@@ -183,14 +200,8 @@ static void write_parts(Generator *g, Row *row, size_t from) {
         case PART_DECLARE:
             scope_declare(g, row_name(g, row, part), part->symbol, part->constant);
             break;
-        case PART_ENTER:
-            g_assert(row->scopes < SCOPES_MAX);
-            row->outer[row->scopes++] = context_enter(g, part->context);
-            break;
-        case PART_LEAVE:
-            g_assert(row->scopes > 0);
-            js_leave(g, row->outer[--row->scopes]);
-            break;
+        case PART_ENTER: row->outer[row->scopes++] = context_enter(g, part->context); break;
+        case PART_LEAVE: js_leave(g, row->outer[--row->scopes]); break;
         case PART_QUOTE: toggle_quotes(g, row); break;
         case PART_GUARD: write_guarded(g, row, i); return;
         }

@@ -32,8 +32,11 @@ enum {
     NEED_ONCE = 1 << 16,    /* runs once a case, so it may be costly and may reset `fuel` */
     NEED_LOOP = 1 << 17,    /* there is room for one more short loop */
 
-    NEED_DEPTH = 1 << 18,  /* derived: the row has holes that can nest */
-    NEED_ABSENT = 1 << 19, /* derived, and never allowed: the target lacks what the row uses */
+    NEED_FAULTS = 1 << 18, /* the function `faulty` is in sight; see faults.rules */
+    NEED_ODD = 1 << 19,    /* and the value `odd` */
+
+    NEED_DEPTH = 1 << 20,  /* derived: the row has holes that can nest */
+    NEED_ABSENT = 1 << 21, /* derived, and never allowed: the target lacks what the row uses */
 };
 
 /* A menu of the grammar. Some are types: menus of expressions, which variables can have. */

@@ -18,6 +18,7 @@ static const struct {
     {"await", NEED_AWAIT},       {"this", NEED_THIS},       {"arguments", NEED_ARGUMENTS},
     {"super", NEED_SUPER},       {"private", NEED_PRIVATE}, {"module", NEED_MODULE},
     {"guarded", NEED_GUARDED},   {"once", NEED_ONCE},       {"loop", NEED_LOOP},
+    {"faults", NEED_FAULTS},     {"odd", NEED_ODD},
 };
 
 static char *keep(const char *text) {
@@ -106,16 +107,19 @@ static void read_declaration(Grammar *grammar, const char *line) {
         g_ptr_array_add(grammar->groups, keep(words[1]));
 }
 
+static bool is_feature(const Grammar *grammar, const char *name) {
+    for (guint i = 0; i < grammar->features->len; i++)
+        if (g_str_equal(g_array_index(grammar->features, Feature, i).name, name)) return true;
+    return false;
+}
+
 static void read_tag(const Grammar *grammar, Rule *rule, const char *tag) {
     for (size_t i = 0; i < G_N_ELEMENTS(tags); i++) {
         if (!g_str_equal(tags[i].name, tag)) continue;
         rule->needs |= tags[i].need;
         return;
     }
-    bool is_feature = false;
-    for (guint i = 0; i < grammar->features->len; i++)
-        is_feature |= g_str_equal(g_array_index(grammar->features, Feature, i).name, tag);
-    if (is_feature)
+    if (is_feature(grammar, tag))
         g_ptr_array_add(rule->has, keep(tag));
     else if (g_str_has_prefix(tag, "has:"))
         g_ptr_array_add(rule->has, keep(tag + strlen("has:")));
@@ -133,9 +137,10 @@ static void read_row(Grammar *grammar, const char *line, const char *group) {
     const char *sign = row_operator(line), *template = strchr(sign, '=') + 1;
     g_auto(GStrv) words = words_of(line, sign - line);
     Symbol *menu = grammar_symbol(grammar, words[0]);
-    Rule *rule = template_parse(grammar, menu, template + (*template == ' '), NULL);
+    Rule *rule = template_parse(grammar, menu, template + (*template == ' '));
     rule->weight = DEFAULT_WEIGHT;
     for (char **tag = words + 1; *tag; tag++) read_tag(grammar, rule, *tag);
+    if (group && is_feature(grammar, group)) g_error("%s is both a group and a feature", group);
     if (group) g_ptr_array_add(rule->has, keep(group));
     if (sign[2] != ':') return;
     if (menu->defined) g_error("the menu %s is defined twice", menu->name);
@@ -199,7 +204,7 @@ static void offer_values(Grammar *grammar, const Symbol *type) {
     }
     g_autofree char *template = g_strdup_printf("@%s^", type->name);
     if (weight)
-        template_parse(grammar, grammar_symbol(grammar, "value"), template, NULL)->weight = weight;
+        template_parse(grammar, grammar_symbol(grammar, "value"), template)->weight = weight;
 }
 
 static bool has_nesting_part(const Symbol *symbol) {

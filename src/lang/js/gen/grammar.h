@@ -51,7 +51,7 @@ typedef struct {
     bool loose;          /* as an operand, it needs parentheses */
 } Rule;
 
-enum { TYPES_MAX = 128, RULE_NAMES = 10 };
+enum { TYPES_MAX = 128, RULE_NAMES = 10, RULE_SCOPES = 8 };
 
 struct Symbol {
     const char *name; /* NULL for the alternatives within a template */
@@ -92,8 +92,8 @@ const Grammar *grammar_get(void);
 /* Finds or adds a menu; a NULL name always adds. */
 Symbol *grammar_symbol(Grammar *grammar, const char *name);
 
-/* Adds a rule to `owner`. `receiver` is the built-in whose member it starts with, or NULL. */
-Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template, const char *receiver);
+/* Adds a rule to `owner`. */
+Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template);
 
 /* The flags that a hole between `start` and `end` gets from the text around it. */
 HoleFlags template_position(const char *template, const char *start, const char *end);

@@ -6,7 +6,8 @@ enum {
     LOOPS_MAX = 2, /* within one another */
 
     /* What stops at the edge of any function, and of one that is no arrow. */
-    LOCAL = NEED_CONTINUE | NEED_BREAK | NEED_YIELD | NEED_AWAIT | NEED_GUARDED | NEED_ONCE,
+    LOCAL = NEED_CONTINUE | NEED_BREAK | NEED_YIELD | NEED_AWAIT | NEED_GUARDED | NEED_ONCE |
+            NEED_FAULTS | NEED_ODD,
     BOUND = NEED_THIS | NEED_SUPER,
     CALLED = NEED_RETURN | NEED_ARGUMENTS,
     /* What code that is compiled on its own lacks. */
@@ -24,6 +25,8 @@ static const Context contexts[] = {
     {"loop", NEED_ONCE, NEED_CONTINUE | NEED_BREAK, .repeats = true},
     {"switch", 0, NEED_BREAK},
     {"try", 0, NEED_GUARDED},
+    {"faults", 0, NEED_FAULTS},
+    {"odd", 0, NEED_ODD},
     {"strict", NEED_SLOPPY},
     {"once", 0, NEED_ONCE},
     {"straight", NEED_CONTINUE | NEED_BREAK | NEED_RETURN}, /* control leaves only at its end */

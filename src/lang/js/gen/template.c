@@ -8,8 +8,14 @@ typedef struct {
     Rule *rule;
     const char *at;
     const char *receiver; /* the built-in that a name right here would be a member of, or NULL */
-    int brackets;         /* open ones in the text so far */
-    char quote;           /* that of the string literal that the text is in, or 0 */
+    bool after_dot;
+    const Symbol **types;            /* of the row's names, as far as they are known */
+    int brackets;                    /* open ones in the text so far */
+    char quote;                      /* that of the string literal that the text is in, or 0 */
+    int scope_brackets[RULE_SCOPES]; /* those that were open as each scope began */
+    unsigned scopes;
+    Part pending[RULE_NAMES]; /* declarations that wait for the end of their initializers */
+    unsigned pending_count;
 } Parser;
 
 /* Properties that objects have although their prototype does not. */
@@ -68,7 +74,7 @@ static const char *note_word(Parser *parser, const char *word, bool is_member) {
 }
 
 static void note_built_ins(Parser *parser, const char *text) {
-    bool is_member = parser->receiver && !parser->rule->parts->len;
+    bool is_member = parser->after_dot;
     while (*text) {
         size_t length = (*text == '$') + name_length(text + (*text == '$'));
         if (length)
@@ -80,6 +86,7 @@ static void note_built_ins(Parser *parser, const char *text) {
         text += MAX(length + dots, 1);
     }
     if (!is_member) parser->receiver = NULL;
+    parser->after_dot = is_member;
 }
 
 static void note_features(Parser *parser, const char *text) {
@@ -90,9 +97,23 @@ static void note_features(Parser *parser, const char *text) {
     }
 }
 
+/* A scope ends with the bracket that it began in. */
+static void close_bracket(Parser *parser) {
+    for (; parser->scopes && parser->scope_brackets[parser->scopes - 1] == parser->brackets;
+         parser->scopes--)
+        add(parser, (Part){PART_LEAVE});
+    parser->brackets--;
+}
+
+static void add_pending(Parser *parser) {
+    g_array_append_vals(parser->rule->parts, parser->pending, parser->pending_count);
+    parser->pending_count = 0;
+}
+
 /* An expression is loose if it has a space or an operator outside all brackets. */
 static void note_looseness(Parser *parser, const char *text) {
     if (!parser->rule->parts->len && g_str_has_prefix(text, "new ")) text += strlen("new ");
+    if (!parser->rule->parts->len && *text == '-') text++; /* seen to when it is written */
     for (; *text; text++) {
         if (text[0] == '\\' && text[1])
             text++;
@@ -103,7 +124,7 @@ static void note_looseness(Parser *parser, const char *text) {
         else if (strchr("([{", *text))
             parser->brackets++;
         else if (strchr(")]}", *text))
-            parser->brackets--;
+            close_bracket(parser);
         else if (!parser->brackets && strchr(" +-*/?=!~", *text))
             parser->rule->loose = true;
     }
@@ -114,6 +135,7 @@ static void add_text(Parser *parser, const char *text) {
     note_features(parser, text);
     note_looseness(parser, text);
     add(parser, (Part){PART_TEXT, .text = text});
+    if (strchr(text, ';')) add_pending(parser);
 }
 
 static bool ends_with(const char *start, const char *end, const char *suffix) {
@@ -123,7 +145,8 @@ static bool ends_with(const char *start, const char *end, const char *suffix) {
 
 HoleFlags template_position(const char *template, const char *start, const char *end) {
     static const char *const openers[] = {"(", "[", ", ", " = ", ": ", "return ", "..."};
-    if (*end == '.' || *end == '(') return HOLE_EXACT | (*end == '.' ? HOLE_DOTTED : 0);
+    if (*end == '.' || g_str_has_prefix(end, "@(.")) return HOLE_EXACT | HOLE_DOTTED;
+    if (*end == '(') return HOLE_EXACT;
     if (!*end || !(strchr(",)];", *end) || g_str_has_prefix(end, " }"))) return 0;
     for (size_t i = 0; i < G_N_ELEMENTS(openers); i++)
         if (ends_with(template, start, openers[i])) return HOLE_FREE;
@@ -139,7 +162,7 @@ static void parse_hole(Parser *parser) {
         if (accept(parser, '&')) hole.flags |= HOLE_EXACT | HOLE_ASSIGNABLE;
     }
     Part list = {PART_LIST, hole.flags | HOLE_FREE, ", ", .symbol = hole.symbol};
-    if (accept(parser, '+')) {
+    if (parser->at[0] == '+' && parser->at[1] != '+' && accept(parser, '+')) {
         hole.flags |= HOLE_FREE;
         list.begun = true;
         add(parser, hole);
@@ -156,6 +179,8 @@ static void parse_hole(Parser *parser) {
     parser->receiver = hole.symbol->prototype;
 }
 
+static Rule *parse_rule(const Parser *outer, Symbol *owner, const char *template);
+
 static void parse_alternatives(Parser *parser) {
     const char *opening = parser->at - 2;
     Symbol *either = grammar_symbol(parser->grammar, NULL);
@@ -166,7 +191,7 @@ static void parse_alternatives(Parser *parser) {
         depth += !!strchr("([{", c) - !!strchr(")]}", c);
         if (depth >= 0 && (depth || c != '|')) continue;
         const char *text = intern_slice(start, parser->at - start);
-        const Rule *rule = template_parse(parser->grammar, either, text, parser->receiver);
+        const Rule *rule = parse_rule(parser, either, text);
         parser->rule->loose |= rule->loose && !parser->brackets && !parser->quote;
         start = parser->at + 1;
     }
@@ -182,23 +207,32 @@ static void parse_variable(Parser *parser, bool silent) {
     bool constant = sign && parser->at[1] == sign;
     bool typed = (sign == ':' || sign == '=') && g_ascii_isalpha(parser->at[1 + constant]);
     if (!silent) add(parser, part);
-    parser->receiver = NULL;
+    const Symbol **type = &parser->types[part.slot];
+    parser->receiver = *type && !typed ? (*type)->prototype : NULL;
     if (!typed) return;
     parser->at += 1 + constant;
     part.kind = sign == ':' ? PART_DECLARE : PART_DEFINE;
     part.constant = constant;
-    part.symbol = grammar_symbol(parser->grammar, read_name(parser));
+    *type = part.symbol = grammar_symbol(parser->grammar, read_name(parser));
     part.flags = HOLE_FREE | HOLE_EXACT | (accept(parser, '^') ? HOLE_NEW : 0);
     if (part.kind == PART_DECLARE && !part.symbol->is_type)
         g_error("%s is no type, in %s", part.symbol->name, parser->rule->template);
-    add(parser, part);
+    if (part.kind == PART_DECLARE && g_str_has_prefix(parser->at, " = ") &&
+        parser->pending_count < RULE_NAMES)
+        parser->pending[parser->pending_count++] = part;
+    else
+        add(parser, part);
 }
 
 static void parse_scope(Parser *parser) {
-    if (accept(parser, '/'))
-        add(parser, (Part){PART_LEAVE});
-    else
+    if (!accept(parser, '/')) {
+        g_assert(parser->scopes < RULE_SCOPES);
+        parser->scope_brackets[parser->scopes++] = parser->brackets;
         add(parser, (Part){PART_ENTER, .context = context_named(read_name(parser))});
+    } else if (parser->scopes) {
+        parser->scopes--;
+        add(parser, (Part){PART_LEAVE});
+    }
     if (!accept(parser, '>')) g_error("a > is missing in %s", parser->rule->template);
 }
 
@@ -226,7 +260,8 @@ static void parse_directive(Parser *parser) {
         parse_hole(parser);
 }
 
-Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template, const char *receiver) {
+/* `outer` is what is known where the template begins. */
+static Rule *parse_rule(const Parser *outer, Symbol *owner, const char *template) {
     Rule *rule = g_new(Rule, 1);
     *rule = (Rule){.template = g_intern_string(template),
                    .owner = owner,
@@ -234,11 +269,20 @@ Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template, cons
                    .lacks = g_ptr_array_new(),
                    .parts = g_array_new(false, false, sizeof(Part))};
     g_ptr_array_add(owner->rules, rule);
-    for (Parser parser = {grammar, rule, rule->template, receiver}; *parser.at;) {
+    Parser parser = {outer->grammar,   rule,        rule->template, outer->receiver,
+                     outer->after_dot, outer->types};
+    while (*parser.at) {
         size_t length = strcspn(parser.at, "@");
         if (length) add_text(&parser, intern_slice(parser.at, length));
         parser.at += length;
         if (accept(&parser, '@')) parse_directive(&parser);
+        parser.after_dot = false;
     }
+    add_pending(&parser);
     return rule;
+}
+
+Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template) {
+    const Symbol *types[RULE_NAMES] = {0};
+    return parse_rule(&(Parser){grammar, .types = types}, owner, template);
 }
