@@ -110,13 +110,14 @@ static bool clings_to_previous(const JsTree *tree, const Word *word, const Word 
                (owner->kind == NODE_PARAMETERS && js_parent(owner) + 1 != owner);
     case '[': return owner->kind == NODE_SUBSCRIPT;
     case '.': return !is(tree, word, "...") && previous->token.kind != TOKEN_NUMBER;
+    case ',': return !is(tree, previous, ",");
     case '?': return is(tree, word, "?.");
     case ':': return owner->kind != NODE_TERNARY;
     case '*':
         return owner->kind != NODE_BINARY && owner->kind != NODE_METHOD && is(tree, word, "*");
     case '+':
     case '-': return owner->kind == NODE_UPDATE && word->token.start != owner->start;
-    default: return strchr(")],;", first);
+    default: return strchr(")];", first);
     }
 }
 

@@ -27,7 +27,7 @@ void js_simplify_literals(const Rewrite *r) {
         if (node->kind == NODE_NUMBER) {
             simplify_number(r, node);
         } else if (js_is_primitive(node) && js_parent(node)->kind != NODE_EXPRESSION_STATEMENT) {
-            js_propose(r, node, node->kind == NODE_TRUE ? "1" : "0");
+            if (node->role != ROLE_OBJECT) js_propose(r, node, node->kind == NODE_TRUE ? "1" : "0");
             if (node->kind != NODE_STRING) continue;
             js_propose(r, node, "\"\"");
             js_propose(r, node, "\"a\"");

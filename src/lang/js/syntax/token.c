@@ -112,9 +112,15 @@ static char pop_bracket(Scanner *s) {
     return bracket;
 }
 
+static bool opens_line_comment(Scanner *s) {
+    bool opens_line =
+        !s->before.end || memchr(s->text + s->before.end, '\n', s->at - s->before.end);
+    return skip(s, "//") || skip(s, "<!--") || (opens_line && (skip(s, "-->") || skip(s, "#!")));
+}
+
 static JsTokenKind scan(Scanner *s) {
     char first = peek(s, 0);
-    if (skip(s, "//") || (s->at == 0 && skip(s, "#!"))) {
+    if (opens_line_comment(s)) {
         while (!at_line_end(s)) s->at++;
         return TOKEN_COMMENT;
     }

@@ -15,22 +15,31 @@ enum {
     MAY_AWAIT = 1 << 4,
     MAY_SUPER = 1 << 5,
     MAY_NEW_TARGET = 1 << 6,
-    MAY_PRIVATE = 1 << 7,
+    MAY_SUPER_CALL = 1 << 7,
 };
 
-/* Whether `word` is among the keywords before a function's name or parameters. */
-static bool has_modifier(const JsTree *tree, const JsNode *function, const char *word) {
-    return function->size > 1 && memmem(js_source(tree, function),
-                                        function[1].start - function->start, word, strlen(word));
+/* Whether `word` is among the keywords before a node's first child. */
+static bool has_modifier(const JsTree *tree, const JsNode *node, const char *word) {
+    return node->size > 1 &&
+           memmem(js_source(tree, node), node[1].start - node->start, word, strlen(word));
+}
+
+static bool is_derived_constructor(const JsTree *tree, const JsNode *function) {
+    if (function->kind != NODE_METHOD || !js_node_is(tree, function + 1, "constructor"))
+        return false;
+    JS_EACH_CHILD (part, js_parent(js_parent(function)))
+        if (part->kind == NODE_HERITAGE) return true;
+    return false;
 }
 
 static uint8_t allowed_inside(const JsTree *tree, const JsNode *node, uint8_t outside) {
     if (js_is_loop(node)) return outside | MAY_BREAK | MAY_CONTINUE;
     if (node->kind == NODE_SWITCH) return outside | MAY_BREAK;
-    if (node->kind == NODE_CLASS_BODY) return outside | MAY_SUPER | MAY_NEW_TARGET | MAY_PRIVATE;
+    if (node->kind == NODE_CLASS_BODY) return outside | MAY_SUPER | MAY_NEW_TARGET;
     if (!js_is_function(node)) return outside;
-    uint8_t inside = MAY_RETURN | (outside & MAY_PRIVATE);
-    inside |= node->kind == NODE_ARROW ? outside & (MAY_SUPER | MAY_NEW_TARGET) : MAY_NEW_TARGET;
+    uint8_t inherited = outside & (MAY_SUPER | MAY_SUPER_CALL | MAY_NEW_TARGET);
+    uint8_t inside = MAY_RETURN | (node->kind == NODE_ARROW ? inherited : MAY_NEW_TARGET);
+    if (is_derived_constructor(tree, node)) inside |= MAY_SUPER_CALL;
     if (node->kind == NODE_METHOD) inside |= MAY_SUPER | (outside & (MAY_YIELD | MAY_AWAIT));
     if (has_modifier(tree, node, "*")) inside |= MAY_YIELD;
     if (has_modifier(tree, node, "async")) inside |= MAY_AWAIT;
@@ -91,6 +100,7 @@ static bool statement_is_valid(const JsTree *tree, const JsNode *node, uint8_t a
     case NODE_RETURN: return allowed & MAY_RETURN;
     case NODE_BREAK: return node->size > 1 ? has_label(tree, node) : allowed & MAY_BREAK;
     case NODE_CONTINUE: return allowed & MAY_CONTINUE && (node->size == 1 || has_label(tree, node));
+    case NODE_FOR_IN: return allowed & MAY_AWAIT || !has_modifier(tree, node, "await");
     case NODE_TRY: return js_next_sibling(node + 1);
     case NODE_EXPRESSION_STATEMENT: return !js_misleads(js_source(tree, node), js_length(node));
     case NODE_FUNCTION_DECLARATION: return !js_is_loop(parent);
@@ -123,8 +133,9 @@ static bool node_is_valid(const JsTree *tree, const JsNode *node, uint8_t allowe
     case NODE_REST_PATTERN: return !js_next_sibling(node);
     case NODE_METHOD: return accessor_is_sound(tree, node);
     case NODE_SUPER:
-        return allowed & MAY_SUPER && (node->role == ROLE_OBJECT || node->role == ROLE_FUNCTION);
-    case NODE_PRIVATE_NAME: return allowed & MAY_PRIVATE;
+        return allowed & (node->role == ROLE_OBJECT ? MAY_SUPER
+                          : js_call_of(node)        ? MAY_SUPER_CALL
+                                                    : 0);
     case NODE_META_PROPERTY: return *source != 'n' || allowed & MAY_NEW_TARGET;
     case NODE_AWAIT: return allowed & MAY_AWAIT;
     case NODE_YIELD: return node->size == 1 || (allowed & MAY_YIELD && may_be_operand(node));
@@ -136,11 +147,31 @@ static bool node_is_valid(const JsTree *tree, const JsNode *node, uint8_t allowe
     }
 }
 
+static bool private_names_are_declared(const JsTree *tree) {
+    if (!memchr(tree->text->str, '#', tree->text->len)) return true;
+    g_autoptr(GHashTable) declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    JS_EACH_NODE (node, tree->nodes)
+        if (node->kind == NODE_PRIVATE_NAME && !js_is_expression(js_parent(node)))
+            g_hash_table_add(declared, g_strndup(js_source(tree, node), js_length(node)));
+    JS_EACH_NODE (node, tree->nodes) {
+        if (node->kind != NODE_PRIVATE_NAME) continue;
+        g_autofree char *name = g_strndup(js_source(tree, node), js_length(node));
+        if (!g_hash_table_contains(declared, name)) return false;
+    }
+    return true;
+}
+
+static bool is_module(const JsTree *tree) {
+    JS_EACH_CHILD (statement, tree->nodes)
+        if (statement->kind == NODE_IMPORT || statement->kind == NODE_EXPORT) return true;
+    return false;
+}
+
 bool js_tree_is_valid(const JsTree *tree) {
-    if (tree->has_errors) return false;
+    if (tree->has_errors || !private_names_are_declared(tree)) return false;
     g_autofree uint8_t *allowed = g_malloc(tree->count);
     bool has_lexical = false;
-    allowed[0] = MAY_AWAIT;
+    allowed[0] = is_module(tree) ? MAY_AWAIT : 0;
     for (size_t i = 1; i < tree->count; i++) {
         const JsNode *node = &tree->nodes[i];
         uint8_t outside = allowed[i - node->up];
