@@ -122,7 +122,9 @@ static void write_character(Pattern *p, gunichar c) {
     unsigned style = choice_chance(p->choices, 1, 6) ? 1 + choice_below(p->choices, 3) : 0;
     bool ascii = c && c < 0x80, surrogate = c >= 0xd800 && c <= 0xdfff;
     GString *out = p->source;
-    if (p->allowed & IN_UNICODE && (style == 3 || surrogate || (c > 0xffff && style != 2))) {
+    if (p->allowed & REGEXP_RAW && style == 1 && c >= 0xa0 && !surrogate && c >> 1 != 0x2028 >> 1) {
+        g_string_append_unichar(out, c);
+    } else if (p->allowed & IN_UNICODE && (style == 3 || surrogate || (c > 0xffff && style != 2))) {
         g_string_append_printf(out, "\\u{%x}", c);
     } else if (c > 0xffff) {
         g_string_append_printf(out, "\\u%04x\\u%04x", 0xd7c0 + (c >> 10), 0xdc00 + (c & 0x3ff));

@@ -25,6 +25,7 @@ static const FeatureBit features[] = {
 static void build(Generator *g, Pattern *p, float budget) {
     *p = (Pattern){g->choices, js_feature_bits(g, features, G_N_ELEMENTS(features)), budget};
     if (js_allows(g, NEED_LOOSE)) p->allowed |= REGEXP_HUGE_COUNTS;
+    if (js_allows(g, NEED_UNSTABLE)) p->allowed |= REGEXP_RAW; /* shells decode files differently */
     /* Every edition has these, so an engine that fails at them still gets a few. */
     if (choice_chance(g->choices, 1, 100)) p->allowed |= REGEXP_EMPTY_LOOPS;
     g_autoptr(GString) source = p->source = g_string_new(NULL);

@@ -187,8 +187,13 @@ static Cost inner_reference(Pattern *p) {
 
 static Cost forward_reference(Pattern *p) {
     if (p->group_count == PATTERN_GROUPS_MAX) return literal(p);
-    g_string_append_printf(p->source, "(?:\\%u", p->group_count + 1);
-    Cost cost = numbered_group(p);
+    const char *name =
+        choice_chance(p->choices, 1, 3) && p->allowed & REGEXP_NAMES ? new_name(p) : NULL;
+    if (name)
+        g_string_append_printf(p->source, "(?:\\k<%s>", name);
+    else
+        g_string_append_printf(p->source, "(?:\\%u", p->group_count + 1);
+    Cost cost = capture(p, name);
     g_string_append_c(p->source, ')');
     return cost;
 }

@@ -20,6 +20,7 @@ enum {
     REGEXP_LEGACY = 1 << 10,      /* Annex B */
     REGEXP_HUGE_COUNTS = 1 << 11, /* which an engine may refuse */
     REGEXP_EMPTY_LOOPS = 1 << 12, /* repetition of what may match nothing */
+    REGEXP_RAW = 1 << 13,         /* characters beyond ASCII, unescaped */
 
     IN_UNICODE = 1 << 16,  /* the flag u or v */
     IN_SETS = 1 << 17,     /* the flag v */
@@ -58,7 +59,7 @@ typedef struct {
 } Pattern;
 
 /* Fills in a pattern whose choices, allowed features, budget and source are set. The source is
- * ASCII, and fit to stand between slashes. */
+ * fit to stand between slashes. */
 void pattern_build(Pattern *p);
 
 /* Writes at most `limit` code units as an ASCII string literal. */
