@@ -119,7 +119,12 @@ static bool read_campaign(const Typed *typed, CampaignOptions *campaign, GError 
 /* Returns the words before "--", and keeps those after it. */
 static GStrv split_rest(GStrv words, Options *options) {
     g_autoptr(GStrvBuilder) before = g_strv_builder_new();
-    for (; *words && !g_str_equal(*words, "--"); words++) g_strv_builder_add(before, *words);
+    for (; *words && !g_str_equal(*words, "--"); words++) {
+        if (g_str_has_prefix(*words, "-j") && g_ascii_isdigit((*words)[2])) /* as make takes it */
+            g_strv_builder_add_many(before, "-j", *words + 2, NULL);
+        else
+            g_strv_builder_add(before, *words);
+    }
     if (*words && words[1]) options->rest = g_strdupv(words + 1);
     return g_strv_builder_end(before);
 }

@@ -1,0 +1,48 @@
+#!/usr/bin/env python3
+"""One long campaign: memory, descriptors and rate in its first and last tenths, and disk use.
+
+    bench/endurance.py --seconds 3600 -- pickle
+"""
+import pathlib
+import re
+import statistics
+import tempfile
+
+import measure
+
+PROGRESS = re.compile(r"^([\d,]+) cases in (?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?", re.MULTILINE)
+
+
+def rates(output: str) -> tuple[float, float]:
+    """Cases a second in the first tenth of the run and in the last, from its progress lines."""
+    points = [(int(cases.replace(",", "")), int(h or 0) * 3600 + int(m or 0) * 60 + int(s or 0))
+              for cases, h, m, s in PROGRESS.findall(output)]
+    cases, end = points[-1]
+    early = next(point for point in points if point[1] >= end / 10)
+    late = next(point for point in reversed(points) if point[1] <= end * 9 / 10)
+    return early[0] / early[1], (cases - late[0]) / (end - late[1])
+
+
+def main() -> None:
+    parser = measure.options(__doc__)
+    parser.add_argument("--seconds", type=int, default=3600)
+    parser.add_argument("--keep", type=pathlib.Path, help="an output folder to leave behind")
+    parser.add_argument("campaign", nargs="+", help="arguments of `quarrel fuzz`")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = args.keep or pathlib.Path(scratch)
+        run = measure.fuzz(args.quarrel, *args.campaign, "-j", 1, "--seed", args.seed,
+                           "--time", args.seconds, folder=folder)
+        disk = sum(path.stat().st_size for path in folder.rglob("*"))
+    tenth = len(run.cost.own_memory) // 10
+    for name, samples in ("memory, MB", run.cost.own_memory), ("descriptors", run.cost.descriptors):
+        print(f"{name}: {statistics.median(samples[tenth:2 * tenth]):.0f} early, "
+              f"{statistics.median(samples[-tenth:]):.0f} late")
+    early, late = rates(run.cost.output)
+    print(f"cases a second: {early:,.0f} early, {late:,.0f} late ({late / early:.2f}x)")
+    print(f"{run.stats['cases']:,} cases in {run.cost.cpu:.0f} CPU-seconds; {disk / 1e6:.1f} MB on "
+          f"disk for {len(run.findings)} findings and {run.stats['corpus']:,} corpus entries")
+
+
+if __name__ == "__main__":
+    main()

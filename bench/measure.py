@@ -1,0 +1,72 @@
+"""What the benchmarks share: their options, and running a command for its true cost."""
+import argparse
+import json
+import os
+import pathlib
+import subprocess
+import tempfile
+import time
+from typing import Any, NamedTuple
+
+ROOT = pathlib.Path(__file__).resolve().parents[1]
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float  # seconds, its children included
+    own_cpu: float  # without them
+    own_memory: list[float]  # resident megabytes, sampled through the run
+    descriptors: list[int]
+    output: str
+
+
+class Campaign(NamedTuple):
+    cost: Cost
+    stats: dict[str, Any]
+    findings: list[dict[str, Any]]
+
+    @property
+    def rate(self) -> float:
+        """Cases a CPU-second, targets included."""
+        return float(self.stats["cases"]) / self.cost.cpu
+
+
+def options(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--quarrel", type=pathlib.Path, default=ROOT / "build" / "quarrel")
+    parser.add_argument("--shared", type=pathlib.Path, help="the folder of baselines and inputs")
+    parser.add_argument("--seed", type=int, default=1)
+    return parser
+
+
+def run(*words: object) -> Cost:
+    proc = pathlib.Path("/proc")
+    memory, descriptors = [], []
+    with tempfile.TemporaryFile("w+") as output:
+        started = time.monotonic()
+        child = subprocess.Popen([str(word) for word in words], stdout=output)
+        while not os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            pages = int((proc / f"{child.pid}/statm").read_text().split()[1])
+            if pages:
+                memory.append(pages * os.sysconf("SC_PAGE_SIZE") / 1e6)
+                descriptors.append(len(os.listdir(proc / f"{child.pid}/fd")))
+            time.sleep(min(0.001 + (time.monotonic() - started) / 200, 0.1))
+        wall = time.monotonic() - started
+        ticks = (proc / f"{child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode not in (0, 1):
+            raise subprocess.CalledProcessError(child.returncode, child.args)
+        output.seek(0)
+        return Cost(wall, usage.ru_utime + usage.ru_stime,
+                    sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), memory, descriptors,
+                    output.read())
+
+
+def fuzz(quarrel: pathlib.Path, *arguments: object, folder: pathlib.Path | None = None) -> Campaign:
+    """Runs `quarrel fuzz` into `folder`, or into one that is then thrown away."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = folder or pathlib.Path(scratch)
+        cost = run(quarrel, "fuzz", *arguments, "-o", folder)
+        return Campaign(cost, json.loads((folder / "stats.json").read_text()),
+                        json.loads(run(quarrel, "triage", folder, "--json").output))

@@ -1,0 +1,76 @@
+"""Coverage guidance over REPRL, and source coverage, on an instrumented Duktape."""
+import re
+import sqlite3
+import subprocess
+
+import pytest
+
+import duktape_host
+
+
+@pytest.fixture(scope="module")
+def host():
+    return f"reprl:{duktape_host.build()} --reprl"
+
+
+def fuzz(quarrel, host, cases, *options, output="quarrel-out"):
+    quarrel("fuzz", "js", "-t", host, "-j", 1, "--cases", cases, "-o", output, *options,
+            status=(0, 1))
+    return quarrel.stats(output)
+
+
+def test_the_corpus_grows_and_survives_a_restart(quarrel, host):
+    first = fuzz(quarrel, host, 400, "--seed", 1)
+    assert first["edges"] > 2000 and first["corpus"] > 50
+    again = fuzz(quarrel, host, 1, "--seed", 1)
+    assert again["edges"] > 0.97 * first["edges"] and again["corpus"] > 0.8 * first["corpus"]
+
+
+def test_no_feedback_keeps_no_corpus(quarrel, host):
+    stats = fuzz(quarrel, host, 100, "--no-feedback")
+    assert stats["corpus"] == 0 and stats["edges"] > 1000
+
+
+def test_a_corpus_from_another_generator_is_kept_as_seeds(quarrel, host):
+    fuzz(quarrel, host, 100, "--seed", 1)
+    with sqlite3.connect(quarrel.folder / "quarrel-out" / "quarrel.db") as database:
+        database.execute("UPDATE corpus SET tree = x'00', text = CAST('var heirloom;' AS BLOB)")
+    fuzz(quarrel, host, 600, "--seed", 1)
+    with sqlite3.connect(quarrel.folder / "quarrel-out" / "quarrel.db") as database:
+        texts = [text for text, in database.execute("SELECT text FROM corpus WHERE tree != x'00'")]
+    assert any(b"heirloom" in text for text in texts)
+
+
+def test_merged_corpora_add_up(quarrel, host):
+    edges = [fuzz(quarrel, host, 150, "--seed", seed, output=f"shard{seed}")["edges"]
+             for seed in (1, 2)]
+    quarrel("merge", "shard1", "shard2", "-o", "all")
+    assert fuzz(quarrel, host, 1, output="all")["edges"] > max(edges)
+
+
+def test_an_instrumented_build_steers_while_another_target_judges(quarrel, host):
+    stats = fuzz(quarrel, host, 300, "-t", "mujs", "--seed", 1)
+    assert stats["corpus"] > 20
+    assert "mismatch" in {finding["kind"] for finding in quarrel.json("triage")}
+
+
+def build(folder, *settings):
+    duktape_host.copy_source(folder)
+    subprocess.run(["make", "-s", "DUKTAPE=.", "COVERAGE=", *settings], cwd=folder, check=True)
+    return folder / "host"
+
+
+@pytest.mark.parametrize("settings", [
+    ("CC=gcc", "CFLAGS=--coverage"),
+    ("CC=clang", "CFLAGS=-fprofile-instr-generate -fcoverage-mapping"),
+])
+def test_source_coverage_of_a_corpus(quarrel, host, settings):
+    counting = build(quarrel.folder / "engine", *settings)
+    assert "no coverage" in quarrel("fuzz", "js", "-t", f"reprl:{counting} --reprl",
+                                    status=2).stderr
+    fuzz(quarrel, host, 60, "--seed", 1)
+    text = quarrel("cover", "-t", counting).stdout
+    assert 20 < float(re.search(r"lines \(([\d.]+)%\)", text)[1]) < 90
+    assert re.search(r"\d+ +\d+ +duk_\w+ \(\w+\.c:\d+\)", text)
+    assert "\nDA:" in (quarrel.folder / "quarrel-out" / "coverage.info").read_text()
+    assert "counted no coverage" in quarrel("cover", "-t", "duk", status=2).stderr
