@@ -40,6 +40,15 @@ function reportDialect(self, features, knownGlobals) {
       if (isObject(value) && (name === "prototype" ? depth < 3 : capitalised && depth < 2))
         list(value, prefix + name + ".", name === "prototype" ? 3 : depth + 1);
     });
+    if (depth === 3) listSymbolMethods(object, prefix.slice(0, -1));
+  }
+
+  function listSymbolMethods(prototype, path) {
+    if (typeof Symbol !== "function") return;
+    Object.getOwnPropertyNames(Symbol).forEach(function (name) {
+      var property = typeof Symbol[name] === "symbol" && Object.getOwnPropertyDescriptor(prototype, Symbol[name]);
+      if (property && typeof property.value === "function") words.push(path + "[Symbol." + name + "]()");
+    });
   }
 
   list(global, "", 0);

@@ -46,5 +46,5 @@ void js_built_in_call(Generator *g) {
 void js_built_in_name(Generator *g) {
     const BuiltIn *built_in = pick_built_in(g);
     const char *dot = built_in ? strrchr(built_in->path, '.') : NULL;
-    js_emit(g, dot ? dot + 1 : "valueOf");
+    js_emit(g, dot && !strchr(dot, ']') ? dot + 1 : "valueOf");
 }

@@ -61,7 +61,7 @@ static Menu fit_menu(const JsDialect *dialect, const Symbol *symbol) {
 
 static BuiltIn describe_built_in(const Fit *fit, const char *path) {
     const Grammar *grammar = grammar_get();
-    const char *prototype = strstr(path, ".prototype.");
+    const char *prototype = strstr(path, ".prototype");
     if (!prototype) return (BuiltIn){path};
     g_autofree char *owner = g_strndup(path, prototype - path);
     g_autofree char *holder = g_strconcat(owner, ".prototype", NULL);
