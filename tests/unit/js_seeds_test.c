@@ -1,0 +1,172 @@
+/* Existing tests as seeds: the conventions of their suites, and files as people save them. */
+#include "base/file.h"
+#include "js_writer.h"
+#include "lang/js/gen/seeds/seeds.h"
+
+typedef struct {
+    char *root;
+    JsDialect *dialect;
+} Suite;
+
+static int set_up(void **state) {
+    Suite *suite = *state = g_new(Suite, 1);
+    *suite = (Suite){g_dir_make_tmp("quarrel seeds-XXXXXX", NULL), probe_dialect("js102", NULL)};
+    return 0;
+}
+
+static int tear_down(void **state) {
+    Suite *suite = *state;
+    file_remove_tree(suite->root);
+    js_dialect_free(suite->dialect);
+    g_free(suite->root);
+    g_free(suite);
+    return 0;
+}
+
+static void put(const Suite *suite, const char *name, const char *text) {
+    g_autofree char *path = g_build_filename(suite->root, name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    assert_true(file_make_folder(folder, NULL) && file_write(path, text, strlen(text), NULL));
+}
+
+static bool offer(const Suite *suite, const char *name, const char *text) {
+    g_autofree char *path = g_build_filename(suite->root, name, NULL);
+    put(suite, name, text);
+    return js_dialect_add_seed(suite->dialect, path, NULL);
+}
+
+/* Each of the words is passed to `reach` by some case, and most cases run to their end. */
+static void expect_reached(const Suite *suite, const char *words) {
+    g_autofree char *check =
+        g_strdup_printf("var reached = new Set(), failed = 0;"
+                        "texts.forEach(text => {"
+                        "  var realm = evalcx('lazy');"
+                        "  realm.fuel = 100; realm.reach = word => { reached.add(word); };"
+                        "  try { evalcx(text, realm); } catch (e) { failed++; }"
+                        "});"
+                        "drainJobQueue(); ignoreUnhandledRejections();"
+                        "print('%s'.split(' ').filter(word => !reached.has(word)).join() ||"
+                        "      (failed < texts.length / 5 ? 'ok' : failed));",
+                        words);
+    g_autofree char *output =
+        check_fillings("js102", suite->dialect, JS_AIM_TIERS, "@seed_tests", 80, check);
+    assert_string_equal(output, "ok\n");
+}
+
+TEST(test262_front_matter) {
+    const Suite *suite = *state;
+    assert_false(offer(suite, "harness/sta.js", "function Test262Error() {}"));
+    assert_false(offer(suite, "harness/a.js", "function a() { return 'flow'; }"));
+    put(suite, "harness/b.js", "function b() { return 'block'; }");
+    assert_true(offer(suite, "test/x/flow.js", "/*---\nincludes: [a.js]\n---*/\nreach(a());"));
+    assert_true(
+        offer(suite, "test/x/block.js",
+              "/*---\r\nincludes:\r\n  - a.js\r\n  - b.js\r\nesid: x\r\n---*/\r\nreach(b());"));
+    assert_true(offer(suite, "test/strict.js",
+                      "/*---\nflags: [onlyStrict]\n---*/\n"
+                      "reach((function () { return this; })() ? 'sloppy' : 'strict');"));
+    assert_true(offer(suite, "test/module.js",
+                      "/*---\nflags: [module]\n---*/\nimport './a_FIXTURE.js';\n"
+                      "export var a = await 'module'; reach(a);"));
+    assert_true(offer(suite, "test/lenient.js",
+                      "/*---\n---*/\nassert.sameValue(1, 2); assert(false); reach('lenient');"));
+    assert_true(offer(suite, "test/negative.js",
+                      "/*---\nnegative:\n  phase: parse\n---*/\n$DONOTEVALUATE(); let a; let a;"));
+    assert_false(offer(suite, "test/a_FIXTURE.js", "export var a;"));
+    assert_false(offer(suite, "test/lacking.js", "/*---\nincludes: [gone.js]\n---*/\n1;"));
+    expect_reached(suite, "flow block strict module lenient");
+}
+
+TEST(spidermonkey_conventions) {
+    const Suite *suite = *state;
+    assert_false(offer(suite, "jit-test/lib/outer.js",
+                       "load(libdir + 'inner.js');\nvar outer = inner + 'ed';"));
+    put(suite, "jit-test/lib/inner.js", "load(libdir + 'outer.js');\nvar inner = 'load';");
+    put(suite, "jit-test/lib/wasm.js", "var included = 'included';");
+    put(suite, "jit-test/tests/wasm/directives.txt", "|jit-test| --no-ion; include:wasm.js\n");
+    assert_true(offer(suite, "jit-test/tests/ion/a.js",
+                      "// |jit-test| --ion-eager\nload(libdir + \"outer.js\");\n"
+                      "assertEq(1, 2); reach(outer);"));
+    assert_true(offer(suite, "jit-test/tests/wasm/a.js", "reach(included);"));
+    assert_false(offer(suite, "jit-test/tests/slow.js", "// |jit-test| slow; --no-ion\nfor (;;);"));
+
+    assert_false(offer(suite, "tests/shell.js", "var chain = 'top';"));
+    put(suite, "tests/non262/Array/shell.js", "chain += '-near';");
+    assert_true(offer(suite, "tests/non262/Array/a.js", "reportCompare(0, 1); reach(chain);"));
+    expect_reached(suite, "loaded included top-near");
+}
+
+TEST(files_as_people_save_them) {
+    const Suite *suite = *state;
+    assert_true(offer(suite, "clean.js", "var a = 1; // one\nreach(`a\nb`.length + 'x');\n"));
+    assert_true(
+        offer(suite, "windows.js",
+              "\ufeff#!/usr/bin/env js\r\nvar a = 1;\r\n\r\nreach(`a\r\nb`.length + 'x');"));
+    assert_true(offer(suite, "broken.js", "reach('never'); function ( {"));
+    assert_true(offer(suite, "latin1.js", "reach('latin'); 'caf\xe9';"));
+    assert_false(offer(suite, "empty.js", ""));
+    assert_false(offer(suite, "notes.md", "# Notes"));
+    g_autoptr(GBytes) older = g_bytes_new_static("reach('older');", strlen("reach('older');"));
+    assert_true(js_dialect_add_seed(suite->dialect, NULL, older));
+
+    const Seed *seeds = (const Seed *)suite->dialect->seeds->tests->data;
+    g_autoptr(GString) clean = seed_text(&seeds[0]);
+    g_autoptr(GString) windows = seed_text(&seeds[1]);
+    assert_string_equal(clean->str, windows->str);
+    expect_reached(suite, "3x latin older");
+}
+
+/* The number of 100 cases that hold `word`, and of those that would be compared. */
+static void count_cases(const Suite *suite, const char *word, unsigned *holding,
+                        unsigned *compared) {
+    g_autoptr(Choices) choices = choices_new(rng_new(2, 0));
+    g_auto(Tree) record = {0};
+    g_auto(Case) test;
+    case_init(&test);
+    *holding = *compared = 0;
+    for (unsigned i = 0; i < 100; i++) {
+        fill_template(suite->dialect, JS_AIM_TIERS, "@seed_tests", choices, NULL, &record, &test);
+        bool holds = strstr(test.text->str, word);
+        *holding += holds;
+        *compared += holds && test.comparable;
+    }
+}
+
+TEST(only_stable_tests_are_compared) {
+    const Suite *suite = *state;
+    assert_true(offer(suite, "stable.js", "var stable_test = 1; assertEq(stable_test + 1, 2);"));
+    assert_true(offer(suite, "clock.js", "var clock_test = Date.now();"));
+    assert_true(offer(suite, "hook.js", "var hook_test = inIon();"));
+    unsigned holding, compared;
+    count_cases(suite, "stable_test", &holding, &compared);
+    assert_true(compared > 10);
+    count_cases(suite, "clock_test", &holding, &compared);
+    assert_true(holding > 10 && compared == 0);
+    count_cases(suite, "hook_test", &holding, &compared);
+    assert_true(holding > 10 && compared == 0);
+}
+
+TEST(every_test_gets_its_turn) {
+    const Suite *suite = *state;
+    for (unsigned i = 0; i < 100; i++) {
+        g_autofree char *name = g_strdup_printf("%u.js", i);
+        g_autofree char *text = g_strdup_printf("var test_%u_;", i);
+        assert_true(offer(suite, name, text));
+    }
+    for (unsigned i = 0, holding, compared; i < 100; i += 9) {
+        g_autofree char *word = g_strdup_printf("test_%u_", i);
+        count_cases(suite, word, &holding, &compared);
+        assert_true(holding > 0);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(test262_front_matter, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(spidermonkey_conventions, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(files_as_people_save_them, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(only_stable_tests_are_compared, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(every_test_gets_its_turn, set_up, tear_down),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
