@@ -2,14 +2,14 @@
  * programs tend to remember the place where they were built. */
 #include "history/build.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "history/program.h"
 #include "history/script.h"
 
-enum { PATCH_LIMIT = 100 * 1000 * 1000, CANDIDATES_NAMED = 6 };
+enum { PATCH_LIMIT = 100 * 1000 * 1000 };
 
 typedef struct {
     const Builder *builder;
@@ -118,43 +118,13 @@ static bool make(Job *job, const Revision *revision, CacheEntry *entry, GError *
     return cache_fill(entry, result, error);
 }
 
-static bool is_program(const char *path) {
-    g_autofree char *name = g_path_get_basename(path);
-    if (access(path, X_OK) < 0 || strstr(name, ".so") || strstr(path, "/CMakeFiles/") ||
-        g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-        return false;
-    char magic[4] = "";
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    bool is_elf = read(file, magic, sizeof magic) > 0 && !memcmp(magic, "\177ELF", sizeof magic);
-    close(file);
-    return is_elf;
-}
-
-static char *only_program(const char *tree, GError **error) {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (!file_list(tree, paths, error)) return NULL;
-    g_autoptr(GString) list = g_string_new("");
-    const char *found = NULL;
-    unsigned count = 0;
-    for (guint i = 0; i < paths->len; i++) {
-        if (!is_program(paths->pdata[i])) continue;
-        found = paths->pdata[i];
-        if (count++ < CANDIDATES_NAMED)
-            g_string_append_printf(list, "%s%s", list->len ? ", " : "", found + strlen(tree) + 1);
-    }
-    if (count == 1) return g_strdup(found);
-    error_set(error, "the build has %s (%s); name the target with --program",
-              count ? "several programs" : "no compiled program", count ? list->str : tree);
-    return NULL;
-}
-
 static bool find_program(const Job *job, Build *build, GError **error) {
     const Builder *builder = job->builder;
     g_autofree char *place = builder->program
                                  ? g_strdup(builder->program)
                                  : recipe_setting(builder->recipe, job->variant, "program");
     g_autofree char *path =
-        place ? g_canonicalize_filename(place, job->tree) : only_program(job->tree, error);
+        place ? g_canonicalize_filename(place, job->tree) : program_find(job->tree, error);
     if (!path) return false;
     if (!g_str_has_prefix(path, job->tree))
         return error_set(error, "%s is outside the build; give --program a path within the tree",
