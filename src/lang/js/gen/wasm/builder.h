@@ -35,6 +35,7 @@ enum {
     OP_DROP,
     OP_SELECT,
     OP_SELECT_TYPED,
+    OP_TRY_TABLE = 0x1f,
     OP_LOCAL_GET = 0x20,
     OP_LOCAL_SET,
     OP_LOCAL_TEE,
@@ -56,6 +57,10 @@ enum {
     OP_REF_FUNC = 0xd2,
 
     /* A prefix, then a number. */
+    OP_GC = 0xfb00,
+    OP_STRUCT_NEW_DEFAULT = OP_GC | 1,
+    OP_ARRAY_NEW_DEFAULT = OP_GC | 7,
+    OP_REF_I31 = OP_GC | 28,
     OP_MISC = 0xfc00,
     OP_SIMD = 0xfd00,
     OP_V128_CONST = OP_SIMD | 0x0c,
@@ -65,7 +70,15 @@ enum {
     OP_ATOMIC = 0xfe00,
 };
 
-enum { TYPE_FUNCREF = 0x70, LOCALS_MAX = 48, DEPTH_MAX = 6 };
+enum { LOCALS_MAX = 48, DEPTH_MAX = 6 };
+
+/* With garbage collection, a module's first types are these. */
+enum { TYPE_STRUCT, TYPE_SUBSTRUCT, TYPE_SHORTS, TYPE_OBJECTS, GC_TYPES };
+enum { TYPE_ARRAYREF = 0x6a, TYPE_STRUCTREF, TYPE_I31REF, TYPE_EQREF, TYPE_FUNCREF = 0x70 };
+
+static inline bool is_collected(char type) {
+    return type && strchr("eoyz", type);
+}
 
 typedef struct {
     Choices *choices;
@@ -134,8 +147,13 @@ void wasm_function_body(WasmBuilder *b);
 void wasm_value(WasmBuilder *b, char type);
 uint32_t wasm_scratch_local(const WasmBuilder *b, char type);
 
-/* instructions.c */
+/* constants.c */
 void wasm_zero(GString *out, char type);
 void wasm_constant(WasmBuilder *b, char type);
+
+/* instructions.c */
 void wasm_instruction(WasmBuilder *b, char type);
+
+/* operands.c */
 void wasm_operand(WasmBuilder *b, char letter);
+void wasm_hide_nan_lanes(WasmBuilder *b, unsigned equals);

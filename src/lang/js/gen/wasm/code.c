@@ -116,7 +116,7 @@ static void drop(WasmBuilder *b, G_GNUC_UNUSED char type) {
 
 static void select_value(WasmBuilder *b, char type) {
     values(b, (char[]){type, type, 'i', 0});
-    if (type != 'r') {
+    if (type != 'r' && !is_collected(type)) {
         put_op(b->out, OP_SELECT);
         return;
     }
@@ -184,6 +184,22 @@ static void try_catch(WasmBuilder *b, char type) {
     close_block(b);
 }
 
+/* A caught value leaves an inner block; with nothing thrown, the body branches past the handler. */
+static void try_table(WasmBuilder *b, char type) {
+    bool takes_value = choice_chance(b->choices, 1, 2);
+    open_block(b, OP_BLOCK, type);
+    open_block(b, OP_BLOCK, takes_value ? 'i' : 0);
+    open_block(b, OP_TRY_TABLE, type);
+    g_string_append_len(b->out, takes_value ? "\1\0\0\0" : "\1\2\0", takes_value ? 4 : 3);
+    arm(b, type);
+    close_block(b);
+    put_indexed(b->out, OP_BR, 1);
+    close_block(b);
+    if (takes_value) put_indexed(b->out, OP_LOCAL_SET, local(b, 'i'));
+    arm(b, type);
+    close_block(b);
+}
+
 static void branch_if(WasmBuilder *b, char type) {
     int label = of_type(b, b->labels, b->label_ids, b->label_count, type);
     if (type) wasm_value(b, type);
@@ -212,7 +228,7 @@ static void escape(WasmBuilder *b, G_GNUC_UNUSED char type) {
     unsigned way = choice_below(b->choices, 16);
     if (way == 15) {
         put_op(b->out, OP_UNREACHABLE);
-    } else if (way >= 12 && b->allowed & WASM_EXCEPTIONS) {
+    } else if (way >= 12 && b->allowed & (WASM_EXCEPTIONS | WASM_TRY_TABLE)) {
         wasm_value(b, 'i');
         put_indexed(b->out, OP_THROW, 0);
     } else if (way >= 9 && b->allowed & WASM_TAIL_CALLS) {
@@ -267,6 +283,7 @@ static const Rule value_rules[] = {
     {{"br_table", 1, HAS_ROOM}, branch_table},
     {{"call", 2, HAS_ROOM}, call},
     {{"try", 1, HAS_ROOM | WASM_EXCEPTIONS}, try_catch},
+    {{"try_table", 1, HAS_ROOM | WASM_TRY_TABLE}, try_table},
 };
 static Menu value_menu = MENU("wasm.value", value_rules);
 
@@ -284,6 +301,8 @@ static const Rule statement_rules[] = {
     {{"escape", 2, HAS_ROOM}, escape},
     {{"call", 3}, call},
     {{"try", 2, HAS_ROOM | WASM_EXCEPTIONS}, try_catch},
+    {{"try_table", 2, HAS_ROOM | WASM_TRY_TABLE}, try_table},
+    {{"heap instruction", 8, WASM_GC}, wasm_instruction},
 };
 static Menu statement_menu = MENU("wasm.statement", statement_rules);
 
@@ -324,9 +343,10 @@ static void declare_locals(WasmBuilder *b) {
     for (const char *type = "ilfd"; *type; type++) add_local(b, *type);
     if (b->allowed & WASM_SIMD) add_local(b, 'v');
     if (b->allowed & WASM_REFERENCES) add_local(b, 'r');
+    for (const char *type = b->allowed & WASM_GC ? "eoyz" : ""; *type; type++) add_local(b, *type);
     choice_open(b->choices, node_kind("wasm.locals", 0));
     for (unsigned i = 0;
-         choice_open_next(b->choices, node_kind("wasm.local", 0), i, (Length){0, 20, 50}); i++) {
+         choice_open_next(b->choices, node_kind("wasm.local", 0), i, (Length){0, 18, 50}); i++) {
         add_local(b, wasm_any_type(b));
         choice_close(b->choices);
     }
@@ -338,6 +358,11 @@ static void declare_locals(WasmBuilder *b) {
     for (; *declared; declared++) {
         put_byte(b->out, 1);
         wasm_put_type(b->out, *declared);
+    }
+    for (size_t i = strlen(parameters); i < b->local_count; i++) {
+        if (!is_collected(b->locals[i])) continue;
+        wasm_zero(b->out, b->locals[i]); /* null would trap at the first use */
+        put_indexed(b->out, OP_LOCAL_SET, i);
     }
 }
 

@@ -1,7 +1,4 @@
-/* WebAssembly's plain instructions, those that take operands and leave at most one value, and the
- * constants that they work on. */
-#include <math.h>
-
+/* WebAssembly's plain instructions, those that take operands and leave at most one value. */
 #include "lang/js/gen/wasm/builder.h"
 
 typedef enum {
@@ -11,18 +8,20 @@ typedef enum {
     LANE,        /* `size` is the log of a lane's bytes */
     ACCESS_LANE, /* both */
     SHUFFLE,
-    ZEROS,      /* `size` indexes follow: the only memory, table or segment */
+    INDEXED,    /* `size` indexes follow, a byte each; 0 is the only memory, table or segment */
     FLOAT_LANES /* may leave NaN in lanes of `size` */
 } Form;
 
 /* `count` opcodes alike, `step` apart. Besides types, operands may be: a, an address; s, a small
- * number; p, a function reference; I or L, a divisor; F or D, a float whose bits will show. */
+ * number; S, a length; n, an i31; p, a function reference; I or L, a divisor; F or D, a float whose
+ * bits will show. */
 typedef struct {
     Option option;
     const char *operands;
     unsigned first, count;
     Form form;
     unsigned size, step;
+    char indexes[2];
 } Instruction;
 
 #define ROW(name, needs, type, operands, first, count, ...)                                        \
@@ -38,6 +37,12 @@ typedef struct {
 #define THREADS(name, type, operands, first, count, size)                                          \
     ROW(name, WASM_THREADS | HAS_MEMORY, type, operands, OP_ATOMIC | (first), count, ATOMIC, size, \
         7)
+
+#define GC(name, type, operands, first, count, size, ...)                                          \
+    ROW(name, WASM_GC, type, operands, OP_GC | (first), count, INDEXED, size, 1, {__VA_ARGS__})
+#define FIELD(name, type, operand, index)                                                          \
+    GC("struct.get_" name, type, "o", 2, 1, 2, TYPE_STRUCT, index),                                \
+        GC("struct.set_" name, 0, "o" operand, 5, 1, 2, TYPE_STRUCT, index)
 
 /* Atomic instructions come in groups of seven widths. */
 #define ATOMICS(name, type, operand, width, size)                                                  \
@@ -110,21 +115,55 @@ static const Instruction instructions[] = {
     MEMORY("i64.store8", 0, "al", 0x3c, 1, ACCESS, 0),
     MEMORY("i64.store16", 0, "al", 0x3d, 1, ACCESS, 1),
     MEMORY("i64.store32", 0, "al", 0x3e, 1, ACCESS, 2),
-    MEMORY("memory.size", 'i', "", 0x3f, 1, ZEROS, 1),
-    MEMORY("memory.grow", 'i', "s", 0x40, 1, ZEROS, 1),
-    BULK("memory.init", 0, "ass", OP_MISC | 8, 1, ZEROS, 2),
-    BULK("memory.copy", 0, "aas", OP_MISC | 10, 1, ZEROS, 2),
-    BULK("memory.fill", 0, "ais", OP_MISC | 11, 1, ZEROS, 1),
-    {{"data.drop", 1, HAS_MEMORY | WASM_BULK_MEMORY | LEAVES(0)}, "", OP_MISC | 9, 1, ZEROS, 1},
+    MEMORY("memory.size", 'i', "", 0x3f, 1, INDEXED, 1),
+    MEMORY("memory.grow", 'i', "s", 0x40, 1, INDEXED, 1),
+    BULK("memory.init", 0, "ass", OP_MISC | 8, 1, INDEXED, 2),
+    BULK("memory.copy", 0, "aas", OP_MISC | 10, 1, INDEXED, 2),
+    BULK("memory.fill", 0, "ais", OP_MISC | 11, 1, INDEXED, 1),
+    {{"data.drop", 1, HAS_MEMORY | WASM_BULK_MEMORY | LEAVES(0)}, "", OP_MISC | 9, 1, INDEXED, 1},
 
-    TABLE("table.set", 0, "sp", 0x26, 1, ZEROS, 1),
-    TABLE("table.init", 0, "sss", OP_MISC | 12, 1, ZEROS, 2),
-    TABLE("table.copy", 0, "sss", OP_MISC | 14, 1, ZEROS, 2),
-    TABLE("table.grow", 'i', "ps", OP_MISC | 15, 1, ZEROS, 1),
-    TABLE("table.size", 'i', "", OP_MISC | 16, 1, ZEROS, 1),
-    TABLE("table.fill", 0, "sps", OP_MISC | 17, 1, ZEROS, 1),
+    TABLE("table.set", 0, "sp", 0x26, 1, INDEXED, 1),
+    TABLE("table.init", 0, "sss", OP_MISC | 12, 1, INDEXED, 2),
+    TABLE("table.copy", 0, "sss", OP_MISC | 14, 1, INDEXED, 2),
+    TABLE("table.grow", 'i', "ps", OP_MISC | 15, 1, INDEXED, 1),
+    TABLE("table.size", 'i', "", OP_MISC | 16, 1, INDEXED, 1),
+    TABLE("table.fill", 0, "sps", OP_MISC | 17, 1, INDEXED, 1),
     TABLE("funcref.is_null", 'i', "p", 0xd1, 1, PLAIN),
     ROW("externref.is_null", WASM_REFERENCES, 'i', "r", 0xd1, 1, PLAIN),
+
+    GC("struct.new", 'o', "ilfdie", 0, 1, 1, TYPE_STRUCT),
+    GC("struct.new_sub", 'o', "ilfdiei", 0, 1, 1, TYPE_SUBSTRUCT),
+    FIELD("i32", 'i', "i", 0),
+    FIELD("i64", 'l', "l", 1),
+    FIELD("f32", 'f', "f", 2),
+    FIELD("f64", 'd', "d", 3),
+    FIELD("eqref", 'e', "e", 5),
+    GC("struct.get_i8", 'i', "o", 3, 2, 2, TYPE_STRUCT, 4),
+    GC("struct.set_i8", 0, "oi", 5, 1, 2, TYPE_STRUCT, 4),
+    GC("array.new_i16", 'y', "iS", 6, 1, 1, TYPE_SHORTS),
+    GC("array.new_fixed", 'y', "iiii", 8, 1, 2, TYPE_SHORTS, 4),
+    GC("array.get_i16", 'i', "ys", 12, 2, 1, TYPE_SHORTS),
+    GC("array.set_i16", 0, "ysi", 14, 1, 1, TYPE_SHORTS),
+    GC("array.len", 'i', "y", 15, 1, 0, 0),
+    GC("array.fill_i16", 0, "ysis", 16, 1, 1, TYPE_SHORTS),
+    GC("array.copy_i16", 0, "ysyss", 17, 1, 2, TYPE_SHORTS, TYPE_SHORTS),
+    GC("array.new_eqref", 'z', "eS", 6, 1, 1, TYPE_OBJECTS),
+    GC("array.get_eqref", 'e', "zs", 11, 1, 1, TYPE_OBJECTS),
+    GC("array.set_eqref", 0, "zse", 14, 1, 1, TYPE_OBJECTS),
+    GC("array.fill_eqref", 0, "zses", 16, 1, 1, TYPE_OBJECTS),
+    GC("array.copy_eqref", 0, "zszss", 17, 1, 2, TYPE_OBJECTS, TYPE_OBJECTS),
+    GC("ref.i31", 'e', "i", 28, 1, 0, 0),
+    GC("ref.test_sub", 'i', "e", 20, 2, 1, TYPE_SUBSTRUCT),
+    GC("ref.test_struct", 'i', "e", 20, 2, 1, TYPE_STRUCTREF),
+    GC("ref.test_array", 'i', "e", 20, 2, 1, TYPE_ARRAYREF),
+    GC("ref.test_i31", 'i', "e", 20, 2, 1, TYPE_I31REF),
+    GC("ref.cast_same", 'o', "o", 22, 2, 1, TYPE_STRUCT),
+    {{"ref.cast", 1, WASM_GC | LEAVES('o')}, "e", OP_GC | 22, 2, INDEXED, 1, 1, {TYPE_STRUCT}},
+    GC("i31.get", 'i', "n", 29, 2, 0, 0),
+    GC("extern.convert_any", 'r', "e", 27, 1, 0, 0),
+    ROW("ref.eq", WASM_GC, 'i', "ee", 0xd3, 1, PLAIN),
+    ROW("struct as eqref", WASM_GC, 'e', "o", 0xd4, 1, PLAIN),
+    ROW("array as eqref", WASM_GC, 'e', "z", 0x01, 1, PLAIN),
 
     ATOMICS("i32.atomic", 'i', "i", 0, 2),
     ATOMICS("i64.atomic", 'l', "l", 1, 3),
@@ -211,179 +250,6 @@ static const Instruction instructions[] = {
 };
 static Menu instruction_menu = MENU("wasm.instruction", instructions);
 
-/* Small, or next to a power of two. */
-static int64_t edge_integer(Choices *choices, unsigned bits) {
-    switch (choice_below(choices, 4)) {
-    case 0: return choice_small(choices, 70);
-    case 1: return -1 - (int64_t)choice_small(choices, 70);
-    case 2: {
-        uint64_t power = 1ULL << choice_below(choices, bits);
-        return (int64_t)(power + choice_below(choices, 3) - 1);
-    }
-    default: {
-        static const uint64_t limits[] = {INT8_MAX,   UINT8_MAX,  INT16_MAX, UINT16_MAX, INT32_MAX,
-                                          1ULL << 31, UINT32_MAX, INT64_MAX, 1ULL << 63};
-        if (choice_chance(choices, 1, 3))
-            return (int64_t)(choice_bits(choices) * 0x9e3779b97f4a7c15);
-        return (int64_t)CHOICE_OF(choices, limits);
-    }
-    }
-}
-
-static double edge_float(Choices *choices) {
-    static const double edges[] = {
-        0,      1,       -1,       -0.0,      0.5,      -0.5,     1.5,       2.5,
-        0.1,    0x1p23,  0x1p31,   -0x1p31,   0x1p32,   0x1p52,   0x1p63,    -0x1p63,
-        0x1p64, 0x1p127, 0x1p-149, 0x1p-1074, 0x1p1023, INFINITY, -INFINITY, NAN,
-    };
-    if (!choice_chance(choices, 1, 3)) return CHOICE_OF(choices, edges);
-    double whole = (double)edge_integer(choices, 64);
-    return whole + 0.25 * choice_below(choices, 4);
-}
-
-static void put_little_endian(GString *out, uint64_t bits, unsigned size) {
-    for (unsigned i = 0; i < size; i++) put_byte(out, (bits >> 8 * i) & 0xff);
-}
-
-static void put_float(GString *out, char type, double value) {
-    union {
-        float single;
-        double twice;
-        uint32_t bits32;
-        uint64_t bits64;
-    } number = {.twice = value};
-    if (type == 'f') number.single = (float)value;
-    put_little_endian(out, type == 'f' ? number.bits32 : number.bits64, type == 'f' ? 4 : 8);
-}
-
-void wasm_zero(GString *out, char type) {
-    switch (type) {
-    case 'i': put_indexed(out, OP_I32_CONST, 0); break;
-    case 'l': put_indexed(out, OP_I64_CONST, 0); break;
-    case 'f':
-    case 'd':
-        put_op(out, type == 'f' ? OP_F32_CONST : OP_F64_CONST);
-        put_float(out, type, 0);
-        break;
-    case 'v':
-        put_op(out, OP_V128_CONST);
-        put_little_endian(out, 0, 8);
-        put_little_endian(out, 0, 8);
-        break;
-    default: put_op(out, OP_REF_NULL), wasm_put_type(out, type);
-    }
-}
-
-/* Lanes of any shape, all alike or each its own. */
-static void vector_constant(WasmBuilder *b) {
-    unsigned size = 1 << choice_below(b->choices, 4);
-    bool floats = size >= 4 && choice_chance(b->choices, 1, 2);
-    unsigned distinct = choice_chance(b->choices, 1, 2) ? 16 : size;
-    put_op(b->out, OP_V128_CONST);
-    for (unsigned done = 0; done < distinct; done += size) {
-        if (floats)
-            put_float(b->out, size == 4 ? 'f' : 'd', edge_float(b->choices));
-        else
-            put_little_endian(b->out, edge_integer(b->choices, 8 * size), size);
-    }
-    for (unsigned done = distinct; done < 16; done++)
-        put_byte(b->out, b->out->str[b->out->len - size]);
-}
-
-void wasm_constant(WasmBuilder *b, char type) {
-    switch (type) {
-    case 'i': put_i32(b->out, (int32_t)edge_integer(b->choices, 32)); break;
-    case 'l':
-        put_op(b->out, OP_I64_CONST);
-        put_signed(b->out, edge_integer(b->choices, 64));
-        break;
-    case 'f':
-    case 'd':
-        put_op(b->out, type == 'f' ? OP_F32_CONST : OP_F64_CONST);
-        put_float(b->out, type, edge_float(b->choices));
-        break;
-    case 'v': vector_constant(b); break;
-    default: wasm_zero(b->out, type);
-    }
-}
-
-/* Turns NaN on the stack into zero: select(x, 0, x == x). */
-static void hide_nan(WasmBuilder *b, char type) {
-    uint32_t scratch = wasm_scratch_local(b, type);
-    put_indexed(b->out, OP_LOCAL_TEE, scratch);
-    wasm_zero(b->out, type);
-    put_indexed(b->out, OP_LOCAL_GET, scratch);
-    put_indexed(b->out, OP_LOCAL_GET, scratch);
-    put_op(b->out, type == 'f' ? OP_F32_EQ : OP_F64_EQ);
-    put_op(b->out, OP_SELECT);
-}
-
-static void hide_nan_lanes(WasmBuilder *b, unsigned equals) {
-    uint32_t scratch = wasm_scratch_local(b, 'v');
-    put_indexed(b->out, OP_LOCAL_TEE, scratch);
-    put_indexed(b->out, OP_LOCAL_GET, scratch);
-    put_indexed(b->out, OP_LOCAL_GET, scratch);
-    put_op(b->out, equals);
-    put_op(b->out, OP_V128_AND);
-}
-
-/* A constant within `mask`, or a value cut down to it; now and then any value, which may trap. */
-static void masked(WasmBuilder *b, int32_t mask) {
-    if (!choice_chance(b->choices, 2, 3)) {
-        put_i32(b->out, (int32_t)choice_below(b->choices, mask + 1) & mask);
-        return;
-    }
-    wasm_value(b, 'i');
-    if (choice_chance(b->choices, 1, 24)) return;
-    put_i32(b->out, mask);
-    put_op(b->out, OP_I32_AND);
-}
-
-static void address(WasmBuilder *b) {
-    masked(b, WASM_BUSY_BYTES / 2 - 8);
-    if (!choice_chance(b->choices, 1, 16)) return;
-    put_i32(b->out, 0x10000 - 64 + (int32_t)choice_small(b->choices, 64));
-    put_op(b->out, OP_I32_ADD);
-}
-
-static void divisor(WasmBuilder *b, char type) {
-    if (!choice_chance(b->choices, 1, 2)) { /* constants get their own code */
-        wasm_constant(b, type);
-        return;
-    }
-    wasm_value(b, type);
-    if (choice_chance(b->choices, 1, 8)) return;
-    put_indexed(b->out, type == 'i' ? OP_I32_CONST : OP_I64_CONST, 1);
-    put_op(b->out, type == 'i' ? OP_I32_OR : OP_I64_OR);
-}
-
-static void function_reference(WasmBuilder *b) {
-    const WasmModule *module = b->module;
-    if (!choice_chance(b->choices, 7, 8)) {
-        put_indexed(b->out, OP_REF_NULL, TYPE_FUNCREF);
-    } else if (choice_chance(b->choices, 1, 2)) {
-        masked(b, 3);
-        put_indexed(b->out, OP_TABLE_GET, 0);
-    } else {
-        size_t function = choice_id(b->choices, module->function_ids, module->function_count);
-        put_indexed(b->out, OP_REF_FUNC, function);
-    }
-}
-
-void wasm_operand(WasmBuilder *b, char letter) {
-    char type = g_ascii_tolower(letter);
-    switch (letter) {
-    case 'a': address(b); break;
-    case 's': masked(b, 3); break;
-    case 'p': function_reference(b); break;
-    case 'I':
-    case 'L': divisor(b, type); break;
-    case 'F':
-    case 'D': wasm_value(b, type), hide_nan(b, type); break;
-    default: wasm_value(b, type);
-    }
-}
-
 static void memory_argument(WasmBuilder *b, const Instruction *row) {
     static const uint32_t far[] = {0xfff8, 0x10000, 0x7ffffff8, 0x80000000, 0xfffffff8};
     bool exact = row->form == ATOMIC;
@@ -419,6 +285,7 @@ void wasm_instruction(WasmBuilder *b, char type) {
     if (row->form == LANE || row->form == ACCESS_LANE)
         put_byte(b->out, choice_below(b->choices, 16 >> row->size));
     if (row->form == SHUFFLE) shuffle_lanes(b);
-    if (row->form == ZEROS) put_little_endian(b->out, 0, row->size);
-    if (row->form == FLOAT_LANES) hide_nan_lanes(b, row->size == 2 ? OP_F32X4_EQ : OP_F64X2_EQ);
+    if (row->form == INDEXED) g_string_append_len(b->out, row->indexes, row->size);
+    if (row->form == FLOAT_LANES)
+        wasm_hide_nan_lanes(b, row->size == 2 ? OP_F32X4_EQ : OP_F64X2_EQ);
 }

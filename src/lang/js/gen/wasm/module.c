@@ -21,6 +21,7 @@ typedef enum {
 typedef enum { EXTERN_FUNCTION, EXTERN_TABLE, EXTERN_MEMORY, EXTERN_GLOBAL } ExternKind;
 
 enum { SEGMENT_ACTIVE, SEGMENT_PASSIVE };
+enum { NULLABLE = 0x63 };
 
 /* For the data count section, `count` is the whole content. */
 typedef struct {
@@ -37,11 +38,21 @@ static GString *add_entry(Section *section) {
 void wasm_put_type(GString *out, char type) {
     static const uint8_t codes[] = {[0] = 0x40,   ['i'] = 0x7f, ['l'] = 0x7e, ['f'] = 0x7d,
                                     ['d'] = 0x7c, ['v'] = 0x7b, ['r'] = 0x6f};
-    put_byte(out, codes[(int)type]);
+    if (type == 'e')
+        put_byte(out, TYPE_EQREF);
+    else if (!is_collected(type))
+        put_byte(out, codes[(int)type]);
+    else
+        put_indexed(out, NULLABLE,
+                    type == 'o'   ? TYPE_STRUCT
+                    : type == 'y' ? TYPE_SHORTS
+                                  : TYPE_OBJECTS);
 }
 
 char wasm_any_type(WasmBuilder *b) {
-    char type = "iiiilllffddvvvr"[choice_below(b->choices, 15)];
+    static const char types[] = "iiiilllffddvvvreeooyz";
+    char type =
+        types[choice_below(b->choices, b->allowed & WASM_GC ? strlen(types) : strcspn(types, "e"))];
     if (type == 'v' && !(b->allowed & WASM_SIMD)) return 'i';
     if (type == 'r' && !(b->allowed & WASM_REFERENCES)) return 'i';
     return type;
@@ -50,15 +61,16 @@ char wasm_any_type(WasmBuilder *b) {
 /* One that JavaScript can pass and take. */
 static char boundary_type(WasmBuilder *b) {
     char type = wasm_any_type(b);
-    return type == 'v' ? 'd' : type;
+    return type == 'v' ? 'd' : is_collected(type) ? 'i' : type;
 }
 
 uint32_t wasm_type_index(WasmBuilder *b, const WasmSignature *signature) {
-    for (guint i = 0; i < b->types->len; i++)
-        if (!memcmp(&g_array_index(b->types, WasmSignature, i), signature, sizeof *signature))
-            return i;
-    g_array_append_vals(b->types, signature, 1);
-    return b->types->len - 1;
+    guint i = 0;
+    while (i < b->types->len &&
+           memcmp(&g_array_index(b->types, WasmSignature, i), signature, sizeof *signature) != 0)
+        i++;
+    if (i == b->types->len) g_array_append_vals(b->types, signature, 1);
+    return i + (b->allowed & WASM_GC ? GC_TYPES : 0);
 }
 
 static void put_types(GString *out, const char *types) {
@@ -198,6 +210,23 @@ static void elements(WasmBuilder *b, Section *sections) {
     }
 }
 
+static void type_section(const WasmBuilder *b, Section *section) {
+#define FIELDS "\x7f\1\x7e\1\x7d\1\x7c\1\x78\1\x6d\1" /* i32 i64 f32 f64 i8 eqref, all mutable */
+    static const char collected[] = "\x50\0\x5f\6" FIELDS "\x50\1\0\x5f\7" FIELDS "\x77\1"
+                                    "\x5e\x77\1"
+                                    "\x5e\x6d\1";
+    if (b->allowed & WASM_GC) {
+        g_string_append_len(add_entry(section), collected, sizeof collected - 1);
+        section->count = GC_TYPES;
+    }
+    for (guint i = 0; i < b->types->len; i++) {
+        GString *out = add_entry(section);
+        put_byte(out, 0x60);
+        put_types(out, g_array_index(b->types, WasmSignature, i).parameters);
+        put_types(out, g_array_index(b->types, WasmSignature, i).results);
+    }
+}
+
 static void assemble(GString *out, Section *sections) {
     static const SectionId order[] = {
         SECTION_TYPE,    SECTION_IMPORT,     SECTION_FUNCTION, SECTION_TABLE,
@@ -217,10 +246,12 @@ static void assemble(GString *out, Section *sections) {
 
 /* A module with few proposals uses each of them more. */
 static uint64_t some_proposals(Choices *choices, uint64_t proposals) {
-    static const uint64_t large[] = {WASM_SIMD, WASM_THREADS, WASM_EXCEPTIONS, WASM_REFERENCES};
+    static const uint64_t large[] = {WASM_SIMD,      WASM_THREADS,    WASM_EXCEPTIONS,
+                                     WASM_TRY_TABLE, WASM_REFERENCES, WASM_GC};
     for (size_t i = 0; i < G_N_ELEMENTS(large); i++)
         if (!choice_chance(choices, 2, 5)) proposals &= ~large[i];
-    return proposals;
+    if (proposals & WASM_TRY_TABLE) proposals &= ~WASM_EXCEPTIONS; /* engines may refuse a mix */
+    return proposals & WASM_GC ? proposals | WASM_REFERENCES : proposals;
 }
 
 void wasm_module_build(WasmModule *module, Choices *choices, uint64_t proposals) {
@@ -234,7 +265,7 @@ void wasm_module_build(WasmModule *module, Choices *choices, uint64_t proposals)
 
     if ((module->memory = CHOICE_OF(choices, origins))) memory(&b, sections);
     if ((module->table = CHOICE_OF(choices, origins))) table(&b, sections);
-    if (b.allowed & WASM_EXCEPTIONS)
+    if (b.allowed & (WASM_EXCEPTIONS | WASM_TRY_TABLE))
         put_indexed(add_entry(&sections[SECTION_TAG]), 0,
                     wasm_type_index(&b, &(WasmSignature){"i"}));
     NodeKind globals = node_kind("wasm.global", 0), functions = node_kind("wasm.function", 0);
@@ -250,12 +281,7 @@ void wasm_module_build(WasmModule *module, Choices *choices, uint64_t proposals)
     choice_close(choices);
     if (module->table) elements(&b, sections);
 
-    for (guint i = 0; i < types->len; i++) {
-        GString *out = add_entry(&sections[SECTION_TYPE]);
-        put_byte(out, 0x60);
-        put_types(out, g_array_index(types, WasmSignature, i).parameters);
-        put_types(out, g_array_index(types, WasmSignature, i).results);
-    }
+    type_section(&b, &sections[SECTION_TYPE]);
     assemble(module->bytes, sections);
     choice_close(choices);
 }

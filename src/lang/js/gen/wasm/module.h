@@ -4,7 +4,8 @@
  * it runs out. No NaN shows its bits: a float is made canonical wherever it could turn into an
  * integer. So a module computes the same in every tier and engine.
  *
- * A type is a letter: i (i32), l (i64), f (f32), d (f64), v (v128) or r (externref). */
+ * A type is a letter: i (i32), l (i64), f (f32), d (f64), v (v128) or r (externref); with
+ * garbage collection also e (eqref), o (a struct), y (an array of i16) or z (one of eqref). */
 #pragma once
 
 #include "choice/choice.h"
@@ -20,6 +21,8 @@ enum {
     WASM_THREADS = 1 << 6,
     WASM_EXCEPTIONS = 1 << 7,
     WASM_TAIL_CALLS = 1 << 8,
+    WASM_TRY_TABLE = 1 << 9,
+    WASM_GC = 1 << 10,
 };
 
 enum {

@@ -13,6 +13,8 @@ static const FeatureBit proposals[] = {
     {"wasm_threads", WASM_THREADS},
     {"wasm_exceptions", WASM_EXCEPTIONS},
     {"wasm_tail_calls", WASM_TAIL_CALLS},
+    {"wasm_try_table", WASM_TRY_TABLE},
+    {"wasm_gc", WASM_GC},
 };
 
 static void build(Generator *g, WasmModule *module) {
@@ -80,7 +82,7 @@ static void imports(Generator *g, const WasmModule *module) {
 /* A trap is a result like any other, but a slow one, so it brings the loop's end nearer. */
 static void call(Generator *g, const WasmModule *module, size_t index) {
     const WasmSignature *callee = &module->functions[index];
-    if (strchr(callee->parameters, 'v') || strchr(callee->results, 'v')) return;
+    if (strpbrk(callee->parameters, "veoyz") || strpbrk(callee->results, "veoyz")) return;
     js_emitf(g, "w.fuel.value = %d; ", WASM_FUEL);
     js_write(g, "try { @see(");
     js_emitf(g, "w.f%zu(", index);
