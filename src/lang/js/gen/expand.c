@@ -86,16 +86,20 @@ static Written write_faulty(Generator *g, const Symbol *type) {
     return (Written){g->grammar->unknown};
 }
 
+static bool draws_misfit(Generator *g, const Symbol *type, HoleFlags flags) {
+    bool faults = js_allows(g, NEED_FAULTS);
+    bool possible = !(flags & HOLE_EXACT) && has_room(g) && (faults || type != g->grammar->any);
+    unsigned rarity = js_allows(g, NEED_GUARDED) ? MISFITS_GUARDED : MISFITS_OPEN;
+    return choice_chance(g->choices, possible, faults ? MISFITS_FAULTY : rarity);
+}
+
 static Written write_typed(Generator *g, const Symbol *type, HoleFlags flags) {
     if (flags & HOLE_ASSIGNABLE) return write_assignable(g, type);
-    size_t depth = MIN(g->scope.depth, G_N_ELEMENTS(nesting_odds) - 1);
-    bool is_new = flags & HOLE_NEW, exact = flags & HOLE_EXACT;
-    bool faults = js_allows(g, NEED_FAULTS);
-    exact |= type == g->grammar->any && !faults;
-    unsigned misfits = js_allows(g, NEED_GUARDED) ? MISFITS_GUARDED : MISFITS_OPEN;
+    if (draws_misfit(g, type, flags))
+        return js_allows(g, NEED_FAULTS) ? write_faulty(g, type) : write_misfit(g);
 
-    if (choice_chance(g->choices, !exact && has_room(g), faults ? MISFITS_FAULTY : misfits))
-        return faults ? write_faulty(g, type) : write_misfit(g);
+    size_t depth = MIN(g->scope.depth, G_N_ELEMENTS(nesting_odds) - 1);
+    bool is_new = flags & HOLE_NEW;
     if (choice_chance(g->choices, is_new ? 0 : variable_odds[depth], 100)) {
         const Variable *variable = scope_pick(g, type, false);
         if (variable) return write_variable(g, variable);

@@ -1,12 +1,10 @@
-/* Reads the .rules files: declarations first, then rows, then what follows from them. */
+/* Reads the .rules files: declarations first, so that rows may stand in any file. */
 #include "lang/js/gen/grammar.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/asset.h"
-
-enum { DEFAULT_WEIGHT = 10 };
 
 static const struct {
     const char *name;
@@ -148,93 +146,6 @@ static void read_row(Grammar *grammar, const char *line, const char *group) {
     g_ptr_array_insert(menu->rules, 0, g_ptr_array_steal_index(menu->rules, menu->rules->len - 1));
 }
 
-static void mark_above(Symbol *type, const Symbol *above) {
-    if (!above->is_type) g_error("%s is above %s, but is no type", above->name, type->name);
-    type->is_a[above->type_number] = true;
-    for (guint i = 0; i < above->parents->len; i++) mark_above(type, above->parents->pdata[i]);
-}
-
-static void order_types(Grammar *grammar) {
-    unsigned count = 0;
-    for (guint i = 0; i < grammar->symbols->len; i++) {
-        Symbol *symbol = grammar->symbols->pdata[i];
-        if (symbol->is_type) symbol->type_number = count++;
-    }
-    g_assert(count <= TYPES_MAX);
-    for (guint i = 0; i < grammar->symbols->len; i++) {
-        Symbol *symbol = grammar->symbols->pdata[i];
-        if (!symbol->is_type) continue;
-        mark_above(symbol, symbol);
-        mark_above(symbol, grammar->any);
-    }
-}
-
-const Part *rule_subject(const Rule *rule) {
-    for (guint i = 0; rule->parts->len > 1 && i < rule->parts->len; i++) {
-        const Part *part = rule_part(rule, i);
-        if (part->kind == PART_TEXT || part->kind == PART_NAME) continue;
-        bool open = part->kind == PART_HOLE || part->kind == PART_DEFINE;
-        if (open && part->symbol->is_type)
-            return part->flags & (HOLE_NEW | HOLE_ASSIGNABLE) ? NULL : part;
-        if (part->kind != PART_HOLE || part->symbol->name) return NULL;
-    }
-    return NULL;
-}
-
-/* Files the rules of a menu under the types that they operate on. */
-static void index_uses(Grammar *grammar, const Symbol *menu) {
-    for (guint i = 0; i < menu->rules->len; i++) {
-        const Part *subject = rule_subject(symbol_rule(menu, i));
-        if (!subject) continue;
-        Symbol *type = (Symbol *)subject->symbol;
-        g_autofree char *name = g_strconcat(type->name, " use", NULL);
-        type->uses = grammar_symbol(grammar, name);
-        type->uses->defined = true;
-        g_ptr_array_add(type->uses->rules, menu->rules->pdata[i]);
-    }
-}
-
-/* The menu `value` leads to every row of every type, each as often as its weight says. */
-static void offer_values(Grammar *grammar, const Symbol *type) {
-    uint32_t weight = 0;
-    for (guint i = 0; i < type->rules->len; i++) {
-        const Rule *rule = symbol_rule(type, i);
-        const Symbol *sole = rule->parts->len == 1 ? rule_part(rule, 0)->symbol : NULL;
-        if (!sole || !sole->is_type) weight += MIN(rule->weight, 4 * DEFAULT_WEIGHT);
-    }
-    g_autofree char *template = g_strdup_printf("@%s^", type->name);
-    if (weight)
-        template_parse(grammar, grammar_symbol(grammar, "value"), template)->weight = weight;
-}
-
-static bool has_nesting_part(const Symbol *symbol) {
-    for (guint r = 0; r < symbol->rules->len; r++) {
-        const Rule *rule = symbol_rule(symbol, r);
-        for (guint p = 0; p < rule->parts->len; p++)
-            if (rule_part(rule, p)->symbol && rule_part(rule, p)->symbol->nests) return true;
-    }
-    return false;
-}
-
-/* Takes every menu to nest, and then clears those that lead only to cleared ones. */
-static void find_nesting(Grammar *grammar) {
-    for (guint i = 0; i < grammar->symbols->len; i++) {
-        Symbol *symbol = grammar->symbols->pdata[i];
-        if (!symbol->defined) g_error("the menu %s is used but not defined", symbol->name);
-        symbol->nests = !symbol->native || !native_is_leaf(symbol->name);
-    }
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (guint i = 0; i < grammar->symbols->len; i++) {
-            Symbol *symbol = grammar->symbols->pdata[i];
-            if (!symbol->nests || symbol->native || symbol->is_type || has_nesting_part(symbol))
-                continue;
-            symbol->nests = false;
-            changed = true;
-        }
-    }
-}
-
 static Grammar *grammar_new(void) {
     Grammar *grammar = g_new(Grammar, 1);
     *grammar = (Grammar){.symbols = g_ptr_array_new(),
@@ -262,7 +173,6 @@ static gpointer grammar_read(G_GNUC_UNUSED gpointer unused) {
     Grammar *grammar = grammar_new();
     for (guint i = 0; i < lines->len; i++)
         if (!row_operator(lines->pdata[i])) read_declaration(grammar, lines->pdata[i]);
-    order_types(grammar);
 
     const char *group = NULL;
     for (guint i = 0; i < lines->len; i++) {
@@ -272,12 +182,7 @@ static gpointer grammar_read(G_GNUC_UNUSED gpointer unused) {
         else if (g_str_has_prefix(line, "group"))
             group = strchr(line, ' ') ? strrchr(line, ' ') + 1 : NULL;
     }
-    for (guint i = 0, count = grammar->symbols->len; i < count; i++) {
-        const Symbol *symbol = grammar->symbols->pdata[i];
-        if (symbol->is_type || symbol == grammar->statement) index_uses(grammar, symbol);
-        if (symbol->is_type) offer_values(grammar, symbol);
-    }
-    find_nesting(grammar);
+    grammar_derive(grammar);
     return grammar;
 }
 

@@ -51,7 +51,7 @@ typedef struct {
     bool loose;          /* as an operand, it needs parentheses */
 } Rule;
 
-enum { TYPES_MAX = 128, RULE_NAMES = 10, RULE_SCOPES = 8 };
+enum { DEFAULT_WEIGHT = 10, TYPES_MAX = 128, RULE_NAMES = 10, RULE_SCOPES = 8 };
 
 struct Symbol {
     const char *name; /* NULL for the alternatives within a template */
@@ -91,6 +91,8 @@ const Grammar *grammar_get(void);
 
 /* Finds or adds a menu; a NULL name always adds. */
 Symbol *grammar_symbol(Grammar *grammar, const char *name);
+
+void grammar_derive(Grammar *grammar);
 
 /* Adds a rule to `owner`. */
 Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template);

@@ -74,6 +74,6 @@ void js_assignment(Generator *g) {
     if (!js_allows(g, NEED_ONCE) && !type_is(type, g->grammar->number)) g->scope.hidden = target;
     js_emit_name(g, target->name);
     js_emit(g, " = ");
-    expand_hole(g, type, HOLE_FREE);
+    expand_hole(g, type, HOLE_FREE | (type_is(type, g->grammar->primitive) ? 0 : HOLE_EXACT));
     js_leave(g, outer);
 }
