@@ -6,11 +6,12 @@
 #include "cli/cli.h"
 #include "report/markdown.h"
 
-/* A wrong name should not leave an empty output folder behind. */
-static bool all_exist(char *const *shards, GError **error) {
+/* A wrong name should not leave an empty output folder behind. The output folder itself needs no
+ * database, since opening it rebuilds one. */
+static bool all_exist(char *const *shards, const char *output, GError **error) {
     for (; *shards; shards++) {
         g_autofree char *database = g_build_filename(*shards, "quarrel.db", NULL);
-        if (access(database, F_OK) < 0)
+        if (access(g_str_equal(*shards, output) ? output : database, F_OK) < 0)
             return error_set(error, "there is no campaign in %s; leave it out", *shards);
     }
     return true;
@@ -20,7 +21,7 @@ static ExitStatus merge(const Command *command, GStrv words, GError **error) {
     g_auto(Options) options = {0};
     if (!options_parse(&options, command, OPTIONS_OUTPUT, NULL, words, error) ||
         !options_expect(&options, command, 1, UINT_MAX, error) ||
-        !all_exist(options.operands, error))
+        !all_exist(options.operands, options.output, error))
         return EXIT_TROUBLE;
     g_autoptr(Store) store = store_open(options.output, STORE_OWN, report_markdown, error);
     if (!store || !store_merge(store, options.operands, error)) return EXIT_TROUBLE;

@@ -4,19 +4,25 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/text.h"
+
 static void fail(Store *store, const char *problem) {
     if (!store->failure) error_set(&store->failure, "%s %s", store->path, problem);
 }
 
 void db_fail_damaged(Store *store) {
-    fail(store, "is damaged; move it aside, and the next campaign or merge into that folder "
-                "rebuilds it from findings/");
+    g_autofree char *command =
+        text_shell_line((char *[]){"quarrel", "merge", store->folder, "-o", store->folder, NULL});
+    g_autofree char *problem = g_strconcat(
+        "is damaged; move it aside, and this rebuilds it from findings/: ", command, NULL);
+    fail(store, problem);
 }
 
+/* A quota or a limit on file size shows only as a failed write. */
 static bool is_out_of_space(Store *store) {
-    int cause = sqlite3_system_errno(store->db), code = sqlite3_extended_errcode(store->db);
-    return code == SQLITE_FULL || code == SQLITE_IOERR_SHMSIZE || cause == ENOSPC ||
-           cause == EDQUOT || cause == EFBIG;
+    int code = sqlite3_extended_errcode(store->db);
+    return code == SQLITE_FULL || code == SQLITE_IOERR_SHMSIZE || code == SQLITE_IOERR_WRITE ||
+           sqlite3_system_errno(store->db) == ENOSPC;
 }
 
 void db_fail(Store *store) {
@@ -24,7 +30,8 @@ void db_fail(Store *store) {
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
         db_fail_damaged(store);
     } else if (is_out_of_space(store)) {
-        fail(store, "cannot grow: the disk is full; free some space and run again to continue");
+        fail(store, "cannot grow: the disk is full or over its quota; free some space and run "
+                    "again to continue");
     } else if (code == SQLITE_READONLY) {
         fail(store, "is read-only; allow writing to it and its folder, or choose another with -o");
     } else if (code == SQLITE_BUSY) {

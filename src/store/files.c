@@ -47,10 +47,8 @@ static char *folder_of(const Store *store, const char *id) {
     return g_build_filename(store->folder, "findings", id, NULL);
 }
 
-/* A shard may come from anywhere, and its names become paths. */
-static bool has_safe_names(const Finding *finding) {
-    return finding_is_safe_name(finding->id) && finding->extension[0] == '.' &&
-           finding_is_safe_name(finding->extension + 1);
+bool files_can_name(const char *id, const char *extension) {
+    return finding_is_safe_name(id) && extension[0] == '.' && finding_is_safe_name(extension + 1);
 }
 
 static void remove_aliased(Store *store, const char *id) {
@@ -64,7 +62,8 @@ static void remove_aliased(Store *store, const char *id) {
 
 static void write_finding(Store *store, const char *id) {
     g_autoptr(Finding) finding = findings_load(store, id);
-    if (!finding || !finding->reduced || !finding->original || !has_safe_names(finding))
+    if (!finding || !finding->reduced || !finding->original ||
+        !files_can_name(finding->id, finding->extension))
         db_fail_damaged(store);
     g_autofree char *folder = folder_of(store, id);
     if (!finding || store->failure || !file_make_folder(folder, &store->failure)) return;
@@ -129,7 +128,7 @@ static json_t *read_json(const char *folder, const char *name) {
 static void recover_finding(Store *store, const char *folder) {
     g_autoptr(json_t) object = read_json(folder, "finding.json");
     g_autoptr(Finding) finding = finding_from_json(object);
-    if (!finding || !has_safe_names(finding)) return;
+    if (!finding || !files_can_name(finding->id, finding->extension)) return;
     finding->reduced = read_case(folder, "case", finding);
     finding->original = read_case(folder, "original", finding);
     if (!finding->reduced) return;

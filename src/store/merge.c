@@ -15,8 +15,21 @@ static const struct {
     {"SELECT * FROM corpus ORDER BY rowid", sql_put_corpus},
 };
 
+/* Refused now, since a finding whose files can never be written would block the store for good. */
+static void check_samples(Store *shard) {
+    sqlite3_stmt *rows = db_query(shard,
+                                  "SELECT cause, extension, typeof(reduced) = 'blob' AND "
+                                  "typeof(original) = 'blob' FROM samples",
+                                  NULL);
+    while (db_next(shard, rows))
+        if (!files_can_name(db_column_text(rows, 0), db_column_text(rows, 1)) ||
+            !sqlite3_column_int(rows, 2))
+            db_fail_damaged(shard);
+}
+
 static void take_shard(Store *store, Store *shard) {
     db_script(shard, "BEGIN"); /* one snapshot, even of a live campaign */
+    check_samples(shard);
     for (size_t i = 0; i < G_N_ELEMENTS(unions); i++)
         db_copy(shard, unions[i].select, store, unions[i].insert);
     for (sqlite3_stmt *rows = db_query(shard, "SELECT * FROM aliases", NULL); db_next(shard, rows);)

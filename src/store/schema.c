@@ -61,21 +61,12 @@ const char sql_put_corpus[] = "INSERT OR IGNORE INTO corpus VALUES (?, ?, ?, ?)"
 const char sql_put_run[] = "INSERT INTO runs VALUES (?, ?, ?) ON CONFLICT DO UPDATE "
                            "SET time = ?2, stats = ?3 WHERE ?2 > time";
 
-bool schema_prepare(Store *store, bool may_create) {
+bool schema_is_missing(Store *store) {
     bool empty = !db_integer(store, "SELECT count(*) FROM sqlite_schema", NULL);
     gint64 application = db_integer(store, "PRAGMA application_id", NULL);
     gint64 version = db_integer(store, "PRAGMA user_version", NULL);
-    if (store->failure) return false;
-    if (empty && may_create) {
-        db_script(store, "PRAGMA journal_mode = WAL");
-        db_begin(store);
-        db_script(store, schema);
-        return true;
-    }
-    if (empty)
-        error_set(&store->failure, "%s holds no campaign yet; start one with quarrel fuzz",
-                  store->folder);
-    else if (version > SCHEMA_VERSION)
+    if (store->failure || empty) return !store->failure;
+    if (version > SCHEMA_VERSION)
         error_set(&store->failure,
                   "%s was written by a newer quarrel (format %ld; this one reads %d); upgrade "
                   "quarrel, or choose another folder",
@@ -84,4 +75,8 @@ bool schema_prepare(Store *store, bool may_create) {
         error_set(&store->failure, "%s is not quarrel's database; choose another folder",
                   store->path);
     return false;
+}
+
+void schema_create(Store *store) {
+    db_script(store, schema);
 }

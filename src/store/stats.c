@@ -57,7 +57,13 @@ static json_t *read_totals(Store *store) {
     return db_parse(text);
 }
 
-static void write_totals(Store *store, const json_t *totals) {
+static void set_count(Store *store, json_t *totals, const char *name, const char *sql) {
+    json_object_set_new(totals, name, json_integer(db_integer(store, sql, NULL)));
+}
+
+static void write_totals(Store *store, const json_t *stats) {
+    g_autoptr(json_t) totals = json_copy((json_t *)stats);
+    set_count(store, totals, "findings", "SELECT count(*) FROM findings");
     g_autofree char *text = db_dump(totals);
     db_run(store, "INSERT OR REPLACE INTO totals VALUES (1, ?)", DB_WITH(DB_TEXT(text)));
     files_write_json(store, "stats.json", totals);
@@ -74,8 +80,9 @@ static void extend_history(Store *store, const json_t *share, gint64 now) {
     double seconds = fmax(0, json_number_value(json_object_get(share, "seconds")));
     gint64 step = 1 + (gint64)(100 * log1p(seconds / 100));
     if (!store->saved) add_point(store, 0, now - (gint64)(seconds * G_USEC_PER_SEC), 0, 0);
+    const char *coverage = json_object_get(share, "edges") ? "edges" : "features";
     add_point(store, step, now, json_integer_value(json_object_get(share, "cases")),
-              json_integer_value(json_object_get(share, "features")));
+              json_integer_value(json_object_get(share, coverage)));
 }
 
 void stats_save(Store *store, const json_t *stats) {
@@ -89,10 +96,6 @@ void stats_save(Store *store, const json_t *stats) {
     store->saved = now;
 }
 
-static void set_count(Store *store, json_t *totals, const char *name, const char *sql) {
-    json_object_set_new(totals, name, json_integer(db_integer(store, sql, NULL)));
-}
-
 void stats_settle(Store *store) {
     g_autoptr(json_t) totals = json_object();
     sqlite3_stmt *rows = db_query(store, "SELECT stats FROM runs ORDER BY run", NULL);
@@ -100,7 +103,6 @@ void stats_settle(Store *store) {
         g_autoptr(json_t) run = db_parse(db_column_text(rows, 0));
         add_run(totals, run);
     }
-    set_count(store, totals, "findings", "SELECT count(*) FROM findings");
     set_count(store, totals, "corpus", "SELECT count(*) FROM corpus");
     write_totals(store, totals);
 }

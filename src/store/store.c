@@ -73,10 +73,18 @@ static void connect_reader(Store *store) {
     connect_with(store, "mode=ro&immutable=1");
 }
 
+/* A campaign that has only just started, or that was killed then, has found nothing. */
+static void expect_schema(Store *store) {
+    if (!schema_is_missing(store)) return;
+    disconnect(store);
+    connect_with(store, "mode=memory");
+    schema_create(store);
+}
+
 static void open_to_read(Store *store) {
     expect_database(store);
     if (!store->failure) connect_reader(store);
-    schema_prepare(store, false);
+    expect_schema(store);
     if (store->failure || !store->reporter) return;
     /* A courtesy, so it neither waits for a campaign nor minds a read-only folder. */
     sqlite3_busy_timeout(store->db, 0);
@@ -88,14 +96,17 @@ static void open_to_read(Store *store) {
 static void open_to_update(Store *store) {
     expect_database(store);
     if (!store->failure) connect_with(store, "mode=rw");
-    schema_prepare(store, false);
+    expect_schema(store);
     files_update(store, STALE_ALL);
 }
 
 static void open_to_own(Store *store) {
     hold_folder(store);
     if (!store->failure) connect_with(store, "mode=rwc");
-    if (schema_prepare(store, true)) {
+    if (schema_is_missing(store)) {
+        db_script(store, "PRAGMA journal_mode = WAL");
+        db_begin(store);
+        schema_create(store);
         files_recover(store);
         db_commit(store);
     }

@@ -21,9 +21,9 @@ enum { SAMPLES_KEPT = 5 };
 /* Each of these takes in one row and is idempotent, for a campaign and a merge alike. */
 extern const char sql_put_sample[], sql_put_mark[], sql_put_corpus[], sql_put_run[];
 
-/* Creates the tables if `may_create`, and refuses a database that is not ours to read. True if it
- * created them, in a transaction that is still open. */
-bool schema_prepare(Store *store, bool may_create);
+/* Whether the database is blank. One that is not ours to read is a failure. */
+bool schema_is_missing(Store *store);
+void schema_create(Store *store);
 
 void findings_add(Store *store, const Finding *finding);
 void findings_mark(Store *store, const char *id, const char *name, const json_t *value);
@@ -39,6 +39,9 @@ void findings_alias(Store *store, const char *old, const char *id);
 
 /* The finding with exactly this id, or NULL. */
 Finding *findings_load(Store *store, const char *id);
+
+/* A database may come from anywhere, and these two become a path. */
+bool files_can_name(const char *id, const char *extension);
 
 /* Writes the files of findings that are at least as stale as `least`. */
 void files_update(Store *store, Staleness least);
