@@ -1,11 +1,6 @@
 /* Passes over functions whose calls are all in sight. */
 #include "lang/js/syntax/passes.h"
 
-#include <string.h>
-
-/* Inlining copies a function, so nested functions would cost quadratic memory without a limit. */
-enum { INLINED_BYTES_MAX = 8192 };
-
 typedef struct {
     const JsNode *function;
     const JsNode *definition; /* what to remove with it; NULL if it is called where it stands */
@@ -68,22 +63,30 @@ static const JsNode *first_argument(const JsNode *call) {
     return js_first_child(js_child(call, ROLE_ARGUMENTS));
 }
 
-/* A helper that records or formats its argument can often be `print` itself. */
-static void print_instead(const Rewrite *r, const Callee *callee) {
-    const GString *text = r->tree->text;
+static void replace_callee(const Rewrite *r, const Callee *callee, const char *name) {
     if (!callee->definition || !first_parameter(callee->function)) return;
-    static const char *const printers[] = {"print", "console.log"};
-    for (size_t i = 0; i < G_N_ELEMENTS(printers); i++) {
-        if (!memmem(text->str, text->len, printers[i], strlen(printers[i]))) continue;
-        js_begin(r);
-        js_remove(r, callee->definition);
-        for (guint k = 0; k < callee->calls->len; k++)
-            js_replace(r, (const JsNode *)callee->calls->pdata[k] + 1, printers[i]);
-    }
+    js_begin(r);
+    js_remove(r, callee->definition);
+    for (guint i = 0; i < callee->calls->len; i++)
+        js_replace(r, (const JsNode *)callee->calls->pdata[i] + 1, name);
 }
 
+static void call_print(const Rewrite *r, const Callee *callee) {
+    replace_callee(r, callee, "print");
+}
+
+static void call_console(const Rewrite *r, const Callee *callee) {
+    replace_callee(r, callee, "console.log");
+}
+
+/* A helper that records or formats its argument can often be `print` itself. */
 void js_print_instead(const Rewrite *r) {
-    visit_callees(r, print_instead);
+    for (guint i = 0; i < r->scopes->variables->len; i++) {
+        const JsVariable *variable = r->scopes->variables->pdata[i];
+        if (variable->declaration) continue;
+        if (g_str_equal(variable->name, "print")) visit_callees(r, call_print);
+        if (g_str_equal(variable->name, "console")) visit_callees(r, call_console);
+    }
 }
 
 static void append_node(GString *code, const JsTree *tree, const JsNode *node) {

@@ -3,6 +3,12 @@
 
 #include "lang/js/syntax/rewrite.h"
 
+/* Inlining copies code, so nested functions would cost quadratic memory without a limit. */
+enum { INLINED_BYTES_MAX = 8192 };
+
+/* nesting.c */
+void js_collapse_nesting(const Rewrite *r);
+
 /* statements.c */
 void js_delete_statements(const Rewrite *r);
 void js_unwrap_statements(const Rewrite *r);

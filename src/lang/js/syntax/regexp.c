@@ -87,7 +87,7 @@ static void simplify_class(const Rewrite *r, Piece class) {
     cut(r, class.end - 1, class.end);
 }
 
-/* From the end backwards, so that a group is offered whole before its parts. */
+/* Unwraps groups, then deletes from the end backwards, each group whole before its parts. */
 static void simplify_pattern(const Rewrite *r, const char *start, const char *end) {
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
     g_autoptr(GArray) openers = g_array_new(false, false, sizeof(Piece)); /* of each closer */
@@ -100,7 +100,10 @@ static void simplify_pattern(const Rewrite *r, const char *start, const char *en
             g_array_append_val(openers, piece);
             continue;
         }
-        g_array_append_val(openers, g_array_index(open, Piece, open->len - 1));
+        Piece opener = g_array_index(open, Piece, open->len - 1);
+        g_array_append_val(openers, opener);
+        propose_cut(r, opener.start, opener.end);
+        cut(r, piece.start, piece.end);
         g_array_set_size(open, open->len - 1);
     }
     for (guint i = pieces->len; i--;) {
@@ -110,10 +113,6 @@ static void simplify_pattern(const Rewrite *r, const char *start, const char *en
             propose_cut(r, g_array_index(openers, Piece, i - 1).start, piece.end);
         propose_cut(r, opener.start, piece.end);
         if (piece.kind == PIECE_CLASS && piece.end - piece.start > 2) simplify_class(r, piece);
-        if (opener.kind == PIECE_OPEN) {
-            propose_cut(r, opener.start, opener.end);
-            cut(r, piece.start, piece.end);
-        }
         size_t at = opener.start - r->tree->text->str, size = piece.end - opener.start;
         if (size > 1)
             edits_propose(r->edits, at, at + size, piece.kind == PIECE_QUANTIFIER ? "*" : ".", 1);

@@ -36,6 +36,7 @@ static const Subject *subject_of(const GString *text) {
         js_##name(&(Rewrite){subject->tree, subject->scopes, edits});                              \
     }
 
+PASS(collapse_nesting)
 PASS(delete_statements)
 PASS(delete_unused)
 PASS(print_instead)
@@ -60,6 +61,7 @@ PASS(rename_properties)
 static const Pass passes[] = {
     {"print instead of helpers", print_instead, .combines = true},
     {"statements", delete_statements, .combines = true},
+    {"deep nesting", collapse_nesting, .combines = true},
     {"unused variables", delete_unused, .combines = true},
     {"blocks", unwrap_statements, .combines = true},
     {"variables", inline_variables, .combines = true},

@@ -82,7 +82,7 @@ static void inline_write(const Rewrite *r, const JsVariable *variable, guint ind
                          bool is_only_write) {
     const JsNode *name = js_mention(variable, index), *definition = definition_of(name);
     const JsNode *value = definition ? value_of(name) : NULL;
-    if (!value) return;
+    if (!value || js_length(value) > INLINED_BYTES_MAX) return;
     g_autoptr(GPtrArray) readers = find_readers(variable, index, is_only_write);
     size_t saved = js_length(definition) + sizeof "var " + readers->len * js_length(name);
     if (!readers->len || readers->len * js_length(value) > saved) return;
