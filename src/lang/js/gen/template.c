@@ -174,6 +174,9 @@ static void parse_hole(Parser *parser) {
         add(parser, list);
     } else {
         hole.flags |= template_position(parser->rule->template, start, parser->at);
+        /* A row that leads to another type must not go wrong a second time. */
+        bool is_whole_row = start == parser->rule->template && !*parser->at;
+        if (is_whole_row && parser->rule->owner->is_type) hole.flags |= HOLE_EXACT;
         add(parser, hole);
     }
     parser->receiver = hole.symbol->prototype;
