@@ -12,7 +12,7 @@ option(QUARREL_WERROR "Treat warnings as errors" OFF)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.74 sqlite3 jansson libseccomp libxxhash libcurl libzip tree-sitter)
+  glib-2.0>=2.74 sqlite3 jansson libseccomp libxxhash libcurl libzip)
 
 # Tables leave their trailing fields out on purpose.
 set(WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers

@@ -15,6 +15,7 @@ install(FILES README.md TYPE DOC OPTIONAL)
 install(FILES LICENSE TYPE DOC RENAME copyright OPTIONAL)
 install(FILES "${CMAKE_BINARY_DIR}/grammar/package/LICENSE" TYPE DOC
   RENAME copyright.tree-sitter-javascript)
+install(FILES "${CMAKE_BINARY_DIR}/parser/package/LICENSE" TYPE DOC RENAME copyright.tree-sitter)
 install(DIRECTORY docs examples profiles recipes TYPE DOC OPTIONAL USE_SOURCE_PERMISSIONS
   REGEX "/(host|.*\\.o|\\.gitignore)$" EXCLUDE)
 

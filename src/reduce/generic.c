@@ -86,16 +86,23 @@ static void delete_items(const GString *text, Edits *edits) {
     }
 }
 
-/* Of an item, keeps only what one of its pairs of brackets holds. */
+static void propose_unwrap(Edits *edits, const Span *item, size_t opener, size_t closer) {
+    if (closer <= opener + 1) return;
+    propose_deletion(edits, item->start, opener + 1);
+    edits_extend(edits, closer, item->end, "", 0);
+}
+
+/* Of an item, keeps only what one of its pairs of brackets holds, or a block just inside one. */
 static void unwrap_items(const GString *text, Edits *edits) {
     g_autofree size_t *closers = match_brackets(text);
     g_autoptr(GArray) items = find_items(text, closers);
     for (guint i = 0; i < items->len; i++) {
         const Span *item = &g_array_index(items, Span, i);
         for (size_t at = item->start; at < item->end; at = MAX(at, closers[at]) + 1) {
-            if (closers[at] <= at + 1) continue;
-            propose_deletion(edits, item->start, at + 1);
-            edits_extend(edits, closers[at], item->end, "", 0);
+            propose_unwrap(edits, item, at, closers[at]);
+            if (text->str[at] != '(') continue;
+            for (size_t in = at + 1; in < closers[at]; in = MAX(in, closers[in]) + 1)
+                if (text->str[in] == '{') propose_unwrap(edits, item, in, closers[in]);
         }
     }
 }
