@@ -13,3 +13,16 @@ GStrv words_without(char *const *words, size_t index) {
         if (i != index) g_strv_builder_add(fewer, words[i]);
     return g_strv_builder_end(fewer);
 }
+
+void words_append(GStrv *words, char *const *more) {
+    g_auto(GStrv) shorter = *words;
+    *words = words_join(shorter, more);
+}
+
+void words_add(GStrv *words, const char *word) {
+    words_append(words, (char *[]){(char *)word, NULL});
+}
+
+int words_compare(const void *one, const void *other) {
+    return g_strcmp0(*(char *const *)one, *(char *const *)other);
+}

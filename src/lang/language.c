@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-const Language *const languages[] = {NULL};
+#include "lang/js/js.h"
+
+const Language *const languages[] = {&js_language, NULL};
 
 const Language *language_named(const char *name, GError **error) {
     g_autoptr(GString) names = g_string_new("");

@@ -30,6 +30,7 @@ typedef struct {
     Implementation *const *implementations;
     const Outcome *outcomes;
     size_t count;
+    bool fresh; /* they come from new processes, so the case is being confirmed */
 } Hearing;
 
 typedef enum {
@@ -70,6 +71,10 @@ struct Language {
      * `path`, but an archive may hold several. */
     bool (*read)(const Panel *panel, const char *path, GPtrArray *cases, GPtrArray *names,
                  GError **error);
+
+    /* Optional. Whether the implementation is to run the case, on whatever channel. */
+    bool (*attends)(const Panel *panel, const Implementation *implementation, const Case *test,
+                    RequestKind kind);
 
     /* Appends the request that makes a CHANNEL_PIPE driver run the case. Appending nothing skips
      * the case on this implementation. */

@@ -9,6 +9,7 @@ struct Trial {
     size_t sides;
     Runner *runners[SIDES_MAX];
 
+    Venue venue;       /* of the latest outcomes */
     size_t capacity;   /* cases */
     Outcome *outcomes; /* for each case, one for each side */
     GString **encoded; /* for each case */

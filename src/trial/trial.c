@@ -45,7 +45,8 @@ void trial_set_timeout(Trial *trial, gint64 microseconds) {
 
 Hearing trial_hearing(const Trial *trial, const Case *cases, size_t index) {
     return (Hearing){&cases[index], (Implementation **)trial->implementations->pdata,
-                     trial->outcomes + index * trial->sides, trial->sides};
+                     trial->outcomes + index * trial->sides, trial->sides,
+                     trial->venue == VENUE_FRESH};
 }
 
 static void make_room(Trial *trial, size_t count) {
@@ -71,8 +72,13 @@ typedef struct {
 } Docket;
 
 static bool attends(const Trial *trial, const Docket *docket, size_t side, size_t index) {
+    const Implementation *implementation = trial_side(trial, side);
+    const Language *language = trial->panel->language;
+    const Case *test = &docket->cases[index];
     return sides_include(docket->sides, side) &&
-           (docket->cases[index].comparable || !trial_side(trial, side)->only_compares);
+           (test->comparable || !implementation->only_compares) &&
+           (!language->attends ||
+            language->attends(trial->panel, implementation, test, docket->kind));
 }
 
 /* NULL if the language has nothing for this side to do. */
@@ -109,6 +115,7 @@ static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **
 
 static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError **error) {
     make_room(trial, docket->count);
+    trial->venue = docket->venue;
     for (size_t side = 0; side < trial->sides; side++)
         if (!hear_side(trial, docket, side, error)) return false;
     for (size_t i = 0; i < docket->count; i++) trial_judge(trial, docket->cases, i, &verdicts[i]);

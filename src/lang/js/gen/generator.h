@@ -75,6 +75,10 @@ typedef struct {
     unsigned names;      /* given out so far */
     unsigned touches;    /* uses of values that could lead back into the case's own functions */
     bool tainted;
+    struct {
+        const char *name;
+        size_t start, size; /* of the latest probe, in `out` */
+    } focus;                /* see observe.h */
 } Generator;
 
 typedef void Native(Generator *g);

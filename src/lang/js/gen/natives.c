@@ -1,6 +1,7 @@
 /* The rules that are written in C, by the names that templates call them. */
 #include "lang/js/gen/core.h"
 #include "lang/js/gen/grammar.h"
+#include "lang/js/gen/observe.h"
 #include "lang/js/gen/parts.h"
 
 typedef struct {
@@ -38,6 +39,17 @@ static const NativeRow natives[] = {
     {"damaged_json", js_damaged_json},
     {"halves", js_halves},
     {"seed_tests", js_seed_tests},
+
+    {"exhaustion", js_exhaustion, .leaf = true},
+    {"exhausted", js_exhausted, .leaf = true},
+    {"see_variables", js_see_variables, .leaf = true},
+    {"focus", js_focus, .leaf = true},
+    {"setup", js_setup},
+    {"warm", js_warm},
+    {"late", js_late},
+    {"change", js_change},
+    {"probe", js_probe},
+    {"probe_again", js_probe_again, .leaf = true},
 };
 
 static NativeRow find(const char *name) {

@@ -1,0 +1,30 @@
+/* Judging what the sides printed, and naming the cause. */
+#pragma once
+
+#include "lang/js/difference.h"
+#include "lang/js/lineup.h"
+
+/* Who disagrees with whom. */
+typedef struct {
+    size_t odd, witness;   /* two sides that differ */
+    uint32_t witnesses;    /* all that agree with the witness */
+    bool across_engines;   /* else within one */
+    bool has_majority;     /* across engines: the odd one stands against two or more */
+    bool only_ends;        /* they print the same, but one then throws */
+    Difference difference; /* side 0 is the odd one */
+} Dispute;
+
+bool js_dispute_find(Dispute *dispute, const Panel *panel, const Hearing *hearing);
+
+void js_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict);
+
+/* audit.c: runs both sides again without all that may differ. The reason why the dispute is no
+ * finding, as words that follow "it", or NULL if it stands. */
+const char *js_audit(const Panel *panel, const Hearing *hearing, const Dispute *dispute);
+
+/* describe.c */
+void js_describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
+                 Finding *finding);
+
+/* culprit.c: the built-in, operator or piece of syntax that a reduced case is most likely about. */
+char *js_culprit(const GString *text, bool across_engines);

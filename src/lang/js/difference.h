@@ -1,0 +1,20 @@
+/* Where two outputs first part, and in what way. */
+#pragma once
+
+#include "lang/js/driver.h"
+
+typedef struct {
+    size_t line;       /* counted from 0 */
+    Printed lines[2];  /* `start` is NULL for an output that has ended */
+    Printed tokens[2]; /* the first that differ within the lines */
+} Difference;
+
+/* False if they say the same. If `lenient`, so do two spellings of one number that differ in the
+ * last digit, which the standard leaves open. */
+bool js_difference_find(Difference *difference, Printed one, Printed other, bool lenient);
+
+/* What kind of thing side 0 or 1 printed there: "a number", "TypeError", "nothing". */
+char *js_difference_kind(const Difference *difference, int side);
+
+/* Whether both tokens could be pieces of a NaN, as an integer view shows them. */
+bool js_difference_is_nan_bits(const Difference *difference);

@@ -1,0 +1,186 @@
+/* The language itself: its options, what kind of case to make, and who runs it in what realm. */
+#include "lang/js/js.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "lang/js/compare.h"
+#include "lang/js/driver.h"
+#include "lang/js/syntax/syntax.h"
+
+enum {
+    FILE_LIMIT = 32 << 20,
+    CRASH_CASES = 5,  /* where cases are compared, one in so many is still only run */
+    TIER_CASES = 8,   /* one in so many goes to each further tier as well */
+    NESTED_CASES = 32 /* and to the nesting check */
+};
+
+static gboolean compare_jit, no_compare_jit, random_flags;
+static char *flags_file, *without, *only;
+
+static const GOptionEntry options[] = {
+    {"compare-jit", 0, 0, G_OPTION_ARG_NONE, &compare_jit,
+     "js: compare each tier with the interpreter (the default where there are tiers)"},
+    {"no-compare-jit", 0, 0, G_OPTION_ARG_NONE, &no_compare_jit, "js: do not compare tiers"},
+    {"random-flags", 0, 0, G_OPTION_ARG_NONE, &random_flags,
+     "js: run with flags drawn from the engine's profile"},
+    {"flags-file", 0, 0, G_OPTION_ARG_FILENAME, &flags_file,
+     "js: draw random flags from this fuzz-flags.txt instead", "FILE"},
+    {"without", 0, 0, G_OPTION_ARG_STRING, &without,
+     "js: switch off these feature groups, which doctor lists", "A,B"},
+    {"only", 0, 0, G_OPTION_ARG_STRING, &only, "js: switch off all other feature groups", "A,B"},
+    {0}};
+
+static bool open_panel(Panel *panel, GError **error) {
+    if (compare_jit && no_compare_jit)
+        return error_set(error, "--compare-jit and --no-compare-jit clash; leave one out");
+    Wishes wishes = {!no_compare_jit, compare_jit, random_flags || flags_file,
+                     flags_file,      without,     only};
+    return js_lineup_open(panel, &wishes, error);
+}
+
+/* A case for one kin alone names it in its settings, as "engine=2". */
+#define KIN_SETTING "engine="
+
+static void keep_to(const Lineup *lineup, const Engine *engine, Case *test) {
+    guint index;
+    if (!lineup->shared || !g_ptr_array_find(lineup->engines, engine, &index)) return;
+    g_string_append_printf(test->settings, "%s" KIN_SETTING "%u", test->settings->len ? " " : "",
+                           index);
+}
+
+static const Engine *kept_to(const Lineup *lineup, const Case *test) {
+    const char *setting = strstr(test->settings->str, KIN_SETTING);
+    guint64 index = setting ? g_ascii_strtoull(setting + strlen(KIN_SETTING), NULL, 10) : G_MAXUINT;
+    return index < lineup->engines->len ? lineup->engines->pdata[index] : NULL;
+}
+
+static const Engine *pick(Choices *choices, const GPtrArray *engines) {
+    return engines->pdata[engines->len > 1 ? choice_below(choices, engines->len) : 0];
+}
+
+/* Engines with tiers are mature, so the more of them there are, the less is gained between them. */
+static bool is_for_tiers(const Lineup *lineup, Choices *choices) {
+    if (!lineup->shared || !lineup->kinships->len) return !lineup->shared;
+    return choice_chance(choices, lineup->kinships->len == lineup->engines->len ? 5 : 1, 10);
+}
+
+static void generate(const Panel *panel, Choices *choices, Case *test) {
+    const Lineup *lineup = panel->state;
+    bool compares = lineup->shared || lineup->kinships->len;
+    bool only_runs = !compares || choice_chance(choices, 1, CRASH_CASES);
+    if (!only_runs && !is_for_tiers(lineup, choices)) {
+        js_generate(lineup->shared, JS_AIM_ENGINES, choices, test);
+        return;
+    }
+    bool for_all = only_runs && lineup->shared;
+    const Engine *engine = pick(choices, for_all || !compares ? lineup->engines : lineup->kinships);
+    js_generate(engine->dialect, only_runs ? JS_AIM_CRASHES : JS_AIM_TIERS, choices, test);
+    keep_to(lineup, engine, test);
+}
+
+static bool add_seed(Panel *panel, const char *path, GBytes *text) {
+    const Lineup *lineup = panel->state;
+    bool usable = lineup->shared && js_dialect_add_seed(lineup->shared, path, text);
+    for (guint i = 0; i < lineup->engines->len; i++)
+        usable |= js_dialect_add_seed(((Engine *)lineup->engines->pdata[i])->dialect, path, text);
+    return usable;
+}
+
+static bool read_case(G_GNUC_UNUSED const Panel *panel, const char *path, GPtrArray *cases,
+                      GPtrArray *names, GError **error) {
+    g_autoptr(GString) text = file_read(path, FILE_LIMIT, error);
+    if (!text) return false;
+    if (g_str_has_prefix(text->str, "\xFF\xFE") || g_str_has_prefix(text->str, "\xFE\xFF"))
+        return error_set(error, "%s is in UTF-16, which shells do not read; save it as UTF-8",
+                         path);
+    if (g_str_has_prefix(text->str, "\xEF\xBB\xBF")) g_string_erase(text, 0, 3);
+    Case *test = case_new();
+    g_string_append_len(test->text, text->str, (gssize)text->len);
+    test->foreign = true;
+    g_ptr_array_add(cases, test);
+    g_ptr_array_add(names, g_strdup(path));
+    return true;
+}
+
+static bool attends(const Panel *panel, const Implementation *implementation, const Case *test,
+                    RequestKind kind) {
+    const Side *side = js_side(panel, implementation->role);
+    const Engine *kin = kept_to(panel->state, test);
+    if (kin && !js_are_kin(kin, side->engine)) return false;
+    if (side->before && test->foreign) return false; /* wrapping may change what it means */
+    if (side->concerns) return g_regex_match(side->concerns, test->text->str, 0, NULL);
+    if (kind != REQUEST_FUZZ || side->kind <= SIDE_INTERPRETER) return true;
+    guint lot = g_string_hash(test->text) >> 4;
+    return side->kind == SIDE_TIER ? (lot + implementation->role) % TIER_CASES == 0
+                                   : lot % NESTED_CASES == 0;
+}
+
+/* A shell without realms pays a restart for a realm of its own, so there a compared case that
+ * leaves the built-ins alone shares one, which the driver tidies. */
+static Realm realm_for(const Lineup *lineup, const Engine *engine, const Case *test,
+                       RequestKind kind) {
+    if (test->foreign) return REALM_OWN;
+    bool taints = strstr(test->settings->str, "fresh");
+    bool is_for_all = lineup->shared && test->comparable && !kept_to(lineup, test);
+    if (engine->has_realms && (test->comparable || kind != REQUEST_FUZZ))
+        return is_for_all ? REALM_BARE : REALM_OWN;
+    if (engine->has_realms || test->comparable) return taints ? REALM_LAST : REALM_SHARED;
+    return taints || kind != REQUEST_FUZZ || lineup->shared ? REALM_LAST : REALM_SHARED;
+}
+
+static void encode(const Panel *panel, const Implementation *implementation, const Case *test,
+                   RequestKind kind, GString *request) {
+    const Side *side = js_side(panel, implementation->role);
+    g_autoptr(GString) wrapped = side->before ? g_string_new(side->before) : NULL;
+    if (wrapped)
+        g_string_append(g_string_append_len(wrapped, test->text->str, (gssize)test->text->len),
+                        side->after);
+    js_driver_request(side->engine, wrapped ? wrapped : test->text,
+                      realm_for(panel->state, side->engine, test, kind), request);
+}
+
+static void join(const Panel *panel, const Case *const *cases, size_t count, Case *joined) {
+    const Engine *engine = kept_to(panel->state, cases[count - 1]);
+    if (!engine) engine = js_side(panel, 0)->engine;
+    g_autofree char *alone = profile_value(engine->profile, "driver", "alone");
+    g_autofree char *run =
+        engine->has_realms ? NULL : profile_value(engine->profile, "driver", "run");
+    if (!run) run = g_strdup("(0, eval)(source)");
+    g_string_printf(joined->text,
+                    "function run(source) { try { %s; } catch (e) {} }\n"
+                    "function runAlone(source) { try { %s; } catch (e) {} }\n",
+                    run, alone ? alone : run);
+    for (size_t i = 0; i < count; i++) {
+        const Engine *kin = kept_to(panel->state, cases[i]);
+        if (kin && !js_are_kin(kin, engine)) continue;
+        bool is_alone = engine->has_realms && cases[i]->comparable;
+        g_string_append(joined->text, is_alone ? "runAlone(" : "run(");
+        js_append_literal(joined->text, cases[i]->text->str, cases[i]->text->len);
+        g_string_append(joined->text, ");\n");
+    }
+    joined->comparable = false;
+}
+
+const Language js_language = {
+    .name = "js",
+    .extensions = (const char *const[]){".js", NULL},
+    .options = options,
+    .syntax = &js_syntax,
+    .tallies = {"compared"},
+    .batch_size = 64,
+    .file_limit = FILE_LIMIT,
+    .timeout = G_USEC_PER_SEC / 2,
+    .open = open_panel,
+    .close = js_lineup_close,
+    .diagnose = js_diagnose,
+    .add_seed = add_seed,
+    .vary = js_flags_vary,
+    .generate = generate,
+    .read = read_case,
+    .attends = attends,
+    .encode = encode,
+    .compare = js_compare,
+    .describe = js_describe,
+    .join = join,
+};

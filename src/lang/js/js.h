@@ -1,0 +1,6 @@
+/* JavaScript, on shells and on instrumented hosts. */
+#pragma once
+
+#include "lang/language.h"
+
+extern const Language js_language;

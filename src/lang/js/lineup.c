@@ -1,0 +1,136 @@
+/* From targets to engines: which take part, what they are called, and what language they share. */
+#include "lang/js/lineup.h"
+
+/* With more, the language that they share shrinks and each case costs more. */
+enum { ENGINES_UNASKED = 3 };
+
+static void clear_side(void *pointer) {
+    Side *side = pointer;
+    g_free(side->before);
+    g_free(side->after);
+    if (side->concerns) g_regex_unref(side->concerns);
+}
+
+void js_lineup_close(Panel *panel) {
+    Lineup *lineup = panel->state;
+    g_array_unref(lineup->sides);
+    g_ptr_array_unref(lineup->kinships);
+    g_ptr_array_unref(lineup->engines);
+    if (lineup->shared) js_dialect_free(lineup->shared);
+    g_free(lineup);
+}
+
+static Engine *open_engine(const Target *target, const Limits *limits, GError **error) {
+    g_autoptr(Engine) engine = js_engine_detect(target, limits, error);
+    return engine && js_engine_probe(engine, limits, error) ? g_steal_pointer(&engine) : NULL;
+}
+
+static bool open_named(Panel *panel, GPtrArray *engines, GError **error) {
+    for (guint i = 0, steering = 0; i < panel->targets->len; i++) {
+        Engine *engine = open_engine(panel->targets->pdata[i], &panel->limits, error);
+        if (!engine) return false;
+        /* Coverage is taken from the first side that has any. */
+        g_ptr_array_insert(engines, engine->base->channel == CHANNEL_REPRL ? (int)steering++ : -1,
+                           engine);
+    }
+    return true;
+}
+
+/* The first working program of a profile that is on PATH. */
+static Engine *open_found(const Profile *profile, Panel *panel, GPtrArray *chosen) {
+    g_auto(GStrv) programs = profile_words(profile, "profile", "programs");
+    for (guint i = 0; i < panel->targets->len; i++) {
+        Target *target = panel->targets->pdata[i];
+        if (!g_strv_contains((const char *const *)programs, target->name)) continue;
+        Engine *engine = open_engine(target, &panel->limits, NULL);
+        if (!engine) continue;
+        g_ptr_array_add(chosen, g_ptr_array_steal_index(panel->targets, i));
+        return engine;
+    }
+    return NULL;
+}
+
+/* The most trusted engine, and then the least trusted, which have the most to find. */
+static bool open_from_path(Panel *panel, GPtrArray *engines, GError **error) {
+    g_autoptr(GPtrArray) profiles = js_engine_profiles();
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
+    while (profiles->len && engines->len < ENGINES_UNASKED) {
+        const Profile *next =
+            g_ptr_array_steal_index(profiles, engines->len ? profiles->len - 1 : 0);
+        Engine *engine = open_found(next, panel, chosen);
+        if (engine) g_ptr_array_add(engines, engine);
+    }
+    g_ptr_array_set_size(panel->targets, 0);
+    g_ptr_array_extend_and_steal(panel->targets, g_steal_pointer(&chosen));
+    return engines->len ||
+           error_set(error, "no JavaScript shell on PATH works; name one with -t to see why");
+}
+
+/* Two builds are often both called js. */
+static void name_apart(GPtrArray *engines) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < engines->len; i++) {
+        Engine *engine = engines->pdata[i];
+        g_ptr_array_add(names, g_strdup(engine->name));
+        unsigned earlier = 0;
+        for (guint j = 0; j < i; j++) earlier += g_str_equal(names->pdata[j], engine->name);
+        if (!earlier) continue;
+        g_free(engine->name);
+        engine->name = g_strdup_printf("%s#%u", (char *)names->pdata[i], earlier + 1);
+    }
+}
+
+static Engine *first_of_kin(const GPtrArray *engines, const Engine *engine) {
+    for (guint i = 0;; i++)
+        if (js_are_kin(engines->pdata[i], engine)) return engines->pdata[i];
+}
+
+static void find_kin(Lineup *lineup, bool compare_tiers) {
+    const Engine *leader = lineup->engines->pdata[0];
+    for (guint i = 0; i < lineup->engines->len; i++) {
+        Engine *engine = lineup->engines->pdata[i], *first = first_of_kin(lineup->engines, engine);
+        if (first != engine) js_dialect_intersect(first->dialect, engine->dialect);
+        bool is_compared = first != engine || (compare_tiers && js_engine_has_tiers(engine));
+        if (is_compared && !g_ptr_array_find(lineup->kinships, first, NULL))
+            g_ptr_array_add(lineup->kinships, first);
+        if (first != leader && !lineup->shared) lineup->shared = js_dialect_read(leader->abilities);
+    }
+    for (guint i = 0; lineup->shared && i < lineup->engines->len; i++)
+        js_dialect_intersect(lineup->shared, ((Engine *)lineup->engines->pdata[i])->dialect);
+}
+
+static bool grant(Panel *panel, const Wishes *wishes, GError **error) {
+    Lineup *lineup = panel->state;
+    bool has_tiers = false, has_flags = false;
+    for (guint i = 0; i < lineup->engines->len; i++) {
+        Engine *engine = lineup->engines->pdata[i];
+        if (!js_dialect_select(engine->dialect, wishes->without, wishes->only, error) ||
+            (wishes->random_flags &&
+             !js_flags_gather(engine, &panel->limits, wishes->flags_file, error)))
+            return false;
+        has_tiers |= js_engine_has_tiers(engine);
+        has_flags |= engine->flag_pool->len > 0;
+    }
+    if (wishes->insist_on_tiers && !has_tiers)
+        return error_set(error, "no target has tiers to compare; leave out --compare-jit, or "
+                                "compare engines by repeating -t");
+    if (wishes->random_flags && !has_flags)
+        return error_set(error, "no target accepts any flag of its pool; list some with "
+                                "--flags-file, or leave out --random-flags");
+    return !lineup->shared ||
+           js_dialect_select(lineup->shared, wishes->without, wishes->only, error);
+}
+
+bool js_lineup_open(Panel *panel, const Wishes *wishes, GError **error) {
+    Lineup *lineup = panel->state = g_new(Lineup, 1);
+    *lineup = (Lineup){g_ptr_array_new_with_free_func((GDestroyNotify)js_engine_free),
+                       g_array_new(FALSE, FALSE, sizeof(Side)), g_ptr_array_new()};
+    g_array_set_clear_func(lineup->sides, clear_side);
+    if (!(panel->targets_named ? open_named : open_from_path)(panel, lineup->engines, error))
+        return false;
+    name_apart(lineup->engines);
+    find_kin(lineup, wishes->compare_tiers);
+    for (guint i = 0; i < lineup->engines->len; i++)
+        js_sides_add(panel, lineup->engines->pdata[i], wishes->compare_tiers);
+    return grant(panel, wishes, error);
+}

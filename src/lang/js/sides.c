@@ -1,0 +1,96 @@
+/* The ways in which one engine is run, each of which must print the same as another. */
+#include <string.h>
+
+#include "base/words.h"
+#include "lang/js/driver.h"
+#include "lang/js/lineup.h"
+
+enum { NESTING = 3 }; /* times round the scopes below */
+
+/* Every kind of scope that ES5 has. None binds a name that a case uses. */
+static const char *const scopes[][2] = {
+    {"(function (_a) { var _b = 1; ", "return _a + _b; })(2); "},
+    {"try { throw 0; } catch (_c) { ", "} "},
+    {"for (var _d in {a: 0}) { ", "} "},
+    {"(function _e() { ", "return _e; })(); "},
+    {"with (Object.create(null)) { ", "} "},
+    {"switch (0) { case 0: ", "} "},
+};
+
+#define FUNCTION_START "(function () {\n"
+#define FUNCTION_END "\n})(); "
+
+static int add(Panel *panel, Side side, const char *label, char *const *flags) {
+    Lineup *lineup = panel->state;
+    const Engine *engine = side.engine;
+    Implementation *implementation = implementation_copy(engine->base);
+    g_free(implementation->name);
+    implementation->name = g_strjoin(" ", engine->name, label, NULL);
+    implementation->only_compares = side.kind != SIDE_MAIN && side.kind != SIDE_TIER;
+    implementation->role = (int)lineup->sides->len;
+    if (flags) words_append(&implementation->launcher, flags);
+    if (side.before) {
+        g_strfreev(implementation->command);
+        implementation->command = js_driver_command(engine->profile, side.before, side.after);
+    }
+    g_array_append_val(lineup->sides, side);
+    g_ptr_array_add(panel->implementations, implementation);
+    return implementation->role;
+}
+
+static void add_uncollected(Panel *panel, const Engine *engine, int main, char *const *flags) {
+    g_auto(GStrv) hooks = profile_words(engine->profile, "shell", "collectors");
+    if (!*hooks) return;
+    g_autofree char *assigned = g_strjoinv(" = ", hooks), *any = g_strjoinv("|", hooks);
+    g_autofree char *call = g_strdup_printf("\\b(%s)\\(", any);
+    Side side = {engine,       SIDE_UNCOLLECTED,
+                 main,         g_strconcat(assigned, " = function () {}; ", NULL),
+                 g_strdup(""), g_regex_new(call, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL)};
+    add(panel, side, "without GC hooks", flags);
+}
+
+static void add_nesting(Panel *panel, const Engine *engine, char *const *flags) {
+    GString *before = g_string_new(FUNCTION_START), *after = g_string_new(FUNCTION_END);
+    Side flat = {engine, SIDE_FLAT, -1, g_strdup(before->str), g_strdup(after->str)};
+    for (size_t i = 0; i < NESTING * G_N_ELEMENTS(scopes); i++) {
+        g_string_prepend(before, scopes[i % G_N_ELEMENTS(scopes)][0]);
+        g_string_append(after, scopes[i % G_N_ELEMENTS(scopes)][1]);
+    }
+    int reference = add(panel, flat, "in a function", flags);
+    Side nested = {engine, SIDE_NESTED, reference, g_string_free(before, FALSE),
+                   g_string_free(after, FALSE)};
+    add(panel, nested, "deeply nested", flags);
+}
+
+static bool is_same_option(const char *one, const char *other) {
+    size_t length = strcspn(one, "=");
+    return length == strcspn(other, "=") && strncmp(one, other, length) == 0;
+}
+
+/* Someone who writes -t 'js --ion-eager' has chosen a tier, which ours would undo. */
+static bool has_chosen_tier(const Engine *engine) {
+    for (guint i = 0; i < engine->tiers->len; i++)
+        for (GStrv flag = g_array_index(engine->tiers, Tier, i).flags; *flag; flag++)
+            for (GStrv own = engine->base->launcher + 1; *own; own++)
+                if (is_same_option(*flag, *own)) return true;
+    return false;
+}
+
+void js_sides_add(Panel *panel, const Engine *engine, bool compare_tiers) {
+    bool has_tiers = js_engine_has_tiers(engine), is_ours = has_tiers && !has_chosen_tier(engine);
+    GStrv flags = is_ours ? g_array_index(engine->tiers, Tier, 0).flags : NULL;
+    compare_tiers &= has_tiers;
+    int interpreter = compare_tiers ? (int)panel->implementations->len + 1 : -1;
+    int main = add(panel, (Side){engine, SIDE_MAIN, interpreter}, NULL, flags);
+    if (!compare_tiers) return;
+
+    add(panel, (Side){engine, SIDE_INTERPRETER, -1}, "interpreter", engine->interpreter.flags);
+    for (guint i = 1; is_ours && i < engine->tiers->len; i++) {
+        const Tier *tier = &g_array_index(engine->tiers, Tier, i);
+        add(panel, (Side){engine, SIDE_TIER, interpreter}, tier->name, tier->flags);
+    }
+    g_auto(GStrv) evaluate = profile_words(engine->profile, "shell", "evaluate");
+    if (!*evaluate || engine->base->channel == CHANNEL_REPRL) return;
+    add_uncollected(panel, engine, main, flags);
+    add_nesting(panel, engine, flags);
+}
