@@ -70,44 +70,55 @@ static void disguise_extensions(GString *source) {
     }
 }
 
-/* Appends the cursor's node under `parent`, unless it is punctuation, a keyword or a comment. */
-static bool enter(const Parser *parser, const TSTreeCursor *cursor, GArray *nodes, guint parent) {
-    TSNode node = ts_tree_cursor_current_node(cursor);
-    TSSymbol symbol = ts_node_symbol(node);
-    bool is_error = symbol == (TSSymbol)-1;
-    if (!is_error && (!ts_node_is_named(node) || ts_node_is_extra(node))) return false;
-    JsNode copy = {
-        .kind = is_error ? NODE_OTHER : parser->kinds[symbol],
-        .role = parser->roles[ts_tree_cursor_current_field_id(cursor)],
-        .start = ts_node_start_byte(node),
-        .end = ts_node_end_byte(node),
-        .up = nodes->len - parent,
-    };
-    g_array_append_val(nodes, copy);
-    return true;
+typedef struct {
+    const Parser *parser;
+    TSTreeCursor cursor;
+    GArray *nodes;
+    guint open;        /* the node whose children the cursor is among */
+    uint32_t code_end; /* of the latest token that is no comment */
+} Walk;
+
+/* Copies the cursor's node, unless it is punctuation, a keyword or a comment. True if the cursor
+ * has moved on to its first child. */
+static bool enter(Walk *walk) {
+    TSNode node = ts_tree_cursor_current_node(&walk->cursor);
+    bool is_error = ts_node_is_error(node);
+    if (!is_error && ts_node_is_extra(node)) return false;
+    JsNode copy = {.start = ts_node_start_byte(node), .end = ts_node_end_byte(node), .size = 1};
+    if (ts_node_is_named(node)) {
+        copy.kind = is_error ? NODE_OTHER : walk->parser->kinds[ts_node_symbol(node)];
+        copy.role = walk->parser->roles[ts_tree_cursor_current_field_id(&walk->cursor)];
+        copy.up = walk->nodes->len - walk->open;
+        g_array_append_val(walk->nodes, copy);
+        if (ts_tree_cursor_goto_first_child(&walk->cursor)) {
+            walk->open = walk->nodes->len - 1;
+            return true;
+        }
+    }
+    walk->code_end = copy.end;
+    return false;
+}
+
+/* A statement without a semicolon would take in the comments after it. */
+static void leave(Walk *walk) {
+    JsNode *node = &g_array_index(walk->nodes, JsNode, walk->open);
+    node->size = walk->nodes->len - walk->open;
+    node->end = MAX(node->start, walk->code_end);
+    walk->open -= node->up;
 }
 
 static void flatten(const Parser *parser, TSNode root, JsTree *tree) {
-    GArray *nodes = g_array_sized_new(false, false, sizeof(JsNode), tree->text->len / 3);
-    TSTreeCursor cursor = ts_tree_cursor_new(root);
-    guint open = 0;
-    do {
-        if (enter(parser, &cursor, nodes, open)) {
-            if (ts_tree_cursor_goto_first_child(&cursor)) {
-                open = nodes->len - 1;
-                continue;
-            }
-            g_array_index(nodes, JsNode, nodes->len - 1).size = 1;
-        }
-        while (!ts_tree_cursor_goto_next_sibling(&cursor) && ts_tree_cursor_goto_parent(&cursor)) {
-            JsNode *closed = &g_array_index(nodes, JsNode, open);
-            closed->size = nodes->len - open;
-            open -= closed->up;
-        }
-    } while (!g_array_index(nodes, JsNode, 0).size);
-    ts_tree_cursor_delete(&cursor);
-    tree->count = nodes->len;
-    tree->nodes = (JsNode *)g_array_free(nodes, false);
+    Walk walk = {parser, ts_tree_cursor_new(root),
+                 g_array_sized_new(false, false, sizeof(JsNode), tree->text->len / 3)};
+    for (bool more = true; more;) {
+        if (enter(&walk)) continue;
+        while (!(more = ts_tree_cursor_goto_next_sibling(&walk.cursor)) &&
+               ts_tree_cursor_goto_parent(&walk.cursor))
+            leave(&walk);
+    }
+    ts_tree_cursor_delete(&walk.cursor);
+    tree->count = walk.nodes->len;
+    tree->nodes = (JsNode *)g_array_free(walk.nodes, false);
 }
 
 JsTree *js_tree_parse(const char *text, size_t size) {

@@ -1,0 +1,237 @@
+/* JavaScript's tokens, early errors, passes and layout. */
+#include "unit.h"
+
+#include <string.h>
+
+#include "choice/rng.h"
+#include "lang/js/syntax/syntax.h"
+#include "lang/js/syntax/token.h"
+#include "reduce/reduce.h"
+
+TEST(tokens) {
+    const char *const rows[][2] = {
+        {"a/b/c", "a / b / c"},
+        {"if(a)/[/]\\//g.x", "if ( a ) /[/]\\//g . x"},
+        {"a++/2;a.in/2;return/x/", "a ++ / 2 ; a . in / 2 ; return /x/"},
+        {"`a${{b:`c`}}d`/2", "`a${ { b : `c` } }d` / 2"},
+        {"1e-3-.5+0xe+1n?.5:a?.#b>>>=c", "1e-3 - .5 + 0xe + 1n ? .5 : a ?. #b >>>= c"},
+        {"\xef\xbb\xbf'a\\'b'/*c*/\"open\r\nx-->0\n-->y z", "'a\\'b' /*c*/ \"open x -- > 0 -->y z"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(GArray) list = js_tokens(rows[i][0], strlen(rows[i][0]));
+        g_autoptr(GString) joined = g_string_new(NULL);
+        for (guint k = 0; k < list->len; k++) {
+            JsToken token = g_array_index(list, JsToken, k);
+            if (k) g_string_append_c(joined, ' ');
+            g_string_append_len(joined, rows[i][0] + token.start, token.end - token.start);
+        }
+        assert_string_equal(joined->str, rows[i][1]);
+    }
+}
+
+static bool parses(const char *source) {
+    g_autoptr(GString) text = g_string_new(source);
+    return js_syntax.parses(text);
+}
+
+TEST(early_errors) {
+    const char *const valid_then_invalid[][2] = {
+        {"function f() { return }", "return"},
+        {"for (;;) { break; continue }", "for (;;) () => { break }"},
+        {"a: { break a }", "a: { break b }"},
+        {"let a; { let a }", "let a; var a"},
+        {"var a; var a", "let a; { var a }"},
+        {"const a = 0", "const a"},
+        {"var [a] = b", "var [a]"},
+        {"try {} finally {}", "try {}"},
+        {"if (a) var b", "if (a) let b"},
+        {"(function () {})", "function () {}"},
+        {"[a, , b]; f(a,)", "f(a, , b)"},
+        {"a.b++", "0++"},
+        {"a + (b = c)", "a + b = c"},
+        {"function* f() { yield a }", "function f() { yield a }"},
+        {"async () => await a", "() => await a"},
+        {"await a; export {}", "for await (a of b);"},
+        {"class A extends B { constructor() { super() } }",
+         "class A { constructor() { super() } }"},
+        {"class A { #x; m() { this.#x } }", "class A { m() { this.#x } }"},
+        {"({ set a(b) {} })", "({ set a() {} })"},
+        {"/(?<a>b{1,2}?)|[(*]/", "/(a/"},
+        {"/a*?/", "/a|*/"},
+        {"a.else", "else"},
+        {"%DebugPrint(a); b = c%Math.abs(d); using e = f()", "<a />"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(valid_then_invalid); i++) {
+        const char *const *row = valid_then_invalid[i];
+        if (!parses(row[0])) fail_msg("rejected: %s", row[0]);
+        if (parses(row[1])) fail_msg("accepted: %s", row[1]);
+    }
+}
+
+static char *formatted(const char *source) {
+    g_autoptr(GString) text = g_string_new(source);
+    GString *result = g_string_new(NULL);
+    js_syntax.format(text, result);
+    return g_string_free(result, false);
+}
+
+TEST(layout) {
+    const char *const rows[][2] = {
+        {"var a=-b+ +c,d=[1,,2]\r\na++\r\n", "var a = -b + +c, d = [1, , 2];\na++;\n"},
+        {"try{f(function(){return 1})}catch(e){}",
+         "try { f(function () { return 1; }); } catch (e) {}\n"},
+        {"for(let i=0;i<9;i++){a();b()}", "for (let i = 0; i < 9; i++) {\n  a();\n  b();\n}\n"},
+        {"switch(a){case 1:b();break;default:c()}",
+         "switch (a) {\n  case 1:\n    b();\n    break;\n  default: c();\n}\n"},
+        {"class A{static*m(){yield*a}#x=1}",
+         "class A {\n  static *m() { yield* a; }\n  #x = 1\n}\n"},
+        {"x=a?.[0]?{b:- -1,...c}:t`a${ b }`", "x = a?.[0] ? { b: - -1, ...c } : t`a${b}`;\n"},
+        {"1 .x;%Neat( a ) // why\nb", "1 .x;\n%Neat(a); // why\nb;\n"},
+        {"not  ( JavaScript", "not  ( JavaScript"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autofree char *once = formatted(rows[i][0]), *twice = formatted(once);
+        assert_string_equal(once, rows[i][1]);
+        assert_string_equal(twice, once);
+    }
+}
+
+/* Whether some proposal turns `before` into `after`, layout aside. */
+static bool proposes(const char *before, const char *after) {
+    g_autoptr(GString) text = g_string_new(before);
+    g_autoptr(GString) result = g_string_new(NULL);
+    g_autofree char *wanted = formatted(after);
+    g_auto(Edits) edits;
+    edits_init(&edits);
+    for (const Pass *pass = js_syntax.passes; pass->name; pass++) pass->propose(text, &edits);
+    for (size_t i = 0, count; i < edits_count(&edits); i++) {
+        g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Replacement));
+        const Replacement *first = edits_proposal(&edits, i, &count);
+        edits_sort(g_array_append_vals(parts, first, count));
+        edits_apply(&edits, parts, text, result);
+        g_autofree char *got = formatted(result->str);
+        if (result->len <= text->len && g_str_equal(got, wanted)) return true;
+    }
+    return false;
+}
+
+TEST(proposals) {
+    const char *const rows[][2] = {
+        {"if (a) b(); else { c(); d() }", "c(); d()"},
+        {"for (let i = 0; i < 9; i++) { f(i); continue; }", "let i = 0; f(i);;"},
+        {"for (const x of [1, 2]) f(x);", "var x = 1; f(x)"},
+        {"try { a() } catch (e) { b() } finally { c() }", "b()"},
+        {"if (a) (function () { b(); return c() })();", "if (a) { b(); c() }"},
+        {"list.forEach(x => { f() });", "f()"},
+        {"switch (a) { case 1: f(); break; }", "f();;"},
+        {"var unused = f();", "f()"},
+        {"x = f(a + b) * 2", "x = (a + b) * 2"},
+        {"f({}).x", "({}).x"},
+        {"x = ({ a: 1, b: y }).b", "x = y"},
+        {"f(a, b, c)", "f(a, c)"},
+        {"var a = b + c; f(a * 2, { a })", "var a = b + c; f(a * 2, {})"},
+        {"var a = b + c; f(a * 2)", "f((b + c) * 2)"},
+        {"var a = 1; f(a); a = a + 2; f(a)", "var a; f(1); a = 1 + 2; f(a)"},
+        {"var a = 1; f(a, a => a)", "f(1, a => a)"},
+        {"function twice(x) { return x * 2 } f(twice(a + 1), twice(b))", "f((a + 1) * 2, b * 2)"},
+        {"function g(x) { h(x); return x.y } f(g(1))", "var x = 1; h(x); f(x.y)"},
+        {"function g(x, y) { g2(y) } g(1, 2); g(3, 4)", "function g(y) { g2(y) } g(2); g(4)"},
+        {"function note(x) { log.push(x) } note(1); print(log)", "print(1); print(log)"},
+        {"for (var i = 0; i < 3000; i++);", "for (var i = 0; i < 1000; i++);"},
+        {"eval('a(\\'b\\'); c()')", "a('b'); c();"},
+        {"run(\"a(\\\"b\\\"); c()\", 1)", "run(\"c()\", 1)"},
+        {"/a(?:b|c)+[de]/gi", "/a[de]/gi"},
+        {"a['b']", "a.b"},
+        {"f.call(a, b)", "f(b)"},
+        {"var { a: b } = c", "var b = c"},
+        {"(async function* () {})", "(async function () {})"},
+        {"let v7 = b, v3 = { v7 }; v3(v7 => v7)", "let a = b, c = { v7: a }; c(d => d)"},
+        {"({ tag: 1 }).tag", "({ x: 1 }).x"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (!proposes(rows[i][0], rows[i][1]))
+            fail_msg("%s does not become %s", rows[i][0], rows[i][1]);
+}
+
+TEST(no_proposal_makes_a_plain_loop_endless) {
+    assert_false(proposes("for (i = 0; i < 9; i++);", "for (i = 0; i < 9; i);"));
+    assert_false(proposes("for (i = 0; i < 9; i++);", "for (i = 0; 9; i++);"));
+    assert_false(proposes("for (i = 0; i < 9; i++);", "for (i = 0; 0 < 9; i++);"));
+    assert_false(proposes("while (i < 9) { i++ }", "while (i < 9) {}"));
+}
+
+static Interest has_needle(void *runs, G_GNUC_UNUSED unsigned lane, const GString *text) {
+    ++*(unsigned *)runs;
+    return memmem(text->str, text->len, "NEEDLE", 6) ? INTEREST_YES : INTEREST_NO;
+}
+
+static unsigned reduce(GString *text, bool quick) {
+    unsigned runs = 0;
+    assert_true(reduce_text(
+        &(Reducer){&js_syntax, .quick = quick, .test = has_needle, .context = &runs}, text));
+    return runs;
+}
+
+TEST(deep_nesting_takes_few_runs) {
+    const struct {
+        const char *opening, *closing;
+        unsigned depth;
+    } rows[] = {
+        {"{", "}", 20000},
+        {"f(1,", ")", 10000},
+        {"a+", "+b", 5000},
+        {"(", ")", 20000},
+        {"(function(){", "})();", 2000},
+        {"[", "", 70000},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (unsigned k = 0; k < rows[i].depth; k++) g_string_append(text, rows[i].opening);
+        g_string_append(text, "NEEDLE()");
+        for (unsigned k = 0; k < rows[i].depth; k++) g_string_append(text, rows[i].closing);
+        assert_in_range(reduce(text, true), 1, 300);
+        assert_in_range(text->len, 1, strlen("NEEDLE();\n"));
+    }
+}
+
+/* Every pass must cope with the trees that broken text gives. */
+TEST(random_scraps_of_code_reduce) {
+    g_auto(GStrv) scraps = g_strsplit(
+        "function f ( ) { } [ ] , ; a b => = var let for if else try catch class return `${ ` ' \" "
+        "/ "
+        "\\ . ... ? : * + ++ 0 1n case switch while do new async yield get #p \n // /* \xff "
+        "(function(a){return\ta})(b) var\ta=b; for(a\tof[b]) eval('a(b)') /(a)[b]{2}/g",
+        " ", 0);
+    for (uint64_t seed = 0; seed < 600; seed++) {
+        Rng rng = rng_new(seed, 0);
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (int i = 0; i < 40; i++) {
+            g_string_append(text,
+                            i == 20 ? "NEEDLE" : scraps[rng_below(&rng, g_strv_length(scraps))]);
+            if (rng_below(&rng, 2)) g_string_append_c(text, rng_below(&rng, 50) ? ' ' : '\0');
+        }
+        g_auto(Edits) edits;
+        edits_init(&edits);
+        for (const Pass *pass = js_syntax.passes; pass->name; pass++) pass->propose(text, &edits);
+        for (guint i = 0; i < edits.replacements->len; i++) {
+            Replacement part = g_array_index(edits.replacements, Replacement, i);
+            assert_in_range(part.end, part.start, text->len);
+        }
+        reduce(text, false);
+        assert_non_null(strstr(text->str, "NEEDLE"));
+        assert_in_range(text->len, 6, 16);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tokens),
+        cmocka_unit_test(early_errors),
+        cmocka_unit_test(layout),
+        cmocka_unit_test(proposals),
+        cmocka_unit_test(no_proposal_makes_a_plain_loop_endless),
+        cmocka_unit_test(deep_nesting_takes_few_runs),
+        cmocka_unit_test(random_scraps_of_code_reduce),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
