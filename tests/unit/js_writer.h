@@ -25,7 +25,7 @@ static inline char *run_script(const char *command, const char *script) {
 
 /* With only these groups on, unless it is NULL. */
 static inline JsDialect *probe_dialect(const char *command, const char *only) {
-    g_autofree char *probe = js_dialect_probe();
+    g_autofree char *probe = js_dialect_probe(NULL, NULL);
     g_autofree char *answer = run_script(command, probe);
     JsDialect *dialect = js_dialect_read(answer);
     assert_non_null(dialect);

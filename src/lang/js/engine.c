@@ -258,11 +258,31 @@ static void probe_flags(Engine *engine, const Limits *limits) {
     }
 }
 
+typedef struct {
+    const Engine *engine;
+    Implementation *implementation;
+    const Limits *limits;
+} Subject;
+
+static bool survives(void *context, const char *script) {
+    const Subject *subject = context;
+    g_autofree char *output =
+        js_engine_run(subject->engine, subject->implementation, subject->limits, script, NULL);
+    return output != NULL;
+}
+
 static bool probe_dialect(Engine *engine, Implementation *implementation, const Limits *limits,
                           GError **error) {
-    g_autofree char *script = js_dialect_probe();
+    g_autofree char *script = js_dialect_probe(NULL, NULL);
     g_free(engine->abilities);
-    engine->abilities = js_engine_run(engine, implementation, limits, script, error);
+    engine->abilities = js_engine_run(engine, implementation, limits, script, NULL);
+    if (!engine->abilities) {
+        /* An engine that crashes on one feature can still be fuzzed without it. */
+        Subject subject = {engine, implementation, limits};
+        g_autofree char *wary =
+            survives(&subject, "1;") ? js_dialect_probe(survives, &subject) : g_strdup("1;");
+        engine->abilities = js_engine_run(engine, implementation, limits, wary, error);
+    }
     if (!engine->abilities) return false;
     return (engine->dialect = js_dialect_read(engine->abilities)) ||
            error_set(error, "%s does not run an ES5 script that calls print(); give it a profile",

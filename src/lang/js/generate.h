@@ -8,8 +8,9 @@
 /* What a target understands: its syntax, built-ins and testing hooks. Probed, never assumed. */
 typedef struct JsDialect JsDialect;
 
-/* A standalone ES5 script that prints what the engine supports. */
-char *js_dialect_probe(void);
+/* A standalone ES5 script that prints what the engine supports. Unless `survives` is NULL, it is
+ * offered a script for each feature, and those for which it says no are left out. */
+char *js_dialect_probe(bool (*survives)(void *context, const char *script), void *context);
 
 /* Reads the probe's output; NULL if it is not that. */
 JsDialect *js_dialect_read(const char *output);

@@ -11,13 +11,15 @@ static const char answer_start[] = "quarrel-dialect ", answer_end[] = " end-of-d
 G_LOCK_DEFINE_STATIC(fits);
 static GSList *fits;
 
-char *js_dialect_probe(void) {
+char *js_dialect_probe(bool (*survives)(void *context, const char *script), void *context) {
     const GArray *features = grammar_get()->features;
     GString *script = g_string_new(asset_find("drivers/js/dialect.js")->text);
     g_string_append(script, "reportDialect(this, {\n");
     for (guint i = 0; i < features->len; i++) {
         const Feature *feature = &g_array_index(features, Feature, i);
         g_autofree char *code = g_strescape(feature->code, NULL);
+        g_autofree char *alone = g_strdup_printf("try { Function(\"%s\")(); } catch (e) {}", code);
+        if (survives && !survives(context, alone)) continue;
         g_string_append_printf(script, "  \"%s\": \"%s\",\n", feature->name, code);
     }
     g_string_append(script, "}, [");
