@@ -77,15 +77,16 @@ static char *resolve(const Source *source, const char *name, GError **error) {
 }
 
 /* Unless the options say which way the change goes, the newest revision does. */
-static bool seeks_fix(const Request *request, const Bisection *bisection, const char *good,
-                      const char *bad, bool *fixed, GError **error) {
-    *fixed = request->fixed;
+static bool choose_way(const Request *request, const Bisection *bisection, const char *good,
+                       const char *bad, Change *change, GError **error) {
+    change->fixed = request->fixed;
     if (request->good && request->bad)
-        *fixed = *fixed || source_is_ancestor(bisection->builder->source, bad, good);
+        change->fixed |= source_is_ancestor(bisection->builder->source, bad, good);
     if (request->good || request->bad || request->fixed) return true;
     Sight sight;
     if (!bisect_sight(bisection, bad, &sight, error)) return false;
-    *fixed = sight == SIGHT_ABSENT;
+    change->fixed = sight == SIGHT_ABSENT;
+    change->is_new_tested = sight != SIGHT_UNKNOWN;
     return true;
 }
 
@@ -93,10 +94,11 @@ static json_t *search_commits(const Request *request, const Bisection *bisection
     const Source *source = bisection->builder->source;
     g_autofree char *good = resolve(source, request->good, error);
     g_autofree char *bad = good ? resolve(source, request->bad, error) : NULL;
-    bool fixed;
-    if (!bad || !seeks_fix(request, bisection, good, bad, &fixed, error)) return NULL;
-    Change change = fixed ? (Change){true, good, request->bad ? bad : NULL}
-                          : (Change){false, bad, request->good ? good : NULL};
+    Change change = {0};
+    if (!bad || !choose_way(request, bisection, good, bad, &change, error)) return NULL;
+    bool fixed = change.fixed;
+    change.new = fixed ? good : bad;
+    if (fixed ? request->bad : request->good) change.old = fixed ? bad : good;
     const json_t *seen = request->finding ? json_object_get(request->finding->marks, "seen") : NULL;
     if (fixed) change.hint = json_text_at(seen, "revision");
     g_autoptr(json_t) answer = bisect_run(bisection, &change, error);

@@ -158,7 +158,8 @@ static bool run_round(Bot *bot, GError **error) {
     g_autoptr(Revision) revision = NULL;
     g_autoptr(Build) build = variant ? build_newest(bot, variant, &revision, error) : NULL;
     if (!build) return false;
-    record(bot, "fuzzing %.12s %s (%s)", revision->id, revision->subject, variant);
+    record(bot, "fuzzing %.12s%s%s: %s", revision->id, *variant ? " as " : "", variant,
+           revision->subject);
     if (!fuzz(bot, build, error) || !follow(bot, revision->id, variant, error)) return false;
     g_free(bot->previous);
     bot->previous = g_strdup(revision->id);

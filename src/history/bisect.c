@@ -244,7 +244,8 @@ static json_t *find_change(Search *search, const Change *change, GError **error)
         error_set(error, "%.12s is not an ancestor of %.12s; check --good and --bad", old, new);
         return NULL;
     }
-    if (!read_ranges(search, error) || !expect(search, new, search->at_new, error)) return NULL;
+    if (!read_ranges(search, error)) return NULL;
+    if (!change->is_new_tested && !expect(search, new, search->at_new, error)) return NULL;
     if (old ? !expect(search, old, opposite(search->at_new), error)
             : !stride_back(search, change->hint, &old, &new, error))
         return NULL;

@@ -18,10 +18,11 @@ typedef struct {
 bool bisect_sight(const Bisection *bisection, const char *revision, Sight *sight, GError **error);
 
 typedef struct {
-    bool fixed;       /* it is absent at `new`; otherwise it shows there */
-    const char *new;  /* a revision's id */
-    const char *old;  /* an ancestor where the opposite holds; NULL to look for one */
-    const char *hint; /* where to look first; may be NULL */
+    bool fixed;         /* it is absent at `new`; otherwise it shows there */
+    const char *new;    /* a revision's id */
+    const char *old;    /* an ancestor where the opposite holds; NULL to look for one */
+    const char *hint;   /* where to look first; may be NULL */
+    bool is_new_tested; /* by the caller, just now */
 } Change;
 
 /* Returns the finding's "introduced" or "fixed" mark. It is not `exact` where commits that cannot

@@ -39,7 +39,7 @@ static void tell(const Subject *subject, const json_t *answer, bool fixed) {
 
 static bool still_shows(const Subject *subject, GError **error) {
     const Follower *follower = subject->follower;
-    bool is_back = mark_of(subject, "fixed");
+    const json_t *is_back = mark_of(subject, "fixed");
     if (is_back) {
         follower->builder->note("%s: it is back\n", subject->retest.finding->id);
         if (!set_mark(subject, "introduced", NULL, error) ||
@@ -48,7 +48,9 @@ static bool still_shows(const Subject *subject, GError **error) {
     }
     if (!set_seen(subject, follower->revision, error)) return false;
     if (!is_worth_bisecting(subject) || (mark_of(subject, "introduced") && !is_back)) return true;
-    Change change = {.new = follower->revision, .hint = follower->previous};
+    Change change = {.new = follower->revision,
+                     .is_new_tested = true,
+                     .hint = is_back ? json_text_at(is_back, "revision") : follower->previous};
     g_autoptr(json_t) answer = bisect_run(&subject->bisection, &change, error);
     if (answer) tell(subject, answer, false);
     return answer;
@@ -76,8 +78,10 @@ static bool is_absent(const Subject *subject, GError **error) {
         !source_is_ancestor(follower->builder->source, subject->last_seen, follower->revision))
         return mark_gone(subject, error);
 
-    Change change = {
-        .fixed = true, .new = follower->revision, .old = was_seen ? subject->last_seen : NULL};
+    Change change = {.fixed = true,
+                     .new = follower->revision,
+                     .is_new_tested = true,
+                     .old = was_seen ? subject->last_seen : NULL};
     g_autoptr(json_t) answer = bisect_run(&subject->bisection, &change, error);
     if (!answer) return false;
     if (!bisect_is_bounded(answer)) return set_seen(subject, "", error);

@@ -216,13 +216,19 @@ static void add_outcomes(Dossier *dossier, const Finding *finding) {
     }
 }
 
-static void add_stack(Dossier *dossier, const json_t *stack) {
+/* A log that has numbered frames gives the stack itself, with files and lines. */
+static void add_crash(Dossier *dossier, const json_t *stack, const char *report) {
+    if (strstr(report, "#0 ")) {
+        add_block(dossier, "Stack", "text", report);
+        return;
+    }
     g_autoptr(GString) lines = g_string_new("");
     for (size_t i = 0; i < json_array_size(stack); i++) {
         const char *frame = json_string_value(json_array_get(stack, i));
         g_string_append_printf(lines, "#%-2zu %s\n", i, frame ? frame : "?");
     }
     add_block(dossier, "Stack", "text", lines->str);
+    add_block(dossier, "Crash report", "text", report);
 }
 
 static void add_sections(Dossier *dossier, const json_t *sections) {
@@ -274,8 +280,7 @@ Dossier *dossier_new(const Finding *finding, const char *case_file) {
     add_case(dossier, finding);
     add_outcomes(dossier, finding);
     add_sections(dossier, json_object_get(details, "sections"));
-    add_stack(dossier, json_object_get(details, "stack"));
-    add_block(dossier, "Crash report", "text", json_text_at(details, "crash_report"));
+    add_crash(dossier, json_object_get(details, "stack"), json_text_at(details, "crash_report"));
     return dossier;
 }
 

@@ -1,0 +1,136 @@
+#!/usr/bin/env python3
+"""bot on a 200-commit Duktape with a planted fault; merging 1,000 shards; 10,000 findings."""
+import contextlib
+import json
+import math
+import os
+import pathlib
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+
+import measure
+
+sys.path.append(str(measure.ROOT / "tests" / "e2e"))
+import duktape_host  # noqa: E402
+
+RECIPE = """[recipe]
+program = host
+keep = host
+[steps]
+compile = make DUKTAPE=. CC=gcc CFLAGS=-O0 COVERAGE=
+"""
+COMMITS, BROKEN_SHARE, SHARDS, FINDINGS = 200, 0.1, 1000, 10_000
+
+
+def git(folder: pathlib.Path, *words: str) -> None:
+    subprocess.run(["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.invalid", *words],
+                   cwd=folder, check=True, capture_output=True)
+
+
+def make_history(folder: pathlib.Path, culprit: int, broken: list[int]) -> None:
+    duktape_host.copy_source(folder)
+    git(folder, "init")
+    engine = folder / "duktape.c"
+    clean = engine.read_text("utf-8")
+    faulty = duktape_host.plant(clean, ["null"])
+    for number in range(COMMITS):
+        if number == culprit:
+            engine.write_text(faulty, "utf-8")
+        host = (duktape_host.EXAMPLE / "host.c").read_text()
+        ending = "#error unfinished" if number in broken else f"/* {number} */"
+        (folder / "host.c").write_text(f"{host}{ending}\n")
+        (folder / "CHANGES").write_text(f"{number}\n")
+        git(folder, "add", "--all")
+        git(folder, "commit", "--message", f"Change {number}")
+
+
+def bot(quarrel: pathlib.Path, work: pathlib.Path, seed: int) -> None:
+    rng = random.Random(seed)
+    culprit = rng.randrange(2, COMMITS - 1)
+    # With the culprit or its parent broken, no single commit could be named.
+    others = [number for number in range(COMMITS - 1) if number not in (culprit - 1, culprit)]
+    broken = rng.sample(others, int(COMMITS * BROKEN_SHARE))
+    make_history(work / "engine", culprit, broken)
+    (work / "duktape.ini").write_text(RECIPE)
+    cost = measure.run(quarrel, "bot", "js", "--repo", work / "engine", "--recipe",
+                       work / "duktape.ini", "--cache", work / "cache", "-o", work / "bot",
+                       "--seed", seed, "-j", 1, "--rounds", 1, "--time", 20)
+    findings = json.loads(measure.run(quarrel, "triage", work / "bot", "--json").output)
+    planted = next(each for each in findings if each["title"] == duktape_host.FAULTS["null"].title)
+    results = [json.loads(path.read_text()) for path in work.glob("cache/builds/*/result.json")]
+    size = (work / "bot" / "findings" / planted["id"] / "case.js").stat().st_size
+    print(f"bot: blamed '{planted['introduced']['subject']}' (planted in {culprit}), with a case of "
+          f"{size} bytes; {len(findings)} findings took {len(results)} builds, "
+          f"{sum('failed_step' in result for result in results)} of them broken "
+          f"({len(results) / math.log2(COMMITS):.2f}x log2 of {COMMITS}), and {cost.cpu:.0f} CPU-s")
+
+
+def copy_shard(original: pathlib.Path, folder: pathlib.Path) -> None:
+    """The same findings and corpus, as if from a run of its own."""
+    folder.mkdir(parents=True)
+    shutil.copy(original / "quarrel.db", folder)
+    with contextlib.closing(sqlite3.connect(folder / "quarrel.db")) as database:
+        database.execute("PRAGMA synchronous = OFF")
+        for table in "runs", "counts", "history":
+            database.execute(f"UPDATE {table} SET run = run || ?", [folder.name])
+        database.commit()
+
+
+def merge(quarrel: pathlib.Path, work: pathlib.Path, name: str, real: measure.Campaign) -> None:
+    shards = [work / "shards" / str(number) for number in range(SHARDS)]
+    for shard in shards:
+        copy_shard(work / name, shard)
+    reading = measure.run("cksum", *(shard / "quarrel.db" for shard in shards))
+    cost = measure.run(quarrel, "merge", *shards, "-o", work / f"merged-{name}")
+    stats = json.loads((work / f"merged-{name}" / "stats.json").read_text())
+    print(f"merge of {SHARDS} {name} shards, each of {len(real.findings)} findings and "
+          f"{os.path.getsize(shards[0] / 'quarrel.db') / 1e6:.1f} MB: {cost.cpu:.1f} CPU-s "
+          f"({cost.cpu / reading.cpu:.0f}x cksum), {max(cost.own_memory):.0f} MB; "
+          f"{stats['cases'] / real.stats['cases']:g}x one shard's cases")
+    shutil.rmtree(work / "shards")
+
+
+def lookup(quarrel: pathlib.Path, work: pathlib.Path, real: measure.Campaign) -> None:
+    large = work / "large"
+    for number in range(FINDINGS):
+        model = real.findings[number % len(real.findings)]
+        folder = large / "findings" / f"{number:010}"
+        folder.mkdir(parents=True)
+        shutil.copy(work / "pickle" / "findings" / model["id"] / "case.pkl", folder)
+        (folder / "finding.json").write_text(json.dumps({**model, "id": folder.name}))
+    measure.run(quarrel, "merge", large, "-o", large)
+    start = min(measure.run(quarrel, "--version").cpu for _ in range(5))
+    for words in ["triage"], ["triage", "--json"], ["show", f"{FINDINGS // 2:010}"]:
+        cpu = min(measure.run(quarrel, *words, "-o", large).cpu for _ in range(5))
+        print(f"{' '.join(words):16} on {FINDINGS} findings: {1000 * cpu:.0f} CPU-ms "
+              f"({cpu / start:.1f}x starting quarrel)")
+
+
+def main() -> None:
+    parser = measure.options(__doc__)
+    parser.add_argument("--only", choices=["bot", "merge", "lookup"])
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        work = pathlib.Path(scratch)
+
+        def campaign(language: str, target: str) -> measure.Campaign:
+            return measure.fuzz(args.quarrel, language, "-t", target, "-j", 1, "--time", 5,
+                                "--seed", args.seed, folder=work / language)
+
+        if args.only in (None, "bot"):
+            bot(args.quarrel, work, args.seed)
+        if args.only != "bot":
+            pickles = campaign("pickle", "/usr/bin/python3")
+        if args.only in (None, "merge"):
+            merge(args.quarrel, work, "pickle", pickles)
+            merge(args.quarrel, work, "js", campaign("js", "js102"))
+        if args.only in (None, "lookup"):
+            lookup(args.quarrel, work, pickles)
+
+
+if __name__ == "__main__":
+    main()
