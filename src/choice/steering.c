@@ -199,6 +199,7 @@ Fingerprint steering_fingerprint(Steering *steering, const Tree *reduced) {
     Fingerprint rarest = {0};
     RowWalk walk = walk_rows(steering, reduced);
     for (Row *row; (row = next_row(&walk));) {
+        if (walk.next[-1].value == 0) continue; /* what shrinking leaves where nothing matters */
         uint32_t slot = row - steering->rows;
         for (size_t i = 0; i < G_N_ELEMENTS(rarest.slots) && slot; i++) {
             uint32_t held = rarest.slots[i];

@@ -43,6 +43,9 @@ typedef struct {
      * may differ. For an inconclusive verdict, the reason. */
     GString *detail;
 
+    /* Verdicts of one family may have the same cause though their keys differ; 0 for none. */
+    GQuark family;
+
     uint32_t sides; /* a bit for each implementation that it takes to show this; 0 for all */
     bool compiled, clean;
     uint32_t tallies[TALLIES_MAX]; /* see Language.tallies */

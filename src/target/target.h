@@ -46,6 +46,7 @@ typedef struct {
     GString *greeting;      /* the first request to a new driver, if any */
     unsigned restart_after; /* cases a process; 0 for no limit */
     bool holds_replies;     /* the driver flushes only when it runs out of requests */
+    bool lacks_realms;      /* the driver cannot isolate a case, but `command` is quick */
     bool only_compares;     /* skips cases that are not comparable */
     int role;               /* for the language's own use */
 } Implementation;

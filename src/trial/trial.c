@@ -105,8 +105,11 @@ static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **
         }
     }
     Runner *runner = trial->runners[side];
-    if (count && docket->venue == VENUE_FRESH) {
-        if (trial_side(trial, side)->command)
+    const Implementation *implementation = trial_side(trial, side);
+    bool needs_own_process = docket->venue == VENUE_FRESH ||
+                             (docket->kind != REQUEST_FUZZ && implementation->lacks_realms);
+    if (count && needs_own_process) {
+        if (implementation->command)
             return runner_run_file(runner, docket->cases->text, trial->answers[0], error);
         runner_restart(runner);
     }

@@ -157,6 +157,7 @@ static void append_kinds(const Panel *panel, const Hearing *hearing, const Dispu
 static void charge(const Panel *panel, const Hearing *hearing, const Dispute *dispute,
                    Verdict *verdict) {
     verdict->kind = VERDICT_MISMATCH;
+    verdict->family = g_quark_from_string(hearing->implementations[dispute->odd]->name);
     verdict->sides = dispute->witnesses | 1U << dispute->odd;
     g_string_printf(verdict->key, "%s, against %s, ", hearing->implementations[dispute->odd]->name,
                     dispute->has_majority ? "the others"

@@ -107,6 +107,7 @@ bool js_driver_install(const Engine *engine, Implementation *implementation, GEr
     for (GStrv word = words; *word; word++)
         words_add(&implementation->serve, g_str_equal(*word, "@@") ? path : *word);
     implementation->channel = CHANNEL_PIPE;
+    implementation->lacks_realms = !engine->has_realms;
     implementation->restart_after =
         g_key_file_get_integer(engine->profile->keys, "driver", "restart_after", NULL);
     return true;

@@ -126,7 +126,7 @@ static Realm realm_for(const Lineup *lineup, const Engine *engine, const Case *t
     if (engine->has_realms && (test->comparable || kind != REQUEST_FUZZ))
         return is_for_all ? REALM_BARE : REALM_OWN;
     if (engine->has_realms || test->comparable) return taints ? REALM_LAST : REALM_SHARED;
-    return taints || kind != REQUEST_FUZZ || lineup->shared ? REALM_LAST : REALM_SHARED;
+    return taints || lineup->shared ? REALM_LAST : REALM_SHARED;
 }
 
 static void encode(const Panel *panel, const Implementation *implementation, const Case *test,
