@@ -380,7 +380,7 @@ static void choose_flags(Pattern *p) {
                   (strchr(p->flags, 'v') ? IN_SETS : 0);
     /* Folding the case of a large set of code points takes some engines many milliseconds. */
     bool folds = p->ignores_case && p->allowed & IN_UNICODE;
-    if (choice_chance(p->choices, 1, 12) || !folds) p->allowed |= IN_BROAD;
+    if (choice_chance(p->choices, 1, 25) || !folds) p->allowed |= IN_BROAD;
 }
 
 /* A character is inserted, replaced or dropped. */

@@ -70,7 +70,7 @@ enum {
     OP_ATOMIC = 0xfe00,
 };
 
-enum { LOCALS_MAX = 48, DEPTH_MAX = 6 };
+enum { LOCALS_MAX = 48, DEPTH_MAX = 6, LABELS_MAX = 3 * DEPTH_MAX /* a rule opens up to three */ };
 
 /* With garbage collection, a module's first types are these. */
 enum { TYPE_STRUCT, TYPE_SUBSTRUCT, TYPE_SHORTS, TYPE_OBJECTS, GC_TYPES };
@@ -91,8 +91,8 @@ typedef struct {
     char locals[LOCALS_MAX + 1];
     uint32_t local_ids[LOCALS_MAX];
     unsigned local_count; /* those on offer; scratch locals follow them */
-    char labels[2 * DEPTH_MAX + 2];
-    uint32_t label_ids[2 * DEPTH_MAX + 2];
+    char labels[LABELS_MAX];
+    uint32_t label_ids[LABELS_MAX];
     unsigned label_count, depth;
     bool calls;
 } WasmBuilder;

@@ -122,7 +122,7 @@ void js_wasm_program(Generator *g) {
     write_bytes(g, module.bytes);
     js_emit(g, "), ");
     imports(g, &module);
-    js_write(g, ").exports;\nfor (; i < @turns; i++) {\n");
+    js_write(g, ").exports;\nfor (; i < @few_turns; i++) {\n");
     turn(g, &module);
     js_emit(g, "}\n");
     state(g, &module);
