@@ -34,12 +34,9 @@ def git(folder: pathlib.Path, *words: str) -> None:
 def make_history(folder: pathlib.Path, culprit: int, broken: list[int]) -> None:
     duktape_host.copy_source(folder)
     git(folder, "init")
-    engine = folder / "duktape.c"
-    clean = engine.read_text("utf-8")
-    faulty = duktape_host.plant(clean, ["null"])
     for number in range(COMMITS):
         if number == culprit:
-            engine.write_text(faulty, "utf-8")
+            duktape_host.copy_source(folder, ["null"])
         host = (duktape_host.EXAMPLE / "host.c").read_text()
         ending = "#error unfinished" if number in broken else f"/* {number} */"
         (folder / "host.c").write_text(f"{host}{ending}\n")

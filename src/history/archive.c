@@ -24,6 +24,13 @@ char *archive_file_name(const char *location) {
     return g_path_get_basename(path);
 }
 
+char *location_shown(const char *location) {
+    g_autoptr(GUri) uri =
+        is_url(location) ? g_uri_parse(location, G_URI_FLAGS_ENCODED, NULL) : NULL;
+    return uri ? g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY)
+               : g_strdup(location);
+}
+
 static int should_abort(G_GNUC_UNUSED void *context, G_GNUC_UNUSED curl_off_t total,
                         G_GNUC_UNUSED curl_off_t done, G_GNUC_UNUSED curl_off_t upload_total,
                         G_GNUC_UNUSED curl_off_t upload_done) {
@@ -46,7 +53,8 @@ static bool transfer(const char *location, FILE *file, GError **error) {
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, file);
     CURLcode code = curl_easy_perform(curl);
-    return code == CURLE_OK || error_set(error, "cannot get %s: %s", location,
+    g_autofree char *shown = location_shown(location);
+    return code == CURLE_OK || error_set(error, "cannot get %s: %s", shown,
                                          *reason ? reason : curl_easy_strerror(code));
 }
 
@@ -92,15 +100,15 @@ char *archive_checksum(const char *location, const char *checksums, GError **err
     g_auto(GStrv) lines = g_strsplit(list, "\n", -1);
     for (char **line = lines; *line; line++)
         if (is_line_for(*line, name)) return g_ascii_strdown(*line, SHA256_DIGITS);
-    error_set(error, "%s has no SHA-256 for %s", checksums, name);
+    error_set(error, "the list given to --sha256 has no line for %s", name);
     return NULL;
 }
 
-static bool verify(const char *path, const char *location, const char *expected, GError **error) {
+static bool verify(const char *path, const char *name, const char *expected, GError **error) {
     g_autofree char *actual = script_output("sha256sum <\"$1\"", NULL, path, NULL, error);
     return actual && (g_str_has_prefix(actual, expected) ||
                       error_set(error, "%s has the SHA-256 %.64s, not %s; it was not unpacked",
-                                location, actual, expected));
+                                name, actual, expected));
 }
 
 /* Unpacks $1, whose own name is $2, into the current folder. */
@@ -132,7 +140,7 @@ static bool extract(const char *file, const char *name, const char *tree, GError
 bool archive_unpack(const char *location, const char *checksum, const char *tree, GError **error) {
     g_autofree char *file = g_strconcat(tree, ".download", NULL);
     g_autofree char *name = archive_file_name(location);
-    bool done = download(location, file, error) && verify(file, location, checksum, error) &&
+    bool done = download(location, file, error) && verify(file, name, checksum, error) &&
                 extract(file, name, tree, error);
     remove(file);
     return done;

@@ -5,6 +5,9 @@
 
 char *archive_file_name(const char *location);
 
+/* A path or URL for messages and logs, without any password or token. */
+char *location_shown(const char *location);
+
 /* The SHA-256 that the archive should have. `checksums` is that itself, or the path or URL of a
  * list in sha256sum's format. */
 char *archive_checksum(const char *location, const char *checksums, GError **error);

@@ -111,7 +111,7 @@ Recipe *recipe_detect(const Source *source, const char *id, GError **error) {
             if (source_has_file(source, id, *sign)) return g_steal_pointer(&recipe);
     }
     error_set(error, "%s has no Makefile or CMakeLists.txt at its top; give a --recipe",
-              source->location);
+              source->name);
     return NULL;
 }
 

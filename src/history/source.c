@@ -25,6 +25,7 @@ json_t *revision_to_json(const Revision *revision) {
 void source_free(Source *source) {
     if (!source) return;
     g_free(source->location);
+    g_free(source->name);
     g_free(source->folder);
     g_free(source->checksums);
     g_free(source);
@@ -69,9 +70,14 @@ static void place_mirror(Source *source, const char *cache) {
     source->is_mirror = true;
 }
 
+static Source *source_new(const char *location) {
+    Source *source = g_new(Source, 1);
+    *source = (Source){g_strdup(location), location_shown(location)};
+    return source;
+}
+
 Source *source_of_repository(const char *location, const char *cache, GError **error) {
-    g_autoptr(Source) source = g_new0(Source, 1);
-    source->location = g_strdup(location);
+    g_autoptr(Source) source = source_new(location);
     if (strchr(location, ':') && access(location, F_OK) < 0)
         place_mirror(source, cache);
     else if (!find_repository(source, error))
@@ -80,8 +86,7 @@ Source *source_of_repository(const char *location, const char *cache, GError **e
 }
 
 Source *source_of_archive(const char *location, const char *checksums) {
-    Source *source = g_new0(Source, 1);
-    source->location = g_strdup(location);
+    Source *source = source_new(location);
     source->checksums = g_strdup(checksums);
     return source;
 }
@@ -101,7 +106,7 @@ bool source_update(const Source *source, GError **error) {
     bool done = vcs_at(source->folder)
                     ? script_run(source->vcs->pull, source->folder, NULL, NULL, error)
                     : create_mirror(source, error);
-    if (!done) g_prefix_error(error, "cannot fetch the repository: ");
+    if (!done) g_prefix_error(error, "cannot fetch %s: ", source->name);
     return done;
 }
 
@@ -125,7 +130,7 @@ Revision *source_revision(const Source *source, const char *name, GError **error
     g_autofree char *text =
         script_output(source->vcs->describe, source->folder, name, NULL, &problem);
     if (!text || !*text) {
-        error_set(error, "cannot find the revision '%s' in %s: %s", name, source->location,
+        error_set(error, "cannot find the revision '%s' in %s: %s", name, source->name,
                   problem ? problem->message : "nothing matches it");
         return NULL;
     }

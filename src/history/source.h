@@ -8,6 +8,7 @@
 
 typedef struct {
     char *location; /* as the user gave it */
+    char *name;     /* for messages */
     const Vcs *vcs; /* NULL for an archive */
     char *folder;   /* the repository, or its mirror */
     bool is_mirror;

@@ -133,6 +133,18 @@ static void append_members(GString *text, const char *object) {
     if (size > 2) g_string_append_len(g_string_append_c(text, ','), object + 1, (gssize)size - 2);
 }
 
+/* SQLite passes on any byte, even those that are not UTF-8 or that would steer a terminal. */
+static void assign_ascii(GString *text, const char *object) {
+    if (g_str_is_ascii(object)) {
+        g_string_assign(text, object);
+        return;
+    }
+    g_autofree char *valid = g_utf8_make_valid(object, -1);
+    g_autoptr(json_t) parsed = db_parse(valid);
+    g_autofree char *escaped = db_dump(parsed);
+    g_string_assign(text, escaped);
+}
+
 /* The stored objects are spliced as text: parsing them would take most of the time. */
 bool store_each_json(Store *store, StoreJsonVisitor visit, void *context, GError **error) {
     g_autoptr(GString) text = g_string_new("");
@@ -147,8 +159,8 @@ bool store_each_json(Store *store, StoreJsonVisitor visit, void *context, GError
             IN_ORDER,
         NULL);
     while (db_next(store, rows)) {
-        g_autofree char *head = g_utf8_make_valid(db_column_text(rows, 0), -1);
-        g_string_truncate(g_string_assign(text, head), strlen(head) - 1);
+        assign_ascii(text, db_column_text(rows, 0));
+        g_string_truncate(text, text->len - 1);
         append_members(text, db_column_text(rows, 1));
         append_members(text, db_column_text(rows, 2));
         g_string_append_c(text, '}');

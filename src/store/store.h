@@ -40,7 +40,7 @@ GPtrArray *store_findings(Store *store, GError **error);
 /* The same, but quick: no cases, and of the details only "summary" and "upstream". */
 GPtrArray *store_headlines(Store *store, GError **error);
 
-/* Visits the text of each finding's JSON object, in the same order, each on one line. */
+/* Visits the text of each finding's JSON object, in the same order. It is ASCII, on one line. */
 typedef void (*StoreJsonVisitor)(void *context, const char *object, size_t size);
 bool store_each_json(Store *store, StoreJsonVisitor visit, void *context, GError **error);
 

@@ -1,5 +1,6 @@
 """bot, and bisect with findings, on a history of real Duktape hosts with faults planted in them."""
 import functools
+import hashlib
 import re
 import shutil
 import signal
@@ -35,6 +36,7 @@ def extend(repo, states, first=0):
 
 
 SOURCE = ("--repo", "my engine", "--recipe", "own.ini", "--cache", "cache")
+ONE_ROUND = ("--rounds", 1, "-i", "seed.js", "-j", 1, "--seed", 1, "--cases", 24, "--no-feedback")
 
 
 def planted(quarrel):
@@ -43,8 +45,7 @@ def planted(quarrel):
 
 def test_from_nothing_to_the_commit_then_its_fix_then_its_return(quarrel, repo, tmp_path):
     (tmp_path / "seed.js").write_text(FAULT.trigger)
-    bot = functools.partial(quarrel, "bot", "js", *SOURCE, "-i", "seed.js", "--rounds", 1, "-j", 1,
-                            "--seed", 1, "--cases", 24, "--no-feedback")
+    bot = functools.partial(quarrel, "bot", "js", *SOURCE, *ONE_ROUND)
     extend(repo, "..-..xx-x-")
     assert "does not build" in bot().stdout
     found = planted(quarrel)
@@ -73,6 +74,16 @@ def test_a_failed_round_is_logged_and_the_next_goes_on(quarrel, repo, tmp_path):
     bot.communicate()
     assert bot.returncode == 0
     assert "round 1: failed" in (tmp_path / "quarrel-out" / "bot.log").read_text()
+
+
+def test_downloaded_builds_are_followed_by_their_checksums(quarrel, tmp_path):
+    (tmp_path / "seed.js").write_text(FAULT.trigger)
+    for faults in ["null"], []:
+        shutil.copy(duktape_host.build(faults), tmp_path / "host")
+        checksum = hashlib.sha256((tmp_path / "host").read_bytes()).hexdigest()
+        (tmp_path / "sums").write_text(f"{checksum}  host\n")
+        quarrel("bot", "js", "--archive", "host", "--sha256", "sums", "--cache", "cache", *ONE_ROUND)
+    assert f"Gone in       {checksum[:12]} host" in quarrel("show", planted(quarrel)["id"]).stdout
 
 
 def stored(quarrel, text=FAULT.trigger, **members):

@@ -123,10 +123,12 @@ def test_two_processes_share_one_build(quarrel, repo, tmp_path):
     assert said.count("Building") == 1 and said.count("/tree/engine\n") == 2
 
 
-def test_a_url_is_mirrored_and_followed(build, repo):
+@pytest.mark.parametrize("system, scheme", [("git", ""), ("hg", "hg+")])
+def test_a_url_is_mirrored_and_followed(build, repo, tmp_path, system, scheme):
+    repo = Repository(tmp_path / "upstream", system)
     for subject in "first", "second":
         repo.commit(subject)
-        built = build("--repo", repo.folder.as_uri(), "--recipe", "own.ini")
+        built = build("--repo", scheme + repo.folder.as_uri(), "--recipe", "own.ini")
         assert output_of(built.stdout.strip()) == subject
 
 
@@ -149,7 +151,8 @@ def test_prebuilt_shells_are_verified(build, tmp_path, server, monkeypatch):
 
     wrong = build("--archive", "shell.tar.gz", "--sha256", "0" * 64, status=2)
     assert checksum in wrong.stderr and not list(tmp_path.glob("the caché/builds/*"))
-    assert "404" in build("--archive", f"{server}/gone.zip", "--sha256", checksum, status=2).stderr
+    gone = build("--archive", f"{server}/gone.zip?key=secret", "--sha256", checksum, status=2).stderr
+    assert "404" in gone and "secret" not in gone
     program = build("--archive", f"{server}/shell.tar.gz", "--sha256", f"{server}/SUMS").stdout
     assert subprocess.check_output([program.strip(), "-e", "print(6 * 7)"]) == b"42\n"
 
