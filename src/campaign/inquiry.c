@@ -7,7 +7,7 @@
 #include "campaign/hold.h"
 #include "reduce/reduce.h"
 
-enum { BUDGET = 8000, FIRST_HISTORY = 2, HISTORY_GROWTH = 8 };
+enum { BUDGET = 4000, FIRST_HISTORY = 2, HISTORY_GROWTH = 8 };
 
 typedef struct {
     Suspect *suspect;
@@ -16,7 +16,8 @@ typedef struct {
     Hold hold;
     Tree tree;
     Case rendered;
-    bool finished;
+    Case shrunk; /* before its text was cut */
+    bool finished, dismissed;
     GError *error;
 } Inquiry;
 
@@ -30,12 +31,17 @@ static Interest test_rendered(void *context) {
     return hold_offer_generated(&inquiry->hold, &inquiry->rendered);
 }
 
-static void reduce(Inquiry *inquiry) {
+static void shrink_tree(Inquiry *inquiry) {
     Hold *hold = &inquiry->hold;
-    hold->budget = hold->spent + BUDGET / 2;
+    hold->budget = hold->spent + BUDGET;
     if (inquiry->tree.count)
         tree_shrink(&inquiry->tree, &(Shrinker){render, test_rendered, inquiry});
-    hold->budget += BUDGET / 2;
+    case_copy(&inquiry->shrunk, &hold->test);
+}
+
+static void reduce_text_and_settings(Inquiry *inquiry) {
+    Hold *hold = &inquiry->hold;
+    hold->budget = hold->spent + BUDGET;
     hold_drop_settings(hold);
     Reducer reducer = {.syntax = trial_panel(hold->trial)->language->syntax,
                        .quick = true,
@@ -74,7 +80,7 @@ static Finding *name_on(Inquiry *inquiry, Trial *trial) {
 }
 
 static Finding *reduce_and_name(Inquiry *inquiry) {
-    reduce(inquiry);
+    reduce_text_and_settings(inquiry);
     g_autoptr(GPtrArray) fewer_flags = hold_drop_flags(&inquiry->hold);
     if (fewer_flags) {
         g_autoptr(Trial) trial = trial_new(trial_panel(inquiry->hold.trial), fewer_flags);
@@ -110,18 +116,32 @@ static bool shows_after_history(Inquiry *inquiry) {
     return false;
 }
 
+/* Takes up the shrunk case if that shows in fresh processes, else the suspect as it came. */
+static bool prepare_in_fresh(Inquiry *inquiry) {
+    Hold *hold = &inquiry->hold;
+    if (inquiry->shrunk.text->len) {
+        case_copy(&hold->test, &inquiry->shrunk);
+        if (hold_in_fresh(hold)) return true;
+        start_over(inquiry);
+    }
+    if (!hold_in_fresh(hold) && !shows_after_history(inquiry)) return false;
+    shrink_tree(inquiry);
+    return true;
+}
+
 static Finding *examine(Inquiry *inquiry) {
     Hold *hold = &inquiry->hold;
     g_autoptr(Finding) quick = NULL;
     start_over(inquiry);
     if (hold->verdict.kind != VERDICT_HANG && hold_in_persistent(hold)) {
+        shrink_tree(inquiry);
+        inquiry->dismissed = ledger_dismiss(inquiry->ledger, inquiry->suspect, &inquiry->tree);
+        if (inquiry->dismissed) return NULL;
         quick = reduce_and_name(inquiry);
         if (inquiry->error || stop_requested() || (quick && !quick->flaky))
             return g_steal_pointer(&quick);
-        start_over(inquiry);
     }
-    Finding *slow =
-        hold_in_fresh(hold) || shows_after_history(inquiry) ? reduce_and_name(inquiry) : NULL;
+    Finding *slow = prepare_in_fresh(inquiry) ? reduce_and_name(inquiry) : NULL;
     return slow ? slow : g_steal_pointer(&quick);
 }
 
@@ -146,7 +166,7 @@ static Finding *conclude(Inquiry *inquiry, InquiryResult *result) {
     inquiry->tree.count = 0;
     finding = g_steal_pointer(&inquiry->suspect->as_found);
     if (finding) finding->unfinished = stop_requested();
-    result->unconfirmed = !finding && !stop_requested();
+    result->unconfirmed = !finding && !inquiry->dismissed && !stop_requested();
     return finding;
 }
 
@@ -158,6 +178,7 @@ bool inquiry_run(Suspect *suspect, Ledger *ledger, Trial *trial, Breeder *breede
     Inquiry inquiry = {suspect, ledger, breeder};
     hold_init(&inquiry.hold, trial, &suspect->test, &suspect->verdict, 1);
     case_init(&inquiry.rendered);
+    case_init(&inquiry.shrunk);
 
     *result = (InquiryResult){0};
     Finding *finding = conclude(&inquiry, result);
@@ -170,6 +191,7 @@ bool inquiry_run(Suspect *suspect, Ledger *ledger, Trial *trial, Breeder *breede
     bool succeeded = !inquiry.error && hold_succeeded(&inquiry.hold, error);
     hold_clear(&inquiry.hold);
     case_clear(&inquiry.rendered);
+    case_clear(&inquiry.shrunk);
     tree_clear(&inquiry.tree);
     return succeeded;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { TRACES_MAX = 128, SYMPTOMS_MAX = 1 << 14 };
+enum { TRACES_MAX = 512, SYMPTOMS_MAX = 1 << 14 };
 
 typedef struct {
     char *id;
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     GPtrArray *causes;
-    GArray *traces;
+    GArray *traces; /* shared with the rest of its family */
     Suspect *waiting;
     gint64 unassigned;  /* cases met before it had a cause */
     unsigned examined;  /* times that a suspect was taken */
@@ -32,7 +32,7 @@ struct Ledger {
     GMutex mutex;
     const IgnoreList *ignored;
     GPtrArray *symptoms, *causes; /* in the order met */
-    GHashTable *symptom_by_key, *cause_by_id;
+    GHashTable *symptom_by_key, *cause_by_id, *traces_by_family;
     GArray *entries;
 };
 
@@ -66,19 +66,21 @@ static GArray *new_entries(void) {
 
 Ledger *ledger_new(const IgnoreList *ignored) {
     Ledger *ledger = g_new(Ledger, 1);
-    *ledger =
-        (Ledger){.ignored = ignored,
-                 .symptoms = g_ptr_array_new_with_free_func(free_symptom),
-                 .causes = g_ptr_array_new_with_free_func(free_cause),
-                 .symptom_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                 .cause_by_id = g_hash_table_new(g_str_hash, g_str_equal),
-                 .entries = new_entries()};
+    *ledger = (Ledger){
+        .ignored = ignored,
+        .symptoms = g_ptr_array_new_with_free_func(free_symptom),
+        .causes = g_ptr_array_new_with_free_func(free_cause),
+        .symptom_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .cause_by_id = g_hash_table_new(g_str_hash, g_str_equal),
+        .traces_by_family = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .entries = new_entries()};
     return ledger;
 }
 
 void ledger_free(Ledger *ledger) {
     g_hash_table_unref(ledger->symptom_by_key);
     g_hash_table_unref(ledger->cause_by_id);
+    g_hash_table_unref(ledger->traces_by_family);
     g_ptr_array_unref(ledger->symptoms);
     g_ptr_array_unref(ledger->causes);
     g_array_unref(ledger->entries);
@@ -95,6 +97,20 @@ static Symptom *symptom_of(Ledger *ledger, const char *key) {
     *symptom = (Symptom){g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Trace))};
     g_ptr_array_add(ledger->symptoms, symptom);
     g_hash_table_insert(ledger->symptom_by_key, g_strdup(key), symptom);
+    return symptom;
+}
+
+static Symptom *symptom_in_family(Ledger *ledger, const Verdict *verdict) {
+    Symptom *symptom = symptom_of(ledger, verdict->key->str);
+    if (!verdict->family) return symptom;
+    void *family = GUINT_TO_POINTER(verdict->family);
+    GArray *shared = g_hash_table_lookup(ledger->traces_by_family, family);
+    if (!shared) {
+        g_hash_table_insert(ledger->traces_by_family, family, g_array_ref(symptom->traces));
+    } else if (shared != symptom->traces) {
+        g_array_unref(symptom->traces);
+        symptom->traces = g_array_ref(shared);
+    }
     return symptom;
 }
 
@@ -159,7 +175,7 @@ static bool outranks(const Case *test, bool familiar, const Suspect *waiting) {
 
 Notice ledger_note(Ledger *ledger, const Case *test, const Tree *tree, const Verdict *verdict) {
     LOCKED(ledger);
-    Symptom *symptom = symptom_of(ledger, verdict->key->str);
+    Symptom *symptom = symptom_in_family(ledger, verdict);
     const Trace *trace = matching_trace(symptom, tree);
     if (trace)
         meet(trace->cause, 1);
@@ -180,8 +196,9 @@ void ledger_offer(Ledger *ledger, Suspect *suspect) {
 }
 
 static Urgency urgency_of(const Symptom *symptom) {
-    if (symptom->examined && !symptom->waiting->unfinished) return URGENCY_ANY;
-    return symptom->waiting->verdict.kind == VERDICT_CRASH ? URGENCY_NEW_CRASH : URGENCY_NEW;
+    const Suspect *waiting = symptom->waiting;
+    if (waiting->familiar || (symptom->examined && !waiting->unfinished)) return URGENCY_ANY;
+    return waiting->verdict.kind == VERDICT_CRASH ? URGENCY_NEW_CRASH : URGENCY_NEW;
 }
 
 /* Roughly the chance that examining its suspect gives a new cause; more than 1 if it is urgent. */
@@ -209,7 +226,7 @@ bool ledger_lacks(Ledger *ledger, const Finding *finding) {
     return improves(finding, g_hash_table_lookup(ledger->cause_by_id, finding->id));
 }
 
-static void add_trace(Symptom *symptom, Trace trace) {
+static void add_trace(Ledger *ledger, Symptom *symptom, Trace trace) {
     if (!trace.fingerprint.slots[0]) return;
     for (guint i = 0; i < symptom->traces->len; i++) {
         const Trace *known = &g_array_index(symptom->traces, Trace, i);
@@ -217,8 +234,21 @@ static void add_trace(Symptom *symptom, Trace trace) {
     }
     if (symptom->traces->len == TRACES_MAX) g_array_remove_index(symptom->traces, 0);
     g_array_append_val(symptom->traces, trace);
-    Suspect *waiting = symptom->waiting;
-    if (waiting) waiting->familiar |= fingerprint_matches(trace.fingerprint, &waiting->tree);
+    for (guint i = 0; i < ledger->symptoms->len; i++) {
+        const Symptom *kin = ledger->symptoms->pdata[i];
+        if (kin->traces == symptom->traces && kin->waiting)
+            kin->waiting->familiar |= fingerprint_matches(trace.fingerprint, &kin->waiting->tree);
+    }
+}
+
+bool ledger_dismiss(Ledger *ledger, const Suspect *suspect, const Tree *shrunk) {
+    LOCKED(ledger);
+    Symptom *symptom = symptom_of(ledger, suspect->verdict.key->str);
+    const Trace *trace = suspect->verdict.family ? matching_trace(symptom, shrunk) : NULL;
+    if (!trace || !trace->cause->settled) return false;
+    meet(trace->cause, symptom->unassigned);
+    symptom->unassigned = 0;
+    return true;
 }
 
 /* The finished finding stands for the unfinished one from now on. */
@@ -249,7 +279,7 @@ bool ledger_close(Ledger *ledger, const Suspect *suspect, Finding *finding,
     cause->met = true;
     finding->count = MAX(symptom->unassigned, is_new && !suspect->unfinished);
     symptom->unassigned = 0;
-    add_trace(symptom, (Trace){fingerprint, cause});
+    add_trace(ledger, symptom, (Trace){fingerprint, cause});
     if (symptom->exact) g_clear_pointer(&symptom->waiting, suspect_free);
     LedgerEntry entry = {finding};
     if (suspect->unfinished) entry.id = retire(ledger, symptom, suspect->unfinished, cause);

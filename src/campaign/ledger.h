@@ -40,6 +40,9 @@ typedef enum {
 /* The most promising suspect that is at least this urgent, or NULL. */
 Suspect *ledger_take(Ledger *ledger, Urgency least);
 
+/* Whether a suspect's shrunk tree is plainly a known cause, which makes further work needless. */
+bool ledger_dismiss(Ledger *ledger, const Suspect *suspect, const Tree *shrunk);
+
 /* Whether a finding is new, or better than the one known, and so needs confirming. */
 bool ledger_lacks(Ledger *ledger, const Finding *finding);
 
