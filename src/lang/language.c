@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "lang/js/js.h"
+#include "lang/pickle/pickle.h"
 
-const Language *const languages[] = {&js_language, NULL};
+const Language *const languages[] = {&js_language, &pickle_language, NULL};
 
 const Language *language_named(const char *name, GError **error) {
     g_autoptr(GString) names = g_string_new("");

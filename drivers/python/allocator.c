@@ -1,0 +1,132 @@
+/* Hooks on Python's allocators. They refuse huge requests, at no cost and with no limit on address
+ * space, which sanitized builds cannot live with. For a report they also keep the C stacks of the
+ * latest allocations: one of those made the error, and so shows where it was raised. */
+#include "driver.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+
+/* Public and unchanged since Python 3.5, but outside the stable ABI's headers. */
+typedef struct {
+    void *context;
+    void *(*malloc)(void *context, size_t size);
+    void *(*calloc)(void *context, size_t count, size_t size);
+    void *(*realloc)(void *context, void *block, size_t size);
+    void (*free)(void *context, void *block);
+} Allocator;
+enum { DOMAIN_RAW, DOMAIN_MEMORY, DOMAIN_OBJECT, DOMAINS };
+PyAPI_FUNC(void) PyMem_GetAllocator(int domain, Allocator *allocator);
+PyAPI_FUNC(void) PyMem_SetAllocator(int domain, Allocator *allocator);
+
+enum { TRACES = 64, FRAMES_MAX = 24, HEADER_MAX = 64 };
+
+typedef struct {
+    char *block; /* NULL for a refusal */
+    size_t size;
+    void *frames[FRAMES_MAX];
+    int frame_count;
+} Trace;
+
+static Allocator originals[DOMAINS];
+static bool hooks_all; /* large objects do not pass through the raw allocator, as under ASan */
+static bool tracing;
+static size_t cap = SIZE_MAX, refused, trace_count;
+static Trace traces[TRACES];
+
+static bool allowed(size_t size) {
+    if (size > cap) refused = size;
+    return size <= cap;
+}
+
+static void *traced(void *block, size_t size) {
+    if (!tracing) return block;
+    Trace *trace = &traces[trace_count++ % TRACES];
+    *trace = (Trace){block, size};
+    trace->frame_count = backtrace(trace->frames, FRAMES_MAX);
+    return block;
+}
+
+static void *hook_malloc(void *context, size_t size) {
+    const Allocator *next = context;
+    return traced(allowed(size) ? next->malloc(next->context, size) : NULL, size);
+}
+
+static void *hook_calloc(void *context, size_t count, size_t size) {
+    const Allocator *next = context;
+    size_t total = count * size;
+    return traced(allowed(total) ? next->calloc(next->context, count, size) : NULL, total);
+}
+
+static void *hook_realloc(void *context, void *block, size_t size) {
+    const Allocator *next = context;
+    return traced(allowed(size) ? next->realloc(next->context, block, size) : NULL, size);
+}
+
+static void hook_free(void *context, void *block) {
+    const Allocator *next = context;
+    next->free(next->context, block);
+}
+
+static void set_hook(int domain, bool on) {
+    Allocator hook = {&originals[domain], hook_malloc, hook_calloc, hook_realloc, hook_free};
+    PyMem_SetAllocator(domain, on ? &hook : &originals[domain]);
+}
+
+void allocator_start(void) {
+    for (int domain = 0; domain < DOMAINS; domain++) PyMem_GetAllocator(domain, &originals[domain]);
+    set_hook(DOMAIN_RAW, true);
+    allocator_begin(1024, false);
+    PyMem_Free(PyMem_Malloc(4096));
+    hooks_all = !allocator_end();
+    set_hook(DOMAIN_MEMORY, hooks_all);
+    set_hook(DOMAIN_OBJECT, hooks_all);
+}
+
+void allocator_begin(size_t new_cap, bool trace) {
+    cap = new_cap;
+    refused = trace_count = 0;
+    if ((tracing = trace)) set_hook(DOMAIN_OBJECT, true);
+}
+
+size_t allocator_end(void) {
+    if (tracing) set_hook(DOMAIN_OBJECT, hooks_all);
+    tracing = false;
+    cap = SIZE_MAX;
+    return refused;
+}
+
+/* The latest allocation that holds `object`, or the latest refusal for NULL. */
+static const Trace *trace_of(const void *object) {
+    for (size_t back = 1; back <= Py_MIN(trace_count, (size_t)TRACES); back++) {
+        const Trace *trace = &traces[(trace_count - back) % TRACES];
+        size_t offset = (uintptr_t)object - (uintptr_t)trace->block;
+        if (offset < Py_MIN(trace->size, (size_t)HEADER_MAX)) return trace;
+    }
+    return NULL;
+}
+
+static struct link_map *file_of(void *address, Dl_info *info) {
+    struct link_map *map = NULL;
+    return dladdr1(address, info, (void **)&map, RTLD_DL_LINKMAP) ? map : NULL;
+}
+
+/* Python 3.11 makes the exception itself only when it is caught, but its message at once. */
+void allocator_report_site(PyObject *error, void *code) {
+    OWNED arguments = must(PyObject_GetAttrString(error, "args"));
+    PyObject *message = Py_SIZE(arguments) ? PyTuple_GetItem(arguments, 0) : error;
+    const Trace *trace = trace_of(refused ? NULL : message);
+    if (!trace) trace = trace_of(error);
+    Dl_info info;
+    struct link_map *file = file_of(code, &info);
+    if (!trace || !file) return;
+    output_text("site");
+    for (int i = 0; i < trace->frame_count; i++) {
+        if (file_of(trace->frames[i], &info) != file) continue;
+        output_text(" ");
+        output_hex((uintptr_t)trace->frames[i] - 1 - file->l_addr, 8);
+    }
+    output_text("\nbinary ");
+    output_text(*file->l_name ? file->l_name : program_invocation_name);
+    output_text("\n");
+}

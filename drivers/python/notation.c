@@ -1,0 +1,279 @@
+/* Writes a value so that two are equal exactly when their texts are: types, order, sharing and
+ * cycles included. Containers are numbered as they are met, and one met again is written as its
+ * number. adapter.py writes the same notation. */
+#include "driver.h"
+
+enum { STRING_MAX = 1024, FIELD_MAX = 65536, DEPTH_MAX = 100, SET_DEPTH_MAX = 4, ERROR_MAX = 200 };
+
+static PyObject *contents, *new_digest;
+
+static struct {
+    PyObject *numbers;  /* by address */
+    PyObject *kept;     /* temporaries, whose addresses must not be used again */
+    PyObject *deferred; /* too deep to recurse into */
+    Py_ssize_t count;
+    struct {
+        PyObject *object;
+        Py_ssize_t number;
+    } first[32]; /* most values have few shared parts, and need no dict */
+    size_t first_count;
+} met;
+
+static struct {
+    size_t start;
+    PyObject *digest; /* of what has been taken out of a long field */
+} field;
+
+void notation_start(void) {
+    contents = readers_get("contents");
+    new_digest = readers_get("new_digest");
+    met.numbers = must(PyDict_New());
+    met.kept = must(PyList_New(0));
+    met.deferred = must(PyList_New(0));
+}
+
+static void clear_list(PyObject *list) {
+    if (Py_SIZE(list)) PyList_SetSlice(list, 0, PY_SSIZE_T_MAX, NULL);
+}
+
+void notation_reset(void) {
+    if (met.first_count == Py_ARRAY_LENGTH(met.first)) PyDict_Clear(met.numbers);
+    clear_list(met.kept);
+    met.count = 0;
+    met.first_count = 0;
+}
+
+/* -1 for an object that is new. */
+static Py_ssize_t number_of(PyObject *object) {
+    for (size_t i = 0; i < met.first_count; i++)
+        if (met.first[i].object == object) return met.first[i].number;
+    if (met.first_count < Py_ARRAY_LENGTH(met.first)) return -1;
+    OWNED address = must(PyLong_FromVoidPtr(object));
+    PyObject *number = PyDict_GetItem(met.numbers, address);
+    return number ? PyLong_AsSsize_t(number) : -1;
+}
+
+static void give_number(PyObject *object) {
+    Py_ssize_t number = met.count++;
+    if (Py_REFCNT(object) == 1) return; /* it cannot be met again */
+    if (met.first_count < Py_ARRAY_LENGTH(met.first)) {
+        met.first[met.first_count].object = object;
+        met.first[met.first_count++].number = number;
+        return;
+    }
+    OWNED address = must(PyLong_FromVoidPtr(object));
+    OWNED boxed = must(PyLong_FromSsize_t(number));
+    PyDict_SetItem(met.numbers, address, boxed);
+}
+
+static void write_str(PyObject *text) {
+    Py_ssize_t size;
+    const char *bytes = PyUnicode_AsUTF8AndSize(text, &size);
+    output_bytes(bytes, size);
+}
+
+static void write_name(PyTypeObject *type) {
+    OWNED name = must(PyType_GetName(type));
+    write_str(name);
+}
+
+static void digest_add(PyObject *digest, const char *bytes, size_t size) {
+    OWNED view = must(PyMemoryView_FromMemory((char *)bytes, size, PyBUF_READ));
+    Py_DECREF(must(PyObject_CallMethod(digest, "update", "O", view)));
+}
+
+static void write_digest(PyObject *digest) {
+    OWNED digits = must(PyObject_CallMethod(digest, "hexdigest", NULL));
+    output_text("sha256:");
+    write_str(digits);
+}
+
+static void write_quoted(const char *opening, const char *bytes, size_t size) {
+    output_text(opening);
+    if (size <= STRING_MAX) {
+        output_escaped(bytes, size);
+    } else {
+        OWNED digest = must(PyObject_CallNoArgs(new_digest));
+        digest_add(digest, bytes, size);
+        write_digest(digest);
+    }
+    output_text("\"");
+}
+
+/* `*holder` owns the bytes if the text has surrogates. */
+static const char *utf8_of(PyObject *text, Py_ssize_t *size, PyObject **holder) {
+    const char *bytes = PyUnicode_AsUTF8AndSize(text, size);
+    if (bytes) return bytes;
+    PyErr_Clear();
+    *holder = must(PyUnicode_AsEncodedString(text, "utf-8", "surrogatepass"));
+    *size = Py_SIZE(*holder);
+    return PyBytes_AsString(*holder);
+}
+
+static void write_text(PyObject *text) {
+    OWNED holder = NULL;
+    Py_ssize_t size;
+    const char *bytes = utf8_of(text, &size, &holder);
+    write_quoted("\"", bytes, size);
+}
+
+static void write_integer(PyObject *integer) {
+    int overflow;
+    long long small = PyLong_AsLongLongAndOverflow(integer, &overflow);
+    OWNED digits = overflow ? must(PyNumber_ToBase(integer, 16)) : NULL;
+    if (digits)
+        write_str(digits);
+    else
+        output_number(small);
+}
+
+static void write_real(double real) {
+    uint64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    output_text(isnan(real) ? "nan" : "f");
+    if (!isnan(real)) output_hex(bits, 16);
+}
+
+/* False if the value has an identity. */
+static bool write_atom(PyObject *value) {
+    PyTypeObject *type = Py_TYPE(value);
+    if (value == Py_None)
+        output_text("None");
+    else if (type == &PyBool_Type)
+        output_text(value == Py_True ? "True" : "False");
+    else if (type == &PyLong_Type)
+        write_integer(value);
+    else if (type == &PyUnicode_Type)
+        write_text(value);
+    else if (type == &PyFloat_Type)
+        write_real(PyFloat_AsDouble(value));
+    else if (type == &PyBytes_Type)
+        write_quoted("b\"", PyBytes_AsString(value), Py_SIZE(value));
+    else if (type == &PyTuple_Type && !Py_SIZE(value))
+        output_text("()");
+    else if (type == &PyList_Type || type == &PyDict_Type || !PyType_Check(value))
+        return false;
+    else
+        output_text("class:"), write_name((PyTypeObject *)value);
+    return true;
+}
+
+/* A set has no order to number its members in, so they are written without identity, and sorted. */
+static void write_member(PyObject *value, unsigned depth) {
+    if (write_atom(value)) return;
+    bool ordered = PyTuple_CheckExact(value);
+    if (!ordered || depth == SET_DEPTH_MAX) write_name(Py_TYPE(value));
+    if (!(ordered || PyAnySet_CheckExact(value)) || depth == SET_DEPTH_MAX) return;
+    OWNED texts = must(PySequence_List(value));
+    for (Py_ssize_t i = 0; i < Py_SIZE(texts); i++) {
+        size_t start = output.size;
+        write_member(PyList_GetItem(texts, i), depth + 1);
+        PyList_SetItem(texts, i,
+                       must(PyBytes_FromStringAndSize(output.bytes + start, output.size - start)));
+        output.size = start;
+    }
+    if (!ordered) PyList_Sort(texts);
+    output_text(ordered ? "(" : "{");
+    for (Py_ssize_t i = 0; i < Py_SIZE(texts); i++) {
+        if (i) output_text(", ");
+        output_text(PyBytes_AsString(PyList_GetItem(texts, i)));
+    }
+    output_text(ordered ? ")" : "}");
+}
+
+/* Moves what a long field has so far into its digest. */
+static void drain_field(void) {
+    if (!field.digest) field.digest = must(PyObject_CallNoArgs(new_digest));
+    digest_add(field.digest, output.bytes + field.start, output.size - field.start);
+    output.size = field.start;
+}
+
+static void write_value(PyObject *value, unsigned depth);
+
+static void write_sequence(PyObject *sequence, unsigned depth) {
+    bool list = PyList_CheckExact(sequence);
+    output_text(list ? "[" : "(");
+    for (Py_ssize_t i = 0; i < Py_SIZE(sequence); i++) {
+        if (i) output_text(", ");
+        write_value(list ? PyList_GetItem(sequence, i) : PyTuple_GetItem(sequence, i), depth);
+    }
+    output_text(list ? "]" : ")");
+}
+
+static void write_dict(PyObject *dict, unsigned depth) {
+    PyObject *key, *value;
+    output_text("{");
+    for (Py_ssize_t at = 0, i = 0; PyDict_Next(dict, &at, &key, &value); i++) {
+        if (i) output_text(", ");
+        write_value(key, depth);
+        output_text(": ");
+        write_value(value, depth);
+    }
+    output_text("}");
+}
+
+static void write_instance(PyObject *instance, unsigned depth) {
+    OWNED parts = must(PyObject_CallFunctionObjArgs(contents, instance, NULL));
+    PyList_Append(met.kept, parts);
+    write_name(Py_TYPE(instance));
+    write_sequence(parts, depth);
+}
+
+static void write_value(PyObject *value, unsigned depth) {
+    if (output.size - field.start > FIELD_MAX) drain_field();
+    if (write_atom(value)) return;
+    Py_ssize_t number = Py_REFCNT(value) > 1 ? number_of(value) : -1;
+    if (number >= 0) {
+        output_text("@");
+        output_number(number);
+        return;
+    }
+    if (depth == DEPTH_MAX) {
+        PyList_Append(met.deferred, value);
+        output_text("...");
+        return;
+    }
+    give_number(value);
+    if (PyList_CheckExact(value) || PyTuple_CheckExact(value))
+        write_sequence(value, depth + 1);
+    else if (PyDict_CheckExact(value))
+        write_dict(value, depth + 1);
+    else if (PyAnySet_CheckExact(value))
+        write_member(value, 0);
+    else if (PyByteArray_CheckExact(value))
+        write_quoted("bytearray\"", PyByteArray_AsString(value), PyByteArray_Size(value));
+    else
+        write_instance(value, depth + 1);
+}
+
+void notation_field(const char *name, PyObject *value) {
+    output_text(name);
+    output_text(" ");
+    field.start = output.size;
+    write_value(value, 0);
+    for (Py_ssize_t i = 0; i < Py_SIZE(met.deferred); i++) {
+        output_text(" & ");
+        write_value(PyList_GetItem(met.deferred, i), 0);
+    }
+    clear_list(met.deferred);
+    if (field.digest || output.size - field.start > FIELD_MAX) {
+        drain_field();
+        write_digest(field.digest);
+        Py_CLEAR(field.digest);
+    }
+    output_text("\n");
+}
+
+void notation_error(const char *name, PyObject *error) {
+    OWNED message = PyObject_Str(error);
+    OWNED holder = NULL;
+    Py_ssize_t size = 0;
+    if (!message) PyErr_Clear(); /* a KeyError for an integer that is too long to print */
+    const char *bytes = message ? utf8_of(message, &size, &holder) : "";
+    output_text(name);
+    output_text(" ");
+    write_name(Py_TYPE(error));
+    output_text(": ");
+    output_escaped(bytes, Py_MIN(size, ERROR_MAX));
+    output_text("\n");
+}

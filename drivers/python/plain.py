@@ -1,0 +1,86 @@
+"""The serving loop for interpreters that cannot load the C module."""
+from __future__ import annotations
+
+import io
+import resource
+
+import readers
+from adapter import Notation, describe, requests
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+HEADROOM = 512 << 20  # of address space, for the interpreter itself
+
+
+class Dispatch:
+    """Takes the place of pickle.py's table of opcodes, to count those that complete."""
+
+    def __init__(self) -> None:
+        self.handlers = readers.PyLoader.dispatch
+        self.completed = 0
+
+    def __getitem__(self, code: int) -> Callable[[Any], None]:
+        self.handler = self.handlers[code]
+        return self.step
+
+    def step(self, loader: Any) -> None:
+        self.handler(loader)
+        self.completed += 1
+
+
+def report(heading: str, read: Callable[[], object], loader: Any = None) -> bool:
+    """Print one reading; true if it accepts."""
+    readers.GLOBALS.clear()
+    readers.PERSISTENT.clear()
+    readers.EXTENSION_CACHE.clear()
+    print(heading)
+    notation = Notation(readers.contents)
+    try:
+        value = read()
+    except Exception as error:
+        accepted = False
+        print("error", describe(error))
+        print("line", readers.python_line(error))
+    else:
+        accepted = True
+        if loader:
+            print("value", notation.field(value))
+    if loader:
+        print("memo", notation.field(dict(sorted(loader.memo.copy().items()))))
+    if isinstance(loader, readers.PyLoader):
+        print("metastack", notation.field(vars(loader)["metastack"]))
+        print("stack", notation.field(vars(loader)["stack"]))
+    for name, calls in ("globals", readers.GLOBALS), ("persistent", readers.PERSISTENT):
+        if calls:
+            print(name, Notation(readers.contents).field(calls))
+    return accepted
+
+
+def answer(payload: bytes, effort: int, settings: str, dispatch: Dispatch) -> None:
+    print("version", readers.NAME, readers.VERSION)
+    dispatch.completed = 0
+    loader = readers.configured(readers.PyLoader, io.BytesIO(payload), settings)
+    report("loader pickle.py", loader.load, loader)
+    print("completed", dispatch.completed)
+    if readers.HAS_C_LOADER:
+        file = io.BytesIO(payload)
+        loader = readers.configured(readers.CLoader, file, settings)
+        if not report("loader _pickle", loader.load, loader) and b"\x95" not in payload:
+            print("offset", file.tell())  # exact only where there are no frames
+    if effort >= 2:
+        file = io.BytesIO(payload)
+        if not report("disassembler pickletools", lambda: readers.disassemble(file)):
+            print("offset", file.tell())
+
+
+def serve() -> None:
+    dispatch = Dispatch()
+    setattr(readers.PyLoader, "dispatch", dispatch)
+    readers.prepare(lambda *args, **kwargs: None)
+    hard_limit = resource.getrlimit(resource.RLIMIT_AS)[1]
+    for payload, effort, cap, settings in requests():
+        if hard_limit == resource.RLIM_INFINITY or cap + HEADROOM < hard_limit:
+            resource.setrlimit(resource.RLIMIT_AS, (cap + HEADROOM, hard_limit))
+        answer(payload, effort, settings, dispatch)

@@ -1,0 +1,9 @@
+"""quarrel's driver for a Python interpreter. docs/pickle-adapters.md has the protocol."""
+import gc
+
+gc.disable()  # until the imports are done
+try:
+    from quarrel_pickle import serve  # type: ignore[import-not-found]
+except ImportError:  # no stable ABI: PyPy, a free-threaded build, or CPython before 3.11
+    from plain import serve
+serve()

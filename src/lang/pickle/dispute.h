@@ -1,0 +1,21 @@
+/* Of all the ways in which the readers of a payload differ, the one that matters most. */
+#pragma once
+
+#include "lang/pickle/reading.h"
+
+typedef enum {
+    DISPUTE_NONE,
+    DISPUTE_VALUE,      /* both accept, with different results, memos or stacks */
+    DISPUTE_CALLS,      /* different globals or persistent ids */
+    DISPUTE_ACCEPTANCE, /* `first` accepts and `second` rejects */
+    DISPUTE_MEMORY,     /* `first` ran out of memory; there is no `second` */
+    DISPUTE_INTERNAL,   /* `first` raised SystemError; there is no `second` */
+} DisputeKind;
+
+typedef struct {
+    DisputeKind kind;
+    const Reading *first, *second;
+} Dispute;
+
+/* Loaders in one process come first, then those of different processes, then the other readers. */
+Dispute dispute_find(const Readings *readings);

@@ -1,0 +1,223 @@
+/* A whole payload: its body, its frames, and the encoding and buffers to load it with. */
+#include "lang/pickle/generator.h"
+
+enum { USUAL_OPCODES = 14, SEED_OPCODES_MAX = 300, SEED_ARGUMENT_MAX = 4096 };
+
+static unsigned draw_target(Generator *g) {
+    unsigned range = g->settings->opcodes_max - g->settings->opcodes_min + 1;
+    if (!choice_chance(g->choices, 1, 64)) range = MIN(range, USUAL_OPCODES);
+    return g->settings->opcodes_min + choice_below(g->choices, range);
+}
+
+static void program(Generator *g) {
+    static const unsigned memo_percents[] = {0, 0, 25, 90};
+    unsigned target = draw_target(g);
+    g->memo_percent = CHOICE_OF(g->choices, memo_percents);
+    g->room = MIN(g->room, target + 8) - 1;
+    write_value(g);
+    write_growth(g, target);
+}
+
+static void faulty_program(Generator *g) {
+    g->fault_percent = 5;
+    program(g);
+}
+
+static void combination(Generator *g) {
+    unsigned target = draw_target(g);
+    g->room = MIN(g->room, target + 8);
+    write_combination(g);
+    write_growth(g, target);
+}
+
+/* No regard for the stack: what the grammar would never think of. */
+static void random_opcodes(Generator *g) {
+    Length length = {MAX(g->settings->opcodes_min, 2), g->settings->opcodes_max, 70};
+    g->fault_percent = 2;
+    for (unsigned i = 0; choice_open_next(g->choices, node_kind("pickle opcode", 0), i, length);
+         i++) {
+        size_t start = g->out->len;
+        write_random_opcode(g);
+        fault_offer(g, start, 0);
+        choice_close(g->choices);
+    }
+}
+
+GString *seed_prepare(const char *bytes, size_t size) {
+    GString *seed = g_string_new("");
+    Instruction in = {0};
+    for (unsigned count = 0; instruction_next(&in, bytes, size) && in.code != OP_STOP; count++) {
+        if (!in.opcode->name || in.truncated) break;
+        if (in.code == OP_FRAME || count >= SEED_OPCODES_MAX) continue;
+        if (in.size > SEED_ARGUMENT_MAX)
+            g_string_append_c(seed, OP_NONE);
+        else
+            g_string_append_len(seed, bytes + in.start, in.end - in.start);
+    }
+    if (in.code == OP_STOP && seed->len) return seed;
+    g_string_free(seed, TRUE);
+    return NULL;
+}
+
+/* Copies the seed's opcodes up to the one that holds byte `goal`, leaving `in` at that one. */
+static void copy_seed(Generator *g, const GString *seed, Instruction *in, size_t goal) {
+    while (in->end <= goal && instruction_next(in, seed->str, seed->len)) {
+        g_string_append_len(g->out, seed->str + in->start, in->end - in->start);
+        g->written++;
+    }
+}
+
+/* At each place the seed gets a fault, or a generated value in the place of the top one. */
+static void mutate_seed(Generator *g, const GPtrArray *seeds) {
+    const GString *seed = seeds->pdata[choice_below(g->choices, seeds->len)];
+    Instruction in = {0};
+    for (unsigned i = 0; in.end < seed->len; i++) {
+        if (!choice_open_next(g->choices, node_kind("pickle edit", 0), i, (Length){1, 8, 30}))
+            break;
+        copy_seed(g, seed, &in, in.end + choice_below(g->choices, seed->len - in.end));
+        g->room = 8;
+        if (choice_chance(g->choices, 1, 3)) {
+            write_literal(g, "0", 1);
+            write_value(g);
+        } else {
+            fault_apply(g, g->out->len - (in.end - in.start));
+        }
+        choice_close(g->choices);
+    }
+    copy_seed(g, seed, &in, seed->len);
+}
+
+enum { SEEDED = 1 << 0, ROOM = 1 << 1 };
+
+static const Writer body_rows[] = {
+    {{"valid program", 40}, program},    {{"faulty program", 36}, faulty_program},
+    {{"combination", 20}, combination},  {{"random opcodes", 4}, random_opcodes},
+    {{"real pickle", 60, SEEDED}, NULL},
+};
+static Menu bodies = MENU("pickle body", body_rows);
+
+static void unframed(G_GNUC_UNUSED Generator *g) {}
+
+static void one_frame(Generator *g) {
+    insert_frame(g, 0, g->out->len);
+}
+
+static void two_frames(Generator *g) {
+    Instruction in = {0};
+    for (unsigned count = choice_below(g->choices, g->written + 1); count; count--)
+        instruction_next(&in, g->out->str, g->out->len);
+    if (g->written + 2 <= g->settings->opcodes_max) insert_frame(g, in.end, g->out->len - in.end);
+    insert_frame(g, 0, in.end);
+}
+
+static void frame_of_any_length(Generator *g) {
+    insert_frame(g, 0, choice_below(g->choices, g->out->len + 4));
+}
+
+static void huge_frame(Generator *g) {
+    insert_frame(g, 0, draw_edge(g));
+}
+
+static const Writer framing_rows[] = {
+    {{"none", 900}, unframed},
+    {{"one frame", 50, ROOM}, one_frame},
+    {{"two frames", 20, ROOM}, two_frames},
+    {{"any length", 15, ROOM}, frame_of_any_length},
+    {{"huge", 2, ROOM}, huge_frame},
+};
+static Menu framings = MENU("pickle framing", framing_rows);
+
+static bool over_hard_cap(const Instruction *in, const char *data) {
+    if (in->opcode->meaning != AS_PUT) return false;
+    if (in->code != OP_PUT) return little_endian_read(data, in->size) >= PUT_HARD_CAP;
+    return in->size > 5 || g_ascii_strtoull(data, NULL, 10) >= PUT_HARD_CAP;
+}
+
+static bool over_size(const Settings *settings, const Instruction *in, const char *data) {
+    Meaning meaning = in->opcode->meaning;
+    if (in->opcode->shape == ARG_COUNTED || meaning == AS_TEXT)
+        return in->size > settings->data_max;
+    if (meaning == AS_STRING) return in->size > settings->data_max + 2;
+    if (meaning == AS_NAME) return in->size > in->opcode->width * (settings->data_max + 1) - 1;
+    if (in->opcode->shape != ARG_LINES || in->size <= settings->digits_max) return false;
+    size_t digits = 0;
+    for (size_t i = 0; i < in->size; i++) digits += g_ascii_isdigit(data[i]) != 0;
+    return digits > settings->digits_max;
+}
+
+typedef struct {
+    bool strings;
+    unsigned buffers;
+} Needs;
+
+/* A fault can make the loaders see other opcodes than were written, so the user's limits are
+ * checked on the final bytes: the payload stops where it would break one. */
+static Needs conform(Generator *g, bool real) {
+    Needs needs = {0};
+    unsigned count = 0;
+    EACH_INSTRUCTION(in, g->out) {
+        const char *data = g->out->str + in.data;
+        if (in.code == OP_STOP) break;
+        if ((g->settings->put_hard_cap && over_hard_cap(&in, data)) ||
+            (!real && (++count > g->settings->opcodes_max || over_size(g->settings, &in, data)))) {
+            g_string_append_c(g_string_truncate(g->out, in.start), OP_STOP);
+            break;
+        }
+        needs.strings |= in.opcode->meaning == AS_STRING;
+        needs.buffers += in.code == OP_NEXT_BUFFER;
+    }
+    return needs;
+}
+
+static void choose_encoding(Generator *g, GString *words) {
+    static const char *const encodings[] = {NULL, "latin-1", "utf-8", "bytes"};
+    const char *encoding = g->settings->encoding;
+    if (!encoding) encoding = CHOICE_OF(g->choices, encodings);
+    if (encoding) settings_add_word(words, "encoding", encoding);
+}
+
+/* Now and then one too few, or none at all. */
+static void choose_buffers(Generator *g, unsigned count, GString *words) {
+    if (choice_chance(g->choices, 1, 32)) return;
+    settings_add_word(words, "buffers", "");
+    Rng rng = {choice_bits(g->choices)};
+    for (count = MIN(count, 8) - choice_chance(g->choices, 1, 32); count; count--) {
+        for (unsigned left = 2 * choice_below(g->choices, g->settings->buffer_length + 1); left--;)
+            g_string_append_c(words, "0123456789abcdef"[rng_below(&rng, 16)]);
+        g_string_append_c(words, ',');
+    }
+}
+
+static bool write_body(Generator *g, const GPtrArray *seeds) {
+    size_t row = choice_pick(g->choices, &bodies, seeds->len ? SEEDED : 0);
+    choice_open(g->choices, node_kind("pickle body", row));
+    if (body_rows[row].write)
+        body_rows[row].write(g);
+    else
+        mutate_seed(g, seeds);
+    choice_close(g->choices);
+    while (g->written < g->settings->opcodes_min) write_opcode(g, g->written ? OP_TUPLE1 : OP_NONE);
+    if (g->cut)
+        g_string_truncate(g->out, g->cut);
+    else
+        g_string_append_c(g->out, OP_STOP);
+    return !body_rows[row].write;
+}
+
+void pickle_generate(const Settings *settings, const GPtrArray *seeds, Choices *choices,
+                     Case *test) {
+    Generator g = {choices, settings, test->text, .room = settings->opcodes_max};
+    bool real = write_body(&g, seeds);
+
+    choice_open(choices, node_kind("pickle framing", 0));
+    uint64_t allowed = real || g.written < settings->opcodes_max ? ROOM : 0;
+    framing_rows[choice_pick(choices, &framings, allowed)].write(&g);
+    choice_close(choices);
+
+    choice_open(choices, node_kind("pickle settings", 0));
+    Needs needs = conform(&g, real);
+    if (needs.strings) choose_encoding(&g, test->settings);
+    if (needs.buffers) choose_buffers(&g, needs.buffers, test->settings);
+    if (real) settings_add_word(test->settings, "classes", "open");
+    choice_close(choices);
+}

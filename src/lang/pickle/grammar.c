@@ -1,0 +1,300 @@
+/* Valid programs. Each rule leaves one value of its kind on the stack and its marks balanced, so
+ * an opcode always finds the operands that it needs. A rule is on offer only while there is room
+ * for its shortest expansion. */
+#include "lang/pickle/generator.h"
+
+enum { SYMBOLS_MAX = 8, DEPTH_MAX = 12, COST_MAX = 30 };
+
+typedef struct {
+    Option option;
+    uint16_t symbols[SYMBOLS_MAX];
+    unsigned extra; /* opcodes that it needs, beyond the cheapest rule for its symbol */
+} Rule;
+
+/* In `needs`, bit n stands for room for n more opcodes. */
+#define FAULTY (1ULL << 32)
+#define HELD(kind) (1ULL << (33 + (kind)-NUMBER))
+
+#define RULE(weight, ...)                                                                          \
+    {                                                                                              \
+        {#__VA_ARGS__, weight}, {                                                                  \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
+    }
+#define RECALLED(kind)                                                                             \
+    {                                                                                              \
+        {"RECALL", 12, HELD(kind)}, {                                                              \
+            RECALL                                                                                 \
+        }                                                                                          \
+    }
+#define WRONG                                                                                      \
+    {                                                                                              \
+        {"OPERAND", 2, FAULTY}, {                                                                  \
+            OPERAND                                                                                \
+        }                                                                                          \
+    }
+#define CLASS_OF(name) (STAND_IN + (name))
+#define NEW(name) CLASS_OF(name), OP_EMPTY_TUPLE, OP_REDUCE
+
+static Rule any[] = {
+    RULE(20, ATOM),    RULE(8, NUMBER), RULE(6, TEXT),      RULE(5, BYTES),
+    RULE(5, TUPLE),    RULE(6, LIST),   RULE(5, DICT),      RULE(3, SET),
+    RULE(5, INSTANCE), RULE(1, CLASS),  RULE(1, OP_PERSID), RULE(1, ANY, OP_BINPERSID),
+    RECALLED(ANY),
+};
+
+static Rule key[] = {
+    RULE(8, ATOM),
+    RULE(8, NUMBER),
+    RULE(6, TEXT),
+    RULE(1, OP_SHORT_BINBYTES),
+    RULE(1, CLASS),
+    RULE(1, KEY, OP_TUPLE1),
+    RULE(1, KEY, KEY, OP_TUPLE2),
+    RULE(1, OP_MARK, KEYS, OP_FROZENSET),
+    RULE(1, NEW(PLAIN)),
+    WRONG,
+};
+
+static Rule atom[] = {
+    RULE(12, OP_NONE),   RULE(8, OP_NEWTRUE), RULE(8, OP_NEWFALSE), RULE(8, OP_EMPTY_TUPLE),
+    RULE(8, OP_BININT1), RULE(1, OP_EXT1),    RULE(1, OP_EXT2),     RULE(1, OP_EXT4),
+};
+
+static Rule number[] = {
+    RULE(3, OP_BININT1), RULE(2, OP_BININT2), RULE(2, OP_BININT),
+    RULE(6, OP_INT),     RULE(4, OP_LONG),    RULE(2, OP_LONG1),
+    RULE(2, OP_LONG4),   RULE(5, OP_FLOAT),   RULE(2, OP_BINFLOAT),
+};
+
+static Rule text[] = {
+    RULE(6, OP_SHORT_BINUNICODE), RULE(4, OP_UNICODE), RULE(2, OP_BINUNICODE),
+    RULE(2, OP_BINUNICODE8),      RULE(4, OP_STRING),  RULE(1, OP_SHORT_BINSTRING),
+    RULE(1, OP_BINSTRING),        RECALLED(TEXT),      WRONG,
+};
+
+static Rule bytes[] = {
+    RULE(6, OP_SHORT_BINBYTES),
+    RULE(4, OP_BINBYTES),
+    RULE(4, OP_BINBYTES8),
+    RULE(4, OP_BYTEARRAY8),
+    RULE(2, OP_NEXT_BUFFER),
+    RULE(2, BYTES, OP_READONLY_BUFFER),
+    RULE(1, OP_BYTEARRAY8, OP_BININT1, OP_APPEND),
+    RECALLED(BYTES),
+    WRONG,
+};
+
+static Rule tuple[] = {
+    RULE(6, OP_EMPTY_TUPLE),
+    RULE(5, ANY, OP_TUPLE1),
+    RULE(4, ANY, ANY, OP_TUPLE2),
+    RULE(3, ANY, ANY, ANY, OP_TUPLE3),
+    RULE(5, OP_MARK, ITEMS, OP_TUPLE),
+    RECALLED(TUPLE),
+    WRONG,
+};
+
+static Rule list[] = {
+    RULE(10, OP_EMPTY_LIST),
+    RULE(4, OP_MARK, ITEMS, OP_LIST),
+    RULE(5, LIST, ANY, OP_APPEND),
+    RULE(5, LIST, OP_MARK, ITEMS, OP_APPENDS),
+    RULE(1, LIST, OP_DUP, OP_APPEND),
+    RECALLED(LIST),
+    WRONG,
+};
+
+static Rule dict[] = {
+    RULE(10, OP_EMPTY_DICT),
+    RULE(4, OP_MARK, PAIRS, OP_DICT),
+    RULE(5, DICT, KEY, ANY, OP_SETITEM),
+    RULE(5, DICT, OP_MARK, PAIRS, OP_SETITEMS),
+    RECALLED(DICT),
+    WRONG,
+};
+
+static Rule set[] = {
+    RULE(8, OP_EMPTY_SET),
+    RULE(8, SET, OP_MARK, KEYS, OP_ADDITEMS),
+    RECALLED(SET),
+    WRONG,
+};
+
+static Rule class[] = {
+    RULE(10, CLASS_OF(PLAIN)),
+    RULE(8, OP_GLOBAL),
+    RULE(4, TEXT, TEXT, OP_STACK_GLOBAL),
+    RULE(2, CLASS_OF(OPEN)),
+    RULE(1, CLASS_OF(STATEFUL)),
+    RULE(1, CLASS_OF(OLD_STYLE)),
+    RECALLED(CLASS),
+    WRONG,
+};
+
+static Rule instance[] = {
+    RULE(6, OP_MARK, ITEMS, OP_INST),
+    RULE(8, CLASS, TUPLE, OP_REDUCE),
+    RULE(6, CLASS, TUPLE, OP_NEWOBJ),
+    RULE(6, CLASS, TUPLE, ATTRIBUTES, OP_NEWOBJ_EX),
+    RULE(6, OP_MARK, CLASS, ITEMS, OP_OBJ),
+    RULE(16, INSTANCE, STATE, OP_BUILD),
+    RULE(1, NEW(STATEFUL), ANY, OP_BUILD),
+    RULE(1, NEW(APPENDABLE), ANY, OP_APPEND),
+    RULE(1, NEW(APPENDABLE), OP_MARK, ITEMS, OP_APPENDS),
+    RULE(1, NEW(EXTENDABLE), OP_MARK, ITEMS, OP_APPENDS),
+    RULE(1, NEW(ADDABLE), OP_MARK, ITEMS, OP_ADDITEMS),
+    RULE(1, NEW(INDEXABLE), OP_MARK, PAIRS, OP_SETITEMS),
+    RULE(1, NEW(OPEN), TUPLE, OP_REDUCE),
+    RECALLED(INSTANCE),
+    WRONG,
+};
+
+static Rule attributes[] = {
+    RULE(2, OP_EMPTY_DICT),
+    RULE(4, OP_EMPTY_DICT, OP_SHORT_BINUNICODE, ANY, OP_SETITEM),
+    RULE(4, OP_MARK, NAMED_PAIRS, OP_DICT),
+    WRONG,
+};
+
+static Rule state[] = {
+    RULE(1, OP_NONE),
+    RULE(8, ATTRIBUTES),
+    RULE(2, DICT),
+    RULE(4, OP_NONE, ATTRIBUTES, OP_TUPLE2),
+    RULE(4, DICT, ATTRIBUTES, OP_TUPLE2),
+    WRONG,
+};
+
+/* What can be done with whatever is on top of the stack. */
+static Rule growth[] = {
+    RULE(3, OP_TUPLE1),           RULE(12, ANY, OP_TUPLE2),
+    RULE(8, ANY, ANY, OP_TUPLE3), RULE(4, OP_POP, ANY),
+    RULE(3, ANY, OP_POP),         RULE(2, OP_DUP, OP_TUPLE2),
+    RULE(1, OP_DUP, OP_POP),      RULE(3, OP_MARK, ITEMS, OP_POP_MARK),
+    RULE(1, OP_MARK, OP_POP),     RULE(1, OP_PROTO),
+};
+
+#define RULES(symbol, table) [(symbol)-NUMBER] = MENU("pickle " #table, table)
+static Menu menus[] = {
+    RULES(NUMBER, number),
+    RULES(TEXT, text),
+    RULES(BYTES, bytes),
+    RULES(TUPLE, tuple),
+    RULES(LIST, list),
+    RULES(DICT, dict),
+    RULES(SET, set),
+    RULES(CLASS, class),
+    RULES(INSTANCE, instance),
+    RULES(ANY, any),
+    RULES(KEY, key),
+    RULES(ATOM, atom),
+    RULES(ATTRIBUTES, attributes),
+    RULES(STATE, state),
+    RULES(GROWTH, growth),
+};
+
+/* One element of ITEMS, KEYS, PAIRS and NAMED_PAIRS. */
+static const Rule elements[] = {
+    RULE(1, ANY),
+    RULE(1, KEY),
+    RULE(1, KEY, ANY),
+    RULE(1, OP_SHORT_BINUNICODE, ANY),
+};
+
+/* The fewest opcodes that a symbol stands for. The first rule of each is its cheapest. */
+static unsigned rule_cost(const Rule *rule) {
+    unsigned cost = 0;
+    for (const uint16_t *symbol = rule->symbols; *symbol; symbol++) {
+        if (*symbol >= NUMBER && *symbol < ITEMS)
+            cost += rule_cost(menus[*symbol - NUMBER].rows);
+        else
+            cost += *symbol < ITEMS || *symbol > NAMED_PAIRS;
+    }
+    return cost;
+}
+
+void grammar_start(void) {
+    for (size_t i = 0; i < G_N_ELEMENTS(menus); i++) {
+        Rule *rules = (Rule *)menus[i].rows;
+        for (Rule *rule = rules; rule < rules + menus[i].count; rule++) {
+            rule->extra = MAX(rule_cost(rule), rule_cost(rules)) - rule_cost(rules);
+            rule->option.needs |= 1ULL << rule->extra;
+        }
+    }
+}
+
+static void write_symbols(Generator *g, const Rule *rule, Symbol owner);
+
+static uint64_t allowed(const Generator *g) {
+    unsigned room = g->depth < DEPTH_MAX ? MIN(g->room, COST_MAX) : 0;
+    return ((2ULL << room) - 1) | (g->fault_percent ? FAULTY : 0) |
+           g->memo.kinds_held * HELD(NUMBER);
+}
+
+static void write_rule(Generator *g, Symbol symbol) {
+    Menu *menu = &menus[symbol - NUMBER];
+    const Rule *rule = (const Rule *)menu->rows + choice_pick(g->choices, menu, allowed(g));
+    g->room -= rule->extra;
+    g->depth++;
+    write_symbols(g, rule, symbol);
+    g->depth--;
+    if (symbol < ANY) memo_offer(g, symbol);
+}
+
+static void write_elements(Generator *g, Symbol symbol) {
+    const Rule *element = &elements[symbol - ITEMS];
+    unsigned cost = element->symbols[1] ? 2 : 1;
+    for (unsigned i = 0; g->room >= cost; i++) {
+        Length length = {0, G_MAXUINT, i ? 60 : 92};
+        if (!choice_open_next(g->choices, node_kind("pickle element", symbol), i, length)) break;
+        g->room -= cost;
+        write_symbols(g, element, symbol);
+        choice_close(g->choices);
+    }
+}
+
+static void write_symbol(Generator *g, Symbol symbol) {
+    choice_open(g->choices, node_kind("pickle", symbol));
+    if (symbol < ITEMS)
+        write_rule(g, symbol);
+    else if (symbol == OPERAND)
+        write_any_operand(g);
+    else
+        write_elements(g, symbol);
+    choice_close(g->choices);
+}
+
+static void write_symbols(Generator *g, const Rule *rule, Symbol owner) {
+    for (unsigned place = 0; rule->symbols[place]; place++) {
+        Symbol symbol = rule->symbols[place];
+        size_t start = g->out->len;
+        if (symbol >= NUMBER && symbol != RECALL && symbol < STAND_IN) {
+            write_symbol(g, symbol);
+            continue;
+        }
+        if (symbol == RECALL)
+            memo_recall(g, owner);
+        else if (symbol >= STAND_IN)
+            write_stand_in(g, symbol - STAND_IN);
+        else
+            write_opcode(g, symbol);
+        fault_offer(g, start, place);
+    }
+}
+
+void write_value(Generator *g) {
+    write_symbol(g, ANY);
+}
+
+void write_growth(Generator *g, unsigned target) {
+    choice_open(g->choices, node_kind("pickle growths", 0));
+    for (unsigned i = 0; g->room; i++) {
+        Length length = {0, G_MAXUINT, g->written < target ? 100 : 0};
+        if (!choice_open_next(g->choices, node_kind("pickle", GROWTH), i, length)) break;
+        g->room--;
+        write_rule(g, GROWTH);
+        choice_close(g->choices);
+    }
+    choice_close(g->choices);
+}

@@ -1,0 +1,68 @@
+/* Stores and fetches. The generator keeps its own copy of the memo, with the kind of each value. */
+#include "lang/pickle/generator.h"
+
+typedef enum { DENSE, SPARSE, AGAIN, EDGE } Numbering;
+
+static const Option numbering_rows[] = {
+    [DENSE] = {"dense", 100},
+    [SPARSE] = {"sparse", 40},
+    [AGAIN] = {"a key in use", 2},
+    [EDGE] = {"an edge", 2},
+};
+static Menu numberings = MENU("pickle memo key", numbering_rows);
+
+static uint64_t draw_key(Generator *g) {
+    switch ((Numbering)choice_pick(g->choices, &numberings, 0)) {
+    case DENSE: return g->memo.count;
+    case SPARSE: return choice_small(g->choices, 400);
+    case AGAIN: return g->memo.count ? g->memo.keys[choice_below(g->choices, g->memo.count)] : 0;
+    case EDGE: break;
+    }
+    uint64_t edge = draw_edge(g);
+    return g->settings->put_hard_cap ? edge % PUT_HARD_CAP : edge;
+}
+
+/* One of the opcodes, widest first, that can hold the key. */
+static uint8_t draw_spelling(Generator *g, uint64_t key, const uint8_t *codes, unsigned count) {
+    unsigned able = key > G_MAXUINT32 ? 1 : key > G_MAXUINT8 ? 2 : count;
+    return codes[able - 1 - choice_below(g->choices, able)];
+}
+
+static void remember(Generator *g, uint64_t key, Symbol kind) {
+    unsigned slot = 0;
+    while (slot < g->memo.count && g->memo.keys[slot] != key) slot++;
+    g->memo.count += slot == g->memo.count;
+    g->memo.ids[slot] = choice_new_id(g->choices);
+    g->memo.keys[slot] = key;
+    g->memo.kinds[slot] = kind;
+    g->memo.kinds_held = 1U << KIND_COUNT;
+    for (unsigned i = 0; i < g->memo.count; i++)
+        g->memo.kinds_held |= 1U << (g->memo.kinds[i] - NUMBER);
+}
+
+void memo_offer(Generator *g, Symbol kind) {
+    static const uint8_t stores[] = {OP_PUT, OP_LONG_BINPUT, OP_BINPUT, OP_MEMOIZE};
+    Length length = {0, g->room && g->memo.count < SLOTS_MAX, g->memo_percent};
+    if (!choice_open_next(g->choices, node_kind("pickle store", 0), 0, length)) return;
+    size_t start = g->out->len;
+    uint64_t key = draw_key(g);
+    g->room--;
+    write_numbered(g, draw_spelling(g, key, stores, key == g->memo.count ? 4 : 3), key);
+    remember(g, key, kind);
+    fault_offer(g, start, 0);
+    choice_close(g->choices);
+}
+
+void memo_recall(Generator *g, Symbol kind) {
+    static const uint8_t fetches[] = {OP_GET, OP_LONG_BINGET, OP_BINGET};
+    uint32_t ids[SLOTS_MAX];
+    uint64_t keys[SLOTS_MAX];
+    size_t count = 0;
+    for (unsigned slot = 0; slot < g->memo.count; slot++) {
+        ids[count] = g->memo.ids[slot];
+        keys[count] = g->memo.keys[slot];
+        count += kind == ANY || g->memo.kinds[slot] == kind;
+    }
+    uint64_t key = keys[choice_id(g->choices, ids, count)];
+    write_numbered(g, draw_spelling(g, key, fetches, 3), key);
+}

@@ -1,0 +1,7 @@
+/* Python's pickle format, as read by pickle.py, _pickle, pickletools and anything with an adapter.
+ * docs/pickle.md describes what is generated and compared. */
+#pragma once
+
+#include "lang/language.h"
+
+extern const Language pickle_language;

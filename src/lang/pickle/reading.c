@@ -1,0 +1,69 @@
+#include "lang/pickle/reading.h"
+
+#define WORD(text)                                                                                 \
+    { text, sizeof(text) - 1 }
+
+static const Slice role_words[ROLE_COUNT] = {WORD("loader"), WORD("loose-loader"),
+                                             WORD("disassembler"), WORD("scanner")};
+
+static const Slice field_words[FIELD_COUNT] = {
+    [FIELD_VALUE] = WORD("value"),
+    [FIELD_MEMO] = WORD("memo"),
+    [FIELD_METASTACK] = WORD("metastack"),
+    [FIELD_STACK] = WORD("stack"),
+    [FIELD_COMPLETED] = WORD("completed"),
+    [FIELD_REACHED] = WORD("reached"),
+    [FIELD_GLOBALS] = WORD("globals"),
+    [FIELD_PERSISTENT] = WORD("persistent"),
+    [FIELD_ERROR] = WORD("error"),
+    [FIELD_OFFSET] = WORD("offset"),
+    [FIELD_UNSUPPORTED] = WORD("unsupported"),
+    [FIELD_REFUSED] = WORD("refused"),
+    [FIELD_LINE] = WORD("line"),
+    [FIELD_SITE] = WORD("site"),
+    [FIELD_BINARY] = WORD("binary"),
+};
+
+const char *field_name(Field field) {
+    return field_words[field].text;
+}
+
+/* The index of the word that the line opens with, which is then taken off it; else `count`. */
+static inline size_t take_word(Slice *line, const Slice *words, size_t count) {
+#pragma GCC unroll 16 /* so that each word is compared as a constant */
+    for (size_t i = 0; i < count; i++) {
+        size_t size = words[i].size;
+        if (line->size < size || memcmp(line->text, words[i].text, size) != 0) continue;
+        if (line->size > size && line->text[size++] != ' ') continue;
+        *line = (Slice){line->text + size, line->size - size};
+        return i;
+    }
+    return count;
+}
+
+/* Lines that mean nothing are passed over, so that a library may print what it likes. */
+static void parse_reply(Readings *readings, const Implementation *implementation,
+                        const GString *reply) {
+    Reading *reading = NULL;
+    const char *end = reply->str + reply->len;
+    for (const char *at = reply->str, *newline; (newline = memchr(at, '\n', end - at));
+         at = newline + 1) {
+        Slice line = {at, newline - at};
+        Field field = take_word(&line, field_words, FIELD_COUNT);
+        if (field < FIELD_COUNT) {
+            if (reading) reading->fields[field] = line;
+            continue;
+        }
+        Role role = take_word(&line, role_words, ROLE_COUNT);
+        if (role == ROLE_COUNT) continue;
+        if (readings->count == READINGS_MAX) return;
+        *(reading = &readings->all[readings->count++]) = (Reading){role, line, implementation};
+    }
+}
+
+void readings_parse(Readings *readings, const Hearing *hearing) {
+    readings->count = 0;
+    for (size_t side = 0; side < hearing->count; side++)
+        if (hearing->outcomes[side].end == END_CLEAN)
+            parse_reply(readings, hearing->implementations[side], hearing->outcomes[side].output);
+}

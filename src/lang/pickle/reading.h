@@ -1,0 +1,85 @@
+/* What each reader made of a payload, parsed from the drivers' replies without copying them. */
+#pragma once
+
+#include "lang/language.h"
+
+typedef struct {
+    const char *text; /* NULL if absent; a reply's fields end in a newline, not in a NUL */
+    size_t size;
+} Slice;
+
+#define SLICE_FORMAT(slice) (int)(slice).size, (slice).text ? (slice).text : ""
+
+static inline bool slice_equal(Slice a, Slice b) {
+    return a.size == b.size && (!a.size || memcmp(a.text, b.text, a.size) == 0);
+}
+
+static inline bool slice_starts(Slice slice, const char *prefix) {
+    return slice.size >= strlen(prefix) && memcmp(slice.text, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool slice_has(Slice slice, const char *part) {
+    return slice.size && memmem(slice.text, slice.size, part, strlen(part));
+}
+
+static inline guint64 slice_number(Slice slice) {
+    return slice.size ? g_ascii_strtoull(slice.text, NULL, 10) : 0;
+}
+
+typedef enum {
+    ROLE_LOADER,
+    ROLE_LOOSE_LOADER, /* its language has fewer types than Python */
+    ROLE_DISASSEMBLER,
+    ROLE_SCANNER,
+    ROLE_COUNT,
+} Role;
+
+typedef enum {
+    FIELD_VALUE,
+    FIELD_MEMO,
+    FIELD_METASTACK,
+    FIELD_STACK,
+    FIELD_COMPLETED,
+    FIELD_REACHED,
+    FIELD_GLOBALS,
+    FIELD_PERSISTENT,
+    FIELD_ERROR,
+    FIELD_OFFSET,
+    FIELD_UNSUPPORTED,
+    FIELD_REFUSED,
+    FIELD_LINE,
+    FIELD_SITE,
+    FIELD_BINARY,
+    FIELD_COUNT,
+} Field;
+
+typedef struct {
+    Role role;
+    Slice name;
+    const Implementation *implementation;
+    Slice fields[FIELD_COUNT];
+} Reading;
+
+enum { READINGS_MAX = 64 };
+
+typedef struct {
+    size_t count;
+    Reading all[READINGS_MAX];
+} Readings;
+
+/* In the order of the implementations, each with its loaders first. */
+void readings_parse(Readings *readings, const Hearing *hearing);
+
+const char *field_name(Field field);
+
+static inline bool reading_loads(const Reading *reading) {
+    return reading->role <= ROLE_LOOSE_LOADER;
+}
+
+static inline bool reading_counts(const Reading *reading) {
+    return !reading->fields[FIELD_UNSUPPORTED].text;
+}
+
+static inline bool reading_accepts(const Reading *reading) {
+    return !reading->fields[FIELD_ERROR].text && reading_counts(reading);
+}

@@ -1,0 +1,28 @@
+/* PickleFuzzer's settings and our own, from options or else from the environment. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    unsigned opcodes_min, opcodes_max; /* in a payload, STOP aside */
+    unsigned buffer_length;
+    unsigned digits_max, data_max;
+    unsigned workers; /* 0 unless given */
+    bool put_hard_cap, debug;
+    bool by_design;       /* report what pickletools cannot know, too */
+    const char *encoding; /* NULL unless given */
+    const char *buffers;  /* hex strings with commas between them; NULL unless given */
+} Settings;
+
+enum { PUT_HARD_CAP = 1 << 16 };
+
+extern const GOptionEntry settings_options[];
+
+bool settings_load(Settings *settings, GError **error);
+void settings_print(const Settings *settings, GString *text);
+
+/* The words of Case.settings are "encoding=NAME", "buffers=HEX,HEX," and "classes=open". */
+void settings_add_word(GString *words, const char *key, const char *value);
+
+/* NULL if there is no such word. */
+char *settings_word(const GString *words, const char *key);

@@ -1,0 +1,44 @@
+/* What the pickle language keeps on a panel, and the parts of its Language. */
+#pragma once
+
+#include "lang/language.h"
+#include "lang/pickle/settings.h"
+
+typedef struct {
+    Settings settings;
+    GPtrArray *seeds; /* GString */
+    GKeyFile *upstream;
+} State;
+
+/* Implementation.role. A Python always comes first on the panel. */
+typedef enum { DRIVER_NATIVE, DRIVER_PLAIN, DRIVER_ADAPTER } Driver;
+
+static inline const Settings *panel_settings(const Panel *panel) {
+    return &((const State *)panel->state)->settings;
+}
+
+/* The largest single allocation that a payload may cause. */
+static inline guint64 panel_memory_cap(const Panel *panel) {
+    return panel->limits.memory ? panel->limits.memory : 2ULL << 30;
+}
+
+/* targets.c */
+bool pickle_probe_targets(Panel *panel, GError **error);
+void pickle_diagnose(const Panel *panel, GString *text);
+
+/* compare.c */
+void pickle_encode(const Panel *panel, const Implementation *implementation, const Case *test,
+                   RequestKind kind, GString *request);
+void pickle_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict);
+
+/* describe.c */
+void pickle_describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
+                     Finding *finding);
+void pickle_trace(const Panel *panel, const Hearing *hearing, GString *text);
+
+/* file.c */
+bool pickle_read(const Panel *panel, const char *path, GPtrArray *cases, GPtrArray *names,
+                 GError **error);
+
+/* passes.c */
+extern const Syntax pickle_syntax;

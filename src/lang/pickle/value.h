@@ -1,0 +1,24 @@
+/* Reads the notation that drivers write values in. */
+#pragma once
+
+#include "lang/pickle/reading.h"
+
+/* As text for people: floats in decimal. */
+void value_print(Slice value, GString *text);
+
+/* Whether two values could be one, to a language that has one kind of number, one of sequence and
+ * one of bytes. What such a language cannot express, such as an instance, could be anything. */
+bool values_loosely_equal(Slice a, Slice b);
+
+/* How many tokens of each type there are in some values. */
+typedef struct {
+    int counts[16];
+} Census;
+
+void census_add(Census *census, Slice value, int weight, bool loosely);
+
+/* The first type with a positive (`sign` 1) or negative (-1) count, as "an int"; or NULL. */
+const char *census_surplus(const Census *census, int sign);
+
+/* Takes the next quoted string off `list`; false if there is none. */
+bool value_next_string(Slice *list, Slice *string);
