@@ -22,6 +22,9 @@ void js_dialect_intersect(JsDialect *dialect, const JsDialect *other);
 /* Switches feature groups off, or all others off: comma-separated names, or NULL. */
 bool js_dialect_select(JsDialect *dialect, const char *without, const char *only, GError **error);
 
+/* Cases will share realms, so one costs next to nothing to start, and most may be short. */
+void js_dialect_start_cheaply(JsDialect *dialect);
+
 /* Language.add_seed: from now on, cases also splice and mutate this test. */
 bool js_dialect_add_seed(JsDialect *dialect, const char *path, GBytes *text);
 

@@ -108,6 +108,7 @@ static bool grant(Panel *panel, const Wishes *wishes, GError **error) {
             (wishes->random_flags &&
              !js_flags_gather(engine, &panel->limits, wishes->flags_file, error)))
             return false;
+        if (engine->base->channel == CHANNEL_PIPE) js_dialect_start_cheaply(engine->dialect);
         has_tiers |= js_engine_has_tiers(engine);
         has_flags |= engine->flag_pool->len > 0;
     }

@@ -72,6 +72,10 @@ bool js_dialect_add_seed(JsDialect *dialect, const char *path, GBytes *text) {
     return true;
 }
 
+void js_dialect_start_cheaply(JsDialect *dialect) {
+    dialect->starts_cheaply = true;
+}
+
 bool dialect_has(const JsDialect *dialect, const char *name) {
     if (g_hash_table_contains(dialect->names, name)) return true;
     const char *member = strstr(name, ".prototype.");

@@ -17,8 +17,9 @@ typedef struct Fit {
 } Fit;
 
 struct JsDialect {
-    GHashTable *names;     /* of its features and built-ins, and of the groups that are on */
-    GPtrArray *functions;  /* the paths of its built-in functions, sorted */
+    GHashTable *names;    /* of its features and built-ins, and of the groups that are on */
+    GPtrArray *functions; /* the paths of its built-in functions, sorted */
+    bool starts_cheaply;
     struct JsSeeds *seeds; /* NULL until there is one */
     Fit *fit;              /* made at first use */
 };

@@ -1,7 +1,11 @@
 /* Starts a case: what its aim allows, its fuel, and then the menu of whole cases. */
 #include "lang/js/gen/expand.h"
 
-enum { TAINTING_CASES = 8 }; /* one in so many may change built-ins, which costs a realm */
+/* One case in so many. */
+enum {
+    TAINTING_CASES = 8, /* may change built-ins, which costs a realm */
+    LONG_CASES = 16,    /* is long although the others are short */
+};
 
 static const struct {
     const char *text;
@@ -16,6 +20,8 @@ void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *te
     Generator g = {dialect, grammar_get(), dialect_fit(dialect), aim, choices, test, test->text};
     g.scope.allowed = aims[aim].allowed | NEED_SLOPPY | NEED_ONCE | NEED_LOOP;
     if (choice_chance(choices, 1, TAINTING_CASES)) g.scope.allowed |= NEED_TAINTS;
+    bool is_long = choice_chance(choices, 1, LONG_CASES);
+    g.is_short = dialect->starts_cheaply && aim == JS_AIM_CRASHES && !is_long;
     test->comparable = aim != JS_AIM_CRASHES;
     js_write(&g, aims[aim].text);
     if (g.tainted) g_string_append(test->settings, test->settings->len ? " fresh" : "fresh");

@@ -74,7 +74,7 @@ typedef struct {
     unsigned level;      /* of rows within rows */
     unsigned names;      /* given out so far */
     unsigned touches;    /* uses of values that could lead back into the case's own functions */
-    bool tainted;
+    bool is_short, tainted;
     struct {
         const char *name;
         size_t start, size; /* of the latest probe, in `out` */

@@ -3,15 +3,19 @@
 #include "lang/js/gen/core.h"
 #include "lang/js/gen/expand.h"
 
+enum { BLOCKS_MAX = 5 };
+
 /* By the number of blocks around the list. */
-static const Length block_lengths[] = {
+static const Length usual_lengths[BLOCKS_MAX] = {
     {3, 48, 76}, {1, 12, 35}, {0, 8, 48}, {0, 4, 30}, {0, 2, 15}};
+static const Length short_lengths[BLOCKS_MAX] = {
+    {2, 48, 35}, {0, 12, 42}, {0, 8, 25}, {0, 4, 15}, {0, 2, 5}};
 
 void js_statements(Generator *g) {
+    const Length *lengths = g->is_short ? short_lengths : usual_lengths;
     unsigned depth = g->scope.depth, blocks = g->scope.blocks++;
     g->scope.depth = MIN(blocks, 2);
-    if (blocks < G_N_ELEMENTS(block_lengths))
-        expand_elements(g, g->grammar->statement, block_lengths[blocks], "\n");
+    if (blocks < BLOCKS_MAX) expand_elements(g, g->grammar->statement, lengths[blocks], "\n");
     g->scope.blocks = blocks;
     g->scope.depth = depth;
 }
