@@ -27,8 +27,8 @@ static const char schema[] =
     "CREATE TABLE marks (cause TEXT, name TEXT, time INTEGER, value TEXT,"
     "  PRIMARY KEY (cause, name)) WITHOUT ROWID;"
 
-    /* `stats` is the run's own share of the totals, as of `time`, in microseconds. */
-    "CREATE TABLE runs (run TEXT PRIMARY KEY, time INTEGER, stats TEXT);"
+    /* The run's own share of the totals, as of `time`, in microseconds. See counters.h. */
+    "CREATE TABLE runs (run TEXT PRIMARY KEY, time INTEGER, stats TEXT, counters TEXT);"
     "CREATE TABLE history (run TEXT, step INTEGER, time INTEGER, cases INTEGER, features INTEGER,"
     "  PRIMARY KEY (run, step)) WITHOUT ROWID;"
 
@@ -58,8 +58,8 @@ const char sql_put_mark[] = "INSERT INTO marks VALUES (?, ?, ?, ?) ON CONFLICT D
 
 const char sql_put_corpus[] = "INSERT OR IGNORE INTO corpus VALUES (?, ?, ?, ?)";
 
-const char sql_put_run[] = "INSERT INTO runs VALUES (?, ?, ?) ON CONFLICT DO UPDATE "
-                           "SET time = ?2, stats = ?3 WHERE ?2 > time";
+const char sql_put_run[] = "INSERT INTO runs VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
+                           "SET time = ?2, stats = ?3, counters = ?4 WHERE ?2 > time";
 
 bool schema_is_missing(Store *store) {
     bool empty = !db_integer(store, "SELECT count(*) FROM sqlite_schema", NULL);

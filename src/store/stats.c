@@ -2,6 +2,7 @@
  * a merge counts every run once. */
 #include <math.h>
 
+#include "store/counters.h"
 #include "store/tables.h"
 
 /* Rewriting finding.json for every new count would cost more than the fuzzing. */
@@ -26,9 +27,7 @@ static void add_run(json_t *totals, json_t *run) {
     json_t *value;
     json_object_foreach(run, name, value) {
         json_t *total = json_object_get(totals, name);
-        if (json_is_object(total) && json_is_object(value))
-            add_run(total, value);
-        else if (!json_is_number(total) || !json_is_number(value))
+        if (!json_is_number(total) || !json_is_number(value))
             json_object_set(totals, name, value);
         else if (!is_level(name))
             json_object_set_new(totals, name, add_numbers(total, value, 1));
@@ -42,11 +41,9 @@ static json_t *share_of(json_t *totals, const json_t *earlier) {
     const char *name;
     json_object_foreach(totals, name, value) {
         const json_t *before = json_object_get(earlier, name);
-        if (json_is_object(value))
-            json_object_set_new(share, name, share_of(value, before));
-        else if (json_is_number(value) && !is_level(name))
+        if (json_is_number(value) && !is_level(name))
             json_object_set_new(share, name, add_numbers(value, before, -1));
-        else
+        else if (!json_is_object(value))
             json_object_set(share, name, value);
     }
     return share;
@@ -89,8 +86,10 @@ void stats_save(Store *store, const json_t *stats) {
     if (!store->earlier_stats) store->earlier_stats = read_totals(store);
     g_autoptr(json_t) share = share_of((json_t *)stats, store->earlier_stats);
     g_autofree char *text = db_dump(share);
+    g_autofree char *counters = counters_since(stats, store->earlier_stats);
     gint64 now = MAX(g_get_real_time(), store->saved + 1);
-    db_run(store, sql_put_run, DB_WITH(DB_TEXT(store->run), DB_INTEGER(now), DB_TEXT(text)));
+    db_run(store, sql_put_run,
+           DB_WITH(DB_TEXT(store->run), DB_INTEGER(now), DB_TEXT(text), DB_TEXT(counters)));
     extend_history(store, share, now);
     write_totals(store, stats);
     store->saved = now;
@@ -98,10 +97,11 @@ void stats_save(Store *store, const json_t *stats) {
 
 void stats_settle(Store *store) {
     g_autoptr(json_t) totals = json_object();
-    sqlite3_stmt *rows = db_query(store, "SELECT stats FROM runs ORDER BY run", NULL);
+    sqlite3_stmt *rows = db_query(store, "SELECT stats, counters FROM runs ORDER BY run", NULL);
     while (db_next(store, rows)) {
         g_autoptr(json_t) run = db_parse(db_column_text(rows, 0));
         add_run(totals, run);
+        counters_add(totals, db_column_text(rows, 1));
     }
     set_count(store, totals, "corpus", "SELECT count(*) FROM corpus");
     write_totals(store, totals);
