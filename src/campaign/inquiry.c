@@ -158,7 +158,7 @@ static void set_original(Finding *finding, const Suspect *suspect) {
 static Finding *conclude(Inquiry *inquiry, InquiryResult *result) {
     Finding *finding = examine(inquiry);
     if (finding) {
-        finding->unfinished = !inquiry->finished;
+        finding->unfinished = !inquiry->finished || stop_overdue(); /* as was its naming, then */
         set_original(finding, inquiry->suspect);
         return finding;
     }

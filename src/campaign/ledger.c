@@ -261,6 +261,11 @@ static char *retire(Ledger *ledger, Symptom *symptom, const Finding *unfinished,
     return g_strdup(cause->id);
 }
 
+static bool lacks_stack(const Finding *finding) {
+    return g_str_equal(finding->kind, "crash") &&
+           !json_array_size(json_object_get(finding->details, "stack"));
+}
+
 bool ledger_close(Ledger *ledger, const Suspect *suspect, Finding *finding,
                   Fingerprint fingerprint) {
     LOCKED(ledger);
@@ -268,7 +273,7 @@ bool ledger_close(Ledger *ledger, const Suspect *suspect, Finding *finding,
     bool is_new = finding && !g_hash_table_contains(ledger->cause_by_id, finding->id);
     /* Stopped half-way through what is probably a known cause: keeping it would double that. */
     if (is_new && finding->unfinished && symptom->causes->len &&
-        (suspect->familiar || symptom->fruitless || suspect->unfinished)) {
+        (suspect->familiar || symptom->fruitless || suspect->unfinished || lacks_stack(finding))) {
         g_clear_pointer(&finding, finding_free);
         is_new = false;
     }

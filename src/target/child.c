@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/stop.h"
+#include "target/crash/symbolizer.h"
 #include "target/scratch.h"
 #include "target/warden.h"
 
@@ -76,9 +77,8 @@ static bool launch_child(Child *child, const Launch *launch, const Wiring *wirin
 static bool launch_confined(Child *child, const Launch *launch, const Wiring *wiring,
                             GError **error) {
     if (!(child->folder = scratch_folder(error))) return false;
-    /* A debugger writes to its child's memory in /proc; Landlock keeps it from any other's. */
-    const char *writable[] = {child->folder, "/dev/null",
-                              launch->may_trace ? "/proc" : launch->writable, NULL};
+    const char *writable[5] = {child->folder, "/dev/null", launch->writable};
+    writable[launch->writable ? 3 : 2] = symbolizer_cache();
     Confinement confinement;
     if (!confinement_prepare(&confinement, writable, error)) return false;
     bool launched = launch_child(child, launch, wiring, &confinement, error);

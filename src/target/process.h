@@ -20,7 +20,6 @@ typedef struct {
     char *const *words;
     char *const *environment; /* added to what it gets anyway; may be NULL */
     const char *folder;       /* where an unconfined one runs; NULL for the current folder */
-    bool may_trace;           /* a debugger: may write to its own children through /proc */
     const char *writable;     /* a file or folder that a confined one may write to; may be NULL */
 } Launch;
 

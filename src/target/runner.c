@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/stop.h"
 #include "base/words.h"
+#include "target/crash/symbolizer.h"
 #include "target/scratch.h"
 
 enum {
@@ -42,6 +43,7 @@ Runner *runner_new(Implementation *implementation, const Limits *limits, const c
                  .limits = *limits,
                  .environment = words_join((GStrv)crash_environment, implementation->environment),
                  .extension = extension};
+    words_append(&runner->environment, symbolizer_environment());
     runner->environment = g_environ_setenv(runner->environment, "TZ", "UTC", FALSE);
     runner->start_up = slowed(runner, FIRST_START_UP);
     runner_set_timeout(runner, limits->timeout);

@@ -34,7 +34,7 @@ void crash_debug(Crash *crash, char *const *words, char *const *environment, con
     if (!script) return;
     g_auto(GStrv) line = debugger_line(script, words, input);
     g_auto(GStrv) variables = debugger_environment(environment);
-    Launch launch = {.words = line, .environment = variables, .may_trace = true};
+    Launch launch = {.words = line, .environment = variables};
     Limits roomy = {.timeout = limits->timeout + LOADING_TIME,
                     .output = TRANSCRIPT_LIMIT,
                     .confined = limits->confined};
