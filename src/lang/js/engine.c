@@ -315,6 +315,18 @@ static bool shows_crashes(const Engine *engine, const Limits *limits, GError **e
                      engine->name);
 }
 
+/* An engine may lose features with its JIT, as JavaScriptCore does WebAssembly's SIMD. */
+static void keep_to_interpreter(Engine *engine, const Limits *limits) {
+    if (!js_engine_has_tiers(engine)) return;
+    g_autoptr(Implementation) interpreter = implementation_copy(engine->base);
+    words_append(&interpreter->flags, engine->interpreter.flags);
+    g_autofree char *script = js_dialect_probe(NULL, NULL);
+    g_autofree char *abilities = js_engine_run(engine, interpreter, limits, script, NULL);
+    JsDialect *dialect = abilities ? js_dialect_read(abilities) : NULL;
+    if (dialect) js_dialect_intersect(engine->dialect, dialect);
+    js_dialect_free(dialect);
+}
+
 bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
     if (engine->base->channel == CHANNEL_REPRL && !shows_crashes(engine, limits, error))
         return false;
@@ -325,5 +337,7 @@ bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
     probe_flags(engine, limits);
     if (engine->base->channel == CHANNEL_PROCESS && has_key(engine, "driver", "serve"))
         try_driver(engine, limits);
-    return engine->dialect || probe_dialect(engine, engine->base, limits, error);
+    if (!engine->dialect && !probe_dialect(engine, engine->base, limits, error)) return false;
+    keep_to_interpreter(engine, limits);
+    return true;
 }
