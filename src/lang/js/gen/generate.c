@@ -3,8 +3,8 @@
 
 /* One case in so many. */
 enum {
-    TAINTING_CASES = 8, /* may change built-ins, which costs a realm */
-    LONG_CASES = 16,    /* is long although the others are short */
+    TAINTING_CASES = 10, /* may change built-ins, which costs a realm */
+    LONG_CASES = 24,     /* is long although the others are short */
 };
 
 static const struct {

@@ -1,0 +1,60 @@
+"""What real engines make of generated cases, when only crashes count."""
+import re
+
+import pytest
+
+# These rules write invalid code, or throw, on purpose.
+MEANT_TO_FAIL = re.compile(r"damage|^risk/|^misfit/|^thrower/")
+
+
+def campaign(quarrel, shell, cases, *options):
+    quarrel("fuzz", "js", "-t", shell, "--no-compare-jit", "-j", 1, "--seed", 1, "--timeout", 20,
+            "--cases", cases, *options, status=(0, 1))
+    return quarrel.stats()
+
+
+def generated(quarrel, shell, *options):
+    quarrel("gen", "js", "-t", shell, "--no-compare-jit", "--seed", 1, "--cases", 400, "-o", shell,
+            *options)
+    return [path.read_text() for path in (quarrel.folder / shell).iterdir()]
+
+
+def test_cases_run_and_no_rule_always_fails(quarrel):
+    stats = campaign(quarrel, "js102", 12000)
+    assert stats["compiled"] > 0.99 * stats["cases"]
+    assert stats["clean"] > 0.85 * stats["cases"]
+    assert stats["bytes"] > 300 * stats["cases"]
+    assert stats["timeouts"] == 0
+
+    tried = {name: rule for name, rule in stats["rules"].items() if rule["chosen"] >= 8}
+    assert len(tried) > 1000
+    assert [name for name, rule in tried.items()
+            if rule["failed"] > 0.6 * rule["chosen"] and not MEANT_TO_FAIL.search(name)] == []
+
+
+@pytest.mark.parametrize("shell", ["duk", "mujs"])
+def test_an_es5_engine_gets_what_it_can_compile(quarrel, shell):
+    stats = campaign(quarrel, shell, 600, "--without", "built-in-changes,damage")
+    assert stats["compiled"] > 0.97 * stats["cases"]
+    assert stats["clean"] > 0.85 * stats["cases"]
+
+
+def test_syntax_and_built_ins_follow_the_probe(quarrel):
+    new, old = ("".join(generated(quarrel, shell, "--without", "damage,scoping"))
+                for shell in ("js102", "mujs"))
+    for text in ("=>", "class ", "function*", "await ", "new Map(", "Symbol.", "minorgc("):
+        assert text in new
+        assert text not in old
+
+
+def test_most_cases_have_no_try(quarrel):
+    cases = generated(quarrel, "js102")
+    assert sum("try" in case for case in cases) < len(cases) / 2
+
+
+def test_groups_are_switched_by_name(quarrel):
+    text = "".join(generated(quarrel, "js102", "--only", "classes"))
+    assert "class " in text
+    assert "function*" not in text
+    refusal = quarrel("gen", "js", "-t", "js102", "--without", "clases", "-o", "none", status=2)
+    assert "'clases'" in refusal.stderr and "classes" in refusal.stderr
