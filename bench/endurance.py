@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""One long campaign: memory, descriptors and rate in its first and last tenths, and disk use.
+"""One long campaign: memory, descriptors and rate early and late, and disk use.
 
     bench/endurance.py --seconds 3600 -- pickle
 """
@@ -13,14 +13,17 @@ import measure
 PROGRESS = re.compile(r"^([\d,]+) cases in (?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?", re.MULTILINE)
 
 
-def rates(output: str) -> tuple[float, float]:
-    """Cases a second in the first tenth of the run and in the last, from its progress lines."""
+def rates(cost: measure.Cost) -> tuple[float, float]:
+    """Cases a CPU-second in the first fifth of the run and in the last, from its progress lines."""
+    def cpu_at(wall: int) -> float:
+        return min(cost.clock, key=lambda sample: abs(sample[0] - wall))[1]
+
     points = [(int(cases.replace(",", "")), int(h or 0) * 3600 + int(m or 0) * 60 + int(s or 0))
-              for cases, h, m, s in PROGRESS.findall(output)]
+              for cases, h, m, s in PROGRESS.findall(cost.output)]
     cases, end = points[-1]
-    early = next(point for point in points if point[1] >= end / 10)
-    late = next(point for point in reversed(points) if point[1] <= end * 9 / 10)
-    return early[0] / early[1], (cases - late[0]) / (end - late[1])
+    early = next(point for point in points if point[1] >= end / 5)
+    late = next(point for point in reversed(points) if point[1] <= end * 4 / 5)
+    return early[0] / cpu_at(early[1]), (cases - late[0]) / (cpu_at(end) - cpu_at(late[1]))
 
 
 def main() -> None:
@@ -38,8 +41,8 @@ def main() -> None:
     for name, samples in ("memory, MB", run.cost.own_memory), ("descriptors", run.cost.descriptors):
         print(f"{name}: {statistics.median(samples[tenth:2 * tenth]):.0f} early, "
               f"{statistics.median(samples[-tenth:]):.0f} late")
-    early, late = rates(run.cost.output)
-    print(f"cases a second: {early:,.0f} early, {late:,.0f} late ({late / early:.2f}x)")
+    early, late = rates(run.cost)
+    print(f"cases a CPU-second: {early:,.0f} early, {late:,.0f} late ({late / early:.2f}x)")
     print(f"{run.stats['cases']:,} cases in {run.cost.cpu:.0f} CPU-seconds; {disk / 1e6:.1f} MB on "
           f"disk for {len(run.findings)} findings and {run.stats['corpus']:,} corpus entries")
 

@@ -17,6 +17,7 @@ class Cost(NamedTuple):
     own_cpu: float  # without them
     own_memory: list[float]  # resident megabytes, sampled through the run
     descriptors: list[int]
+    clock: list[tuple[float, float]]  # wall and CPU seconds at each sample
     output: str
 
 
@@ -39,9 +40,20 @@ def options(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of a process and all its descendants, living or not."""
+    try:
+        folder = pathlib.Path(f"/proc/{pid}")
+        ticks = sum(map(int, (folder / "stat").read_text().rpartition(")")[2].split()[11:15]))
+        children = " ".join(path.read_text() for path in folder.glob("task/*/children"))
+    except OSError:
+        return 0
+    return ticks / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, map(int, children.split())))
+
+
 def run(*words: object) -> Cost:
     proc = pathlib.Path("/proc")
-    memory, descriptors = [], []
+    memory, descriptors, clock = [], [], []
     with tempfile.TemporaryFile("w+") as output:
         started = time.monotonic()
         child = subprocess.Popen([str(word) for word in words], stdout=output)
@@ -50,7 +62,8 @@ def run(*words: object) -> Cost:
             if pages:
                 memory.append(pages * os.sysconf("SC_PAGE_SIZE") / 1e6)
                 descriptors.append(len(os.listdir(proc / f"{child.pid}/fd")))
-            time.sleep(min(0.001 + (time.monotonic() - started) / 200, 0.1))
+                clock.append((time.monotonic() - started, cpu_seconds(child.pid)))
+            time.sleep(min(0.001 + (time.monotonic() - started) / 200, 0.5))
         wall = time.monotonic() - started
         ticks = (proc / f"{child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
         _, status, usage = os.wait4(child.pid, 0)
@@ -60,7 +73,7 @@ def run(*words: object) -> Cost:
         output.seek(0)
         return Cost(wall, usage.ru_utime + usage.ru_stime,
                     sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), memory, descriptors,
-                    output.read())
+                    clock, output.read())
 
 
 def fuzz(quarrel: pathlib.Path, *arguments: object, folder: pathlib.Path | None = None) -> Campaign:
