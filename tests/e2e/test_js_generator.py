@@ -14,7 +14,7 @@ def campaign(quarrel, shell, cases, *options):
 
 
 def generated(quarrel, shell, *options):
-    quarrel("gen", "js", "-t", shell, "--no-compare-jit", "--seed", 1, "--cases", 400, "-o", shell,
+    quarrel("gen", "js", "-t", shell, "--no-compare-jit", "--seed", 1, "--cases", 1000, "-o", shell,
             *options)
     return [path.read_text() for path in (quarrel.folder / shell).iterdir()]
 
@@ -26,10 +26,10 @@ def test_cases_run_and_no_rule_always_fails(quarrel):
     assert stats["bytes"] > 300 * stats["cases"]
     assert stats["timeouts"] == 0
 
-    tried = {name: rule for name, rule in stats["rules"].items() if rule["chosen"] >= 8}
+    tried = {name: rule for name, rule in stats["rules"].items() if rule["chosen"] >= 12}
     assert len(tried) > 1000
     assert [name for name, rule in tried.items()
-            if rule["failed"] > 0.6 * rule["chosen"] and not MEANT_TO_FAIL.search(name)] == []
+            if rule["failed"] > 0.5 * rule["chosen"] and not MEANT_TO_FAIL.search(name)] == []
 
 
 @pytest.mark.parametrize("shell", ["duk", "mujs"])
@@ -42,7 +42,7 @@ def test_an_es5_engine_gets_what_it_can_compile(quarrel, shell):
 def test_syntax_and_built_ins_follow_the_probe(quarrel):
     new, old = ("".join(generated(quarrel, shell, "--without", "damage,scoping"))
                 for shell in ("js102", "mujs"))
-    for text in ("=>", "class ", "function*", "await ", "new Map(", "Symbol.", "minorgc("):
+    for text in ("=>", "class ", "function*", "await ", "new Map(", "Symbol.", ".fill(", ".repeat(", "minorgc("):
         assert text in new
         assert text not in old
 

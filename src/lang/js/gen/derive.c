@@ -1,5 +1,5 @@
-/* What follows from the rows once all are read: the order of types, the menus that are made from
- * other menus, and which menus can nest. */
+/* What follows from the rows once all are read: the order of types, the methods that rules call,
+ * the menus that are made from other menus, and which menus can nest. */
 #include "lang/js/gen/grammar.h"
 
 static void mark_above(Symbol *type, const Symbol *above) {
@@ -61,6 +61,20 @@ static void offer_values(Grammar *grammar, const Symbol *type) {
         template_parse(grammar, grammar_symbol(grammar, "value"), template)->weight = weight;
 }
 
+/* What is called on a literal or on the result of a call is taken for a method of one of these, if
+ * other rules know one of that name. */
+static void require_methods(const Grammar *grammar, const Rule *rule) {
+    static const char *const holders[] = {"Array.prototype.", "String.prototype.",
+                                          "DataView.prototype.", "Promise."};
+    for (guint i = 0; i < rule->members->len; i++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(holders); k++) {
+            g_autofree char *path = g_strconcat(holders[k], rule->members->pdata[i], NULL);
+            char *listed = g_hash_table_lookup(grammar->listed, path);
+            if (listed) g_ptr_array_add(rule->has, listed);
+        }
+    }
+}
+
 static bool has_nesting_part(const Symbol *symbol) {
     for (guint r = 0; r < symbol->rules->len; r++) {
         const Rule *rule = symbol_rule(symbol, r);
@@ -93,6 +107,9 @@ void grammar_derive(Grammar *grammar) {
     order_types(grammar);
     for (guint i = 0, count = grammar->symbols->len; i < count; i++) {
         const Symbol *symbol = grammar->symbols->pdata[i];
+        for (guint row = 0; row < symbol->rules->len; row++)
+            if (symbol_rule(symbol, row)->owner == symbol)
+                require_methods(grammar, symbol_rule(symbol, row));
         if (symbol->is_type || symbol == grammar->statement) index_uses(grammar, symbol);
         if (symbol->is_type) offer_values(grammar, symbol);
     }

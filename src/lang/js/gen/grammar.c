@@ -69,13 +69,13 @@ static void declare_type(Grammar *grammar, char **words) {
         while (*++words) g_ptr_array_add(type->parents, grammar_symbol(grammar, *words));
 }
 
-/* feature NAME [TELL...] : CODE. In a tell-tale text, _ stands for a space. */
+/* feature NAME [TELL...] : CODE. In a tell-tale text, ~ stands for a space. */
 static void declare_feature(Grammar *grammar, const char *line) {
     const char *code = strstr(line, " : ");
     if (!code) g_error("a feature without code: %s", line);
     g_auto(GStrv) words = words_of(line, code - line);
     Feature feature = {keep(words[1]), keep(code + 3), g_strdupv(words + 2)};
-    for (char **tell = feature.tells; *tell; tell++) g_strdelimit(*tell, "_", ' ');
+    for (char **tell = feature.tells; *tell; tell++) g_strdelimit(*tell, "~", ' ');
     g_array_append_val(grammar->features, feature);
 }
 

@@ -46,6 +46,7 @@ typedef struct {
     uint64_t needs;      /* its own NEED_ bits */
     GPtrArray *has;      /* the features, built-ins and group that it uses */
     GPtrArray *lacks;    /* those that rule it out */
+    GPtrArray *members;  /* the names after a dot whose object is not known */
     const char *settled; /* the feature without which it is loose, or NULL */
     GArray *parts;       /* Part */
     bool loose;          /* as an operand, it needs parentheses */

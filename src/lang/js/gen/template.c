@@ -63,7 +63,10 @@ static const char *note_word(Parser *parser, const char *word, bool is_member) {
         require(parser, word);
         return g_ascii_isupper(*word) || *word == '$' ? word : NULL;
     }
-    if (!parser->receiver) return NULL;
+    if (!parser->receiver) {
+        g_ptr_array_add(parser->rule->members, (char *)word);
+        return NULL;
+    }
     bool on_instance = g_str_has_suffix(parser->receiver, ".prototype");
     if (on_instance && g_strv_contains(own_properties, word)) return NULL;
     g_autofree char *joined = g_strjoin(".", parser->receiver, word, NULL);
@@ -270,6 +273,7 @@ static Rule *parse_rule(const Parser *outer, Symbol *owner, const char *template
                    .owner = owner,
                    .has = g_ptr_array_new(),
                    .lacks = g_ptr_array_new(),
+                   .members = g_ptr_array_new(),
                    .parts = g_array_new(false, false, sizeof(Part))};
     g_ptr_array_add(owner->rules, rule);
     Parser parser = {outer->grammar,   rule,        rule->template, outer->receiver,
