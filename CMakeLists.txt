@@ -32,6 +32,7 @@ target_compile_options(core PUBLIC ${WARNINGS} "${SANITIZERS}")
 target_link_options(core PUBLIC "${SANITIZERS}")
 target_link_libraries(core PUBLIC PkgConfig::LIBRARIES javascript_grammar m)
 embed_assets(core)
+add_dependencies(core quarrel_pickle)
 
 file(GLOB COMMANDS CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(quarrel ${COMMANDS})

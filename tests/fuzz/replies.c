@@ -1,0 +1,43 @@
+/* What drivers answer, judged by each language. An input is a case and then each side's answer,
+ * with a form feed between them. */
+#include "harness.h"
+
+static void take_part(const uint8_t **data, const uint8_t *end, GString *part) {
+    const uint8_t *stop = memchr(*data, '\f', end - *data);
+    g_string_append_len(part, (const char *)*data, (stop ? stop : end) - *data);
+    *data = stop ? stop + 1 : end;
+}
+
+static void describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict) {
+    g_autoptr(Finding) finding = finding_new();
+    finding->key = g_strdup(verdict->key->str);
+    finding->title = g_strdup(verdict->key->str);
+    panel->language->describe(panel, hearing, verdict, finding);
+}
+
+static void judge(bool is_pickle, const uint8_t *data, const uint8_t *end) {
+    const Panel *panel = harness_panel(is_pickle);
+    g_auto(Case) test;
+    case_init(&test);
+    take_part(&data, end, test.text);
+    Outcome outcomes[SIDES_MAX];
+    Hearing hearing = {&test, (Implementation *const *)panel->implementations->pdata, outcomes,
+                       panel->implementations->len};
+    for (size_t side = 0; side < hearing.count; side++) {
+        outcome_init(&outcomes[side]);
+        outcomes[side].end = END_CLEAN;
+        take_part(&data, end, outcomes[side].output);
+    }
+    g_auto(Verdict) verdict;
+    verdict_init(&verdict);
+    panel->language->compare(panel, &hearing, &verdict);
+    /* Describing a JavaScript finding runs engines. */
+    if (is_pickle && verdict_is_finding(&verdict)) describe(panel, &hearing, &verdict);
+    for (size_t side = 0; side < hearing.count; side++) outcome_clear(&outcomes[side]);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    judge(true, data, data + size);
+    judge(false, data, data + size);
+    return 0;
+}
