@@ -62,4 +62,7 @@ typedef struct {
 
     /* Optional. Lays the result out to be read; it is kept only if it is still interesting. */
     void (*format)(const GString *text, GString *formatted);
+
+    /* Optional. Candidates with more than the best so far are dropped, to save their timeouts. */
+    unsigned (*count_endless_loops)(const GString *text);
 } Syntax;

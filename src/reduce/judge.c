@@ -17,6 +17,7 @@ struct Judge {
     const Reducer *reducer;
     GHashTable *fates; /* hash -> Interest; INTEREST_NO while it waits in a lane */
     bool must_parse;
+    unsigned endless_loops; /* in the best so far */
     Lane *lanes;
     unsigned lane_count, waiting;
     GMutex lock;
@@ -88,10 +89,16 @@ void judge_free(Judge *judge) {
     g_free(judge);
 }
 
+static unsigned count_endless_loops(const Judge *judge, const GString *text) {
+    const Syntax *syntax = judge->reducer->syntax;
+    return judge->must_parse && syntax->count_endless_loops ? syntax->count_endless_loops(text) : 0;
+}
+
 bool judge_admit(Judge *judge, const GString *text) {
     const Syntax *syntax = judge->reducer->syntax;
     remember(judge, text, INTEREST_YES);
     if (!judge->must_parse) judge->must_parse = syntax && syntax->parses && syntax->parses(text);
+    judge->endless_loops = count_endless_loops(judge, text);
     return judge->must_parse;
 }
 
@@ -103,10 +110,10 @@ Interest judge_offer(Judge *judge, const GString *candidate) {
     void *key = key_of(candidate), *fate;
     if (g_hash_table_lookup_extended(judge->fates, key, NULL, &fate)) return GPOINTER_TO_INT(fate);
     g_hash_table_insert(judge->fates, key, GINT_TO_POINTER(INTEREST_NO));
-    if (!judge->must_parse || judge->reducer->syntax->parses(candidate)) {
-        GString *copy = g_string_truncate(judge->lanes[judge->waiting++].candidate, 0);
-        g_string_append_len(copy, candidate->str, candidate->len);
-    }
+    if (judge->must_parse && !judge->reducer->syntax->parses(candidate)) return INTEREST_NO;
+    if (count_endless_loops(judge, candidate) > judge->endless_loops) return INTEREST_NO;
+    GString *copy = g_string_truncate(judge->lanes[judge->waiting++].candidate, 0);
+    g_string_append_len(copy, candidate->str, candidate->len);
     return INTEREST_NO;
 }
 

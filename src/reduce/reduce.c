@@ -21,6 +21,7 @@ static GArray *steps_of(const Pass *passes, bool quick, bool cosmetic) {
  * breaks off and lets the next steps try, since they may remove in one go what it is picking at. */
 static bool advance(Reduction *reduction, GArray *steps) {
     bool improved = false, unfinished = true;
+    judge_admit(reduction->judge, reduction->text);
     while (unfinished && !improved) {
         unfinished = false;
         for (guint i = 0; i < steps->len && !reduction->gave_up; i++) {
@@ -65,7 +66,6 @@ static void shrink(Reduction *reduction) {
     g_autoptr(GArray) cosmetic = steps_of(passes, reducer->quick, true);
     g_autoptr(GArray) generic = steps_of(generic_passes, reducer->quick, false);
     for (bool again = true; again;) {
-        judge_admit(reduction->judge, reduction->text);
         while (exhaust(reduction, own)) continue;
         exhaust(reduction, cosmetic);
         bool parses = judge_admit(reduction->judge, reduction->text);

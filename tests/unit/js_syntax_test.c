@@ -140,6 +140,7 @@ TEST(proposals) {
         {"for (var i = 0; i < 3000; i++);", "for (var i = 0; i < 1000; i++);"},
         {"eval('a(\\'b\\'); c()')", "a('b'); c();"},
         {"run(\"a(\\\"b\\\"); c()\", 1)", "run(\"c()\", 1)"},
+        {"var s = f(a.b) + 1; g(s); print(s)", "print(a.b); g(s)"},
         {"/a(?:b|c)+[de]/gi", "/a[de]/gi"},
         {"a['b']", "a.b"},
         {"f.call(a, b)", "f(b)"},
@@ -153,11 +154,21 @@ TEST(proposals) {
             fail_msg("%s does not become %s", rows[i][0], rows[i][1]);
 }
 
-TEST(no_proposal_makes_a_plain_loop_endless) {
-    assert_false(proposes("for (i = 0; i < 9; i++);", "for (i = 0; i < 9; i);"));
-    assert_false(proposes("for (i = 0; i < 9; i++);", "for (i = 0; 9; i++);"));
-    assert_false(proposes("for (i = 0; i < 9; i++);", "for (i = 0; 0 < 9; i++);"));
-    assert_false(proposes("while (i < 9) { i++ }", "while (i < 9) {}"));
+TEST(endless_loops) {
+    const char *const ending_then_endless[][2] = {
+        {"for (i = 0; i < 9; i++);", "for (i = 0; i < 9; i) f();"},
+        {"for (i = 0; i < 9; i += 2);", "for (i = 0; i < 9; i = 2);"},
+        {"for (; i < f(a); i++);", "for (; 0 < f(a); i++);"},
+        {"while (a.length < 9) a.push(0)", "while (a.length < 9) [].push(0)"},
+        {"while (a) a = a.next", "while (a) b = a.next"},
+        {"do f(); while (a)", "do print(a); while (a)"},
+        {"for (;;) if (a) break", "for (;;) if (a);"},
+        {"while (0);", "while (1);"},
+    };
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(ending_then_endless); i++) {
+        g_autoptr(GString) text = g_string_new(ending_then_endless[i / 2][i % 2]);
+        if (js_syntax.count_endless_loops(text) != i % 2) fail_msg("misjudged: %s", text->str);
+    }
 }
 
 static Interest has_needle(void *runs, G_GNUC_UNUSED unsigned lane, const GString *text) {
@@ -229,7 +240,7 @@ int main(void) {
         cmocka_unit_test(early_errors),
         cmocka_unit_test(layout),
         cmocka_unit_test(proposals),
-        cmocka_unit_test(no_proposal_makes_a_plain_loop_endless),
+        cmocka_unit_test(endless_loops),
         cmocka_unit_test(deep_nesting_takes_few_runs),
         cmocka_unit_test(random_scraps_of_code_reduce),
     };

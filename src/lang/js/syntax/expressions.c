@@ -1,7 +1,9 @@
 /* Passes over expressions: one gives way to a constant, or to an expression inside it. */
 #include "lang/js/syntax/passes.h"
 
-enum { DEEP_NODES_MAX = 48 };
+#include <string.h>
+
+enum { DEEP_NODES_MAX = 48, JOINED_TESTS_MAX = 4 };
 
 /* Parentheses are changed along with what they hold, unless they belong to a statement. */
 static bool is_grouping(const JsNode *node) {
@@ -19,19 +21,19 @@ static bool is_place(const JsNode *node) {
            js_parent(node)->kind != NODE_OTHER && (node->size > 1 || !js_is_target(node));
 }
 
-static bool is_loop_test(const JsNode *node) {
-    node = js_parenthesized(node);
-    return js_is_loop(js_parent(node)) && node->role == ROLE_CONDITION;
+static bool is_logical(const JsTree *tree, const JsNode *node) {
+    if (node->kind != NODE_BINARY || node->size == 1) return false;
+    const char *after = tree->text->str + node[1].end;
+    after += strspn(after, " \t\r\n");
+    return g_str_has_prefix(after, "&&") || g_str_has_prefix(after, "||");
 }
 
-/* Changing a loop's step or counter would only make it endless. */
-static bool steers_loop(const JsNode *node) {
-    const JsNode *parent = js_parent(node);
-    if (node->role == ROLE_INCREMENT || parent->role == ROLE_INCREMENT)
-        return js_unparenthesized(node)->kind != NODE_SEQUENCE;
-    return is_loop_test(parent) && node->role == ROLE_LEFT &&
-           (node->kind == NODE_IDENTIFIER || node->kind == NODE_MEMBER ||
-            node->kind == NODE_UPDATE);
+/* A loop's condition, or one of the few that it joins. A part of a comparison might stay true. */
+static bool is_loop_test(const JsTree *tree, const JsNode *node) {
+    node = js_parenthesized(node);
+    for (int i = 0; i < JOINED_TESTS_MAX && is_logical(tree, js_parent(node)); i++)
+        node = js_parenthesized(js_parent(node));
+    return js_is_loop(js_parent(node)) && node->role == ROLE_CONDITION;
 }
 
 static bool is_callee(const JsNode *place) {
@@ -47,7 +49,9 @@ static void propose_hoist(const Rewrite *r, const JsNode *place, const JsNode *v
     value = js_unparenthesized(value);
     bool is_inert = value->size == 1 || js_is_primitive(value);
     if (is_inert && js_parent(place)->kind == NODE_EXPRESSION_STATEMENT) return;
-    if (js_is_primitive(value) && (is_callee(place) || js_node_is(r->tree, value, "0"))) return;
+    if (js_is_primitive(value) &&
+        (is_callee(place) || is_loop_test(r->tree, place) || js_node_is(r->tree, value, "0")))
+        return;
     if (js_is_target(place) && value->kind != NODE_IDENTIFIER && value->kind != NODE_MEMBER &&
         value->kind != NODE_SUBSCRIPT)
         return;
@@ -91,10 +95,10 @@ void js_hoist_expressions(const Rewrite *r) {
     g_autoptr(GPtrArray) places = js_outermost_first(r->tree, is_place);
     for (guint i = 0; i < places->len; i++) {
         const JsNode *place = places->pdata[i];
-        if (steers_loop(place)) continue;
         if (may_be_constant(place) && place->role != ROLE_OBJECT) js_propose(r, place, "0");
         if (place->kind == NODE_MEMBER) make_global(r, place);
-        if (!is_loop_test(place) || place->kind != NODE_BINARY) hoist_operands(r, place);
+        if (!is_loop_test(r->tree, place) || is_logical(r->tree, js_unparenthesized(place)))
+            hoist_operands(r, place);
     }
 }
 
@@ -103,7 +107,7 @@ void js_hoist_deeply(const Rewrite *r) {
     g_autoptr(GPtrArray) places = js_outermost_first(r->tree, is_place);
     for (guint i = 0; i < places->len; i++) {
         const JsNode *place = places->pdata[i];
-        if (place->size > DEEP_NODES_MAX || steers_loop(place) || is_loop_test(place)) continue;
+        if (place->size > DEEP_NODES_MAX || is_loop_test(r->tree, place)) continue;
         for (const JsNode *node = place + 1; node < place + place->size; node++)
             if (is_place(node) && !is_callee(node)) propose_hoist(r, place, node);
     }
@@ -115,7 +119,7 @@ void js_substitute_constants(const Rewrite *r) {
     g_autoptr(GPtrArray) places = js_outermost_first(r->tree, is_place);
     for (guint i = 0; i < places->len; i++) {
         const JsNode *place = places->pdata[i];
-        if (!may_be_constant(place) || steers_loop(place) || is_loop_test(place)) continue;
+        if (!may_be_constant(place) || is_loop_test(r->tree, place)) continue;
         if (place->role == ROLE_OBJECT) {
             js_propose(r, place, "[]");
             js_propose(r, place, "\"\"");

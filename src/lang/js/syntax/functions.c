@@ -8,10 +8,6 @@ typedef struct {
     bool is_recursive;
 } Callee;
 
-static bool contains(const JsNode *outer, const JsNode *node) {
-    return node >= outer && node < outer + outer->size;
-}
-
 /* False unless the function is called, and used in no other way. */
 static bool find_calls(const Rewrite *r, Callee *callee) {
     const JsNode *function = callee->function, *call = js_call_of(function);
@@ -27,7 +23,7 @@ static bool find_calls(const Rewrite *r, Callee *callee) {
     for (guint i = 0; i < variable->mentions->len; i++) {
         const JsNode *mention = js_mention(variable, i);
         if (mention == variable->declaration) continue;
-        if (contains(function, mention))
+        if (js_contains(function, mention))
             callee->is_recursive = true;
         else if ((call = js_call_of(mention)))
             g_ptr_array_add(callee->calls, (void *)call);
@@ -133,7 +129,7 @@ static void inline_expression(const Rewrite *r, const Callee *callee, const JsNo
     for (guint i = 0; i < callee->calls->len; i++) {
         const JsNode *call = callee->calls->pdata[i];
         if (js_length(call) > INLINED_BYTES_MAX) return;
-        if (i && contains(callee->calls->pdata[i - 1], call)) return;
+        if (i && js_contains(callee->calls->pdata[i - 1], call)) return;
     }
     js_begin(r);
     if (callee->definition) js_remove(r, callee->definition);
@@ -160,7 +156,7 @@ static void inline_statements(const Rewrite *r, const Callee *callee, const JsNo
     if (!last || js_length(call) > INLINED_BYTES_MAX) return;
     while (statement->up && (!js_is_statement(statement) || statement->role == ROLE_INITIALIZER))
         statement = js_parent(statement);
-    if (callee->definition && contains(statement, callee->definition)) return;
+    if (callee->definition && js_contains(statement, callee->definition)) return;
     bool braced = !js_holds_statements(js_parent(statement));
     const JsNode *result = last->kind == NODE_RETURN ? js_first_child(last) : NULL;
     g_autoptr(GString) code = g_string_new(braced ? "{" : "");
@@ -205,7 +201,7 @@ static bool is_unread(const Rewrite *r, const JsNode *parameter) {
 static void delete_with_arguments(const Rewrite *r, const Callee *callee) {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     for (guint i = 0; i < callee->calls->len; i++) {
-        if (i && contains(callee->calls->pdata[i - 1], callee->calls->pdata[i])) return;
+        if (i && js_contains(callee->calls->pdata[i - 1], callee->calls->pdata[i])) return;
         g_ptr_array_add(arguments, (void *)first_argument(callee->calls->pdata[i]));
     }
     for (const JsNode *p = first_parameter(callee->function); p && p->role != ROLE_PARAMETER;

@@ -33,6 +33,9 @@ void js_print_instead(const Rewrite *r);
 void js_inline_calls(const Rewrite *r);
 void js_delete_parameters(const Rewrite *r);
 
+/* printing.c */
+void js_print_earlier(const Rewrite *r);
+
 /* literals.c */
 void js_simplify_literals(const Rewrite *r);
 void js_shorten_strings(const Rewrite *r);

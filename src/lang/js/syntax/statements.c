@@ -3,29 +3,11 @@
 
 #include <string.h>
 
-static bool has_effects(const JsNode *root) {
-    JS_EACH_NODE (node, root)
-        if (node->kind == NODE_CALL || node->kind == NODE_UPDATE || node->kind == NODE_ASSIGNMENT ||
-            node->kind == NODE_COMPOUND_ASSIGNMENT)
-            return true;
-    return false;
-}
-
-/* Without such a statement its loop would never end, and the test would wait for its timeout. */
-static bool drives_loop(const JsNode *statement) {
-    const JsNode *parent = js_parent(statement);
-    if (parent->kind == NODE_BLOCK && statement->size + 1 == parent->size)
-        parent = js_parent(parent);
-    if (parent->kind != NODE_WHILE && parent->kind != NODE_DO) return false;
-    const JsNode *condition = js_child(parent, ROLE_CONDITION);
-    return condition && !has_effects(condition) && !js_is_primitive(js_unparenthesized(condition));
-}
-
 static bool is_deletable(const JsNode *node) {
     const JsNode *parent = js_parent(node);
     if (parent->kind == NODE_CLASS_BODY || parent->kind == NODE_SWITCH_BODY) return true;
     if (node->kind == NODE_OTHER) return js_holds_statements(parent);
-    if (!js_is_statement(node) || drives_loop(node)) return false;
+    if (!js_is_statement(node)) return false;
     if (js_holds_statements(parent)) return true;
     return node->kind != NODE_BLOCK && node->kind != NODE_EMPTY && node->role != ROLE_INITIALIZER &&
            parent->kind != NODE_EXPORT;

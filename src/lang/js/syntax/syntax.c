@@ -3,37 +3,53 @@
 #include "lang/js/syntax/syntax.h"
 
 #include "lang/js/syntax/format.h"
+#include "lang/js/syntax/loops.h"
 #include "lang/js/syntax/passes.h"
 #include "lang/js/syntax/validity.h"
 
+/* The latest text that passes worked on, and the latest candidate, which may be their next. */
 typedef struct {
-    JsTree *tree;
-    JsScopes *scopes;
-} Subject;
+    JsTree *subject, *candidate;
+    JsScopes *scopes; /* of the subject */
+} Cache;
 
-static void subject_free(void *data) {
-    Subject *subject = data;
-    js_scopes_free(subject->scopes);
-    js_tree_free(subject->tree);
-    g_free(subject);
+static void cache_free(void *data) {
+    Cache *cache = data;
+    g_clear_pointer(&cache->scopes, js_scopes_free);
+    g_clear_pointer(&cache->subject, js_tree_free);
+    g_clear_pointer(&cache->candidate, js_tree_free);
+    g_free(cache);
 }
 
-/* Most passes find nothing, and leave the same text to the next. */
-static const Subject *subject_of(const GString *text) {
-    static GPrivate latest = G_PRIVATE_INIT(subject_free);
-    Subject *subject = g_private_get(&latest);
-    if (subject && g_string_equal(subject->tree->text, text)) return subject;
-    subject = g_new(Subject, 1);
-    subject->tree = js_tree_parse(text->str, text->len);
-    subject->scopes = js_scopes_new(subject->tree);
-    g_private_replace(&latest, subject);
-    return subject;
+static Cache *cache_get(void) {
+    static GPrivate key = G_PRIVATE_INIT(cache_free);
+    if (!g_private_get(&key)) g_private_set(&key, g_new0(Cache, 1));
+    return g_private_get(&key);
+}
+
+static const JsTree *tree_of(const GString *text) {
+    Cache *cache = cache_get();
+    if (cache->subject && g_string_equal(cache->subject->text, text)) return cache->subject;
+    if (cache->candidate && g_string_equal(cache->candidate->text, text)) return cache->candidate;
+    g_clear_pointer(&cache->candidate, js_tree_free);
+    return cache->candidate = js_tree_parse(text->str, text->len);
+}
+
+static Rewrite rewrite_of(const GString *text, Edits *edits) {
+    Cache *cache = cache_get();
+    if (tree_of(text) != cache->subject) {
+        g_clear_pointer(&cache->scopes, js_scopes_free);
+        g_clear_pointer(&cache->subject, js_tree_free);
+        cache->subject = g_steal_pointer(&cache->candidate);
+        cache->scopes = js_scopes_new(cache->subject);
+    }
+    return (Rewrite){cache->subject, cache->scopes, edits};
 }
 
 #define PASS(name)                                                                                 \
     static void name(const GString *text, Edits *edits) {                                          \
-        const Subject *subject = subject_of(text);                                                 \
-        js_##name(&(Rewrite){subject->tree, subject->scopes, edits});                              \
+        Rewrite rewrite = rewrite_of(text, edits);                                                 \
+        js_##name(&rewrite);                                                                       \
     }
 
 PASS(collapse_nesting)
@@ -48,6 +64,7 @@ PASS(inline_variables)
 PASS(inline_calls)
 PASS(reduce_quoted_code)
 PASS(delete_parameters)
+PASS(print_earlier)
 PASS(delete_options)
 PASS(simplify_literals)
 PASS(simplify_regexps)
@@ -71,6 +88,7 @@ static const Pass passes[] = {
     {"calls", inline_calls, .combines = true},
     {"code in strings", reduce_quoted_code, .combines = true},
     {"parameters", delete_parameters, .combines = true},
+    {"values to print", print_earlier, .combines = true},
     {"clauses and keywords", delete_options, .combines = true, .normalizes = true},
     {"literals", simplify_literals, .combines = true},
     {"regular expressions", simplify_regexps, .combines = true},
@@ -84,12 +102,15 @@ static const Pass passes[] = {
 };
 
 static bool parses(const GString *text) {
-    g_autoptr(JsTree) tree = js_tree_parse(text->str, text->len);
-    return js_tree_is_valid(tree);
+    return js_tree_is_valid(tree_of(text));
 }
 
 static void format(const GString *text, GString *formatted) {
-    js_format(subject_of(text)->tree, formatted);
+    js_format(tree_of(text), formatted);
 }
 
-const Syntax js_syntax = {passes, parses, format};
+static unsigned count_endless_loops(const GString *text) {
+    return js_count_endless_loops(tree_of(text));
+}
+
+const Syntax js_syntax = {passes, parses, format, count_endless_loops};

@@ -100,6 +100,10 @@ const JsNode *js_child(const JsNode *node, JsRole role);
 const JsNode *js_first_child(const JsNode *node);
 const JsNode *js_next_sibling(const JsNode *node);
 
+static inline bool js_contains(const JsNode *outer, const JsNode *node) {
+    return node >= outer && node < outer + outer->size;
+}
+
 static inline size_t js_length(const JsNode *node) {
     return node->end - node->start;
 }

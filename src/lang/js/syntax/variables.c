@@ -1,10 +1,6 @@
 /* Passes over variables: delete those that nothing reads, and put values in the place of names. */
 #include "lang/js/syntax/passes.h"
 
-static bool contains(const JsNode *outer, const JsNode *node) {
-    return node >= outer && node < outer + outer->size;
-}
-
 /* The statement or declarator whose whole job is to give `name` a value; NULL if there is none. */
 static const JsNode *definition_of(const JsNode *name) {
     const JsNode *parent = js_parent(name);
@@ -29,7 +25,7 @@ static const JsNode *value_of(const JsNode *name) {
 static bool is_unused(const JsVariable *variable) {
     const JsNode *definition = NULL;
     for (guint i = 0; i < variable->mentions->len; i++) {
-        if (definition && contains(definition, js_mention(variable, i))) continue;
+        if (definition && js_contains(definition, js_mention(variable, i))) continue;
         definition = definition_of(js_mention(variable, i));
         if (!definition) return false;
     }
@@ -46,7 +42,7 @@ void js_delete_unused(const Rewrite *r) {
         if (!is_unused(variable)) continue;
         js_begin(r);
         for (guint k = 0; k < variable->mentions->len; k++) {
-            if (definition && contains(definition, js_mention(variable, k))) continue;
+            if (definition && js_contains(definition, js_mention(variable, k))) continue;
             definition = definition_of(js_mention(variable, k));
             js_remove(r, definition);
         }
@@ -68,8 +64,8 @@ static GPtrArray *find_readers(const JsVariable *variable, guint index, bool is_
     const JsNode *definition = definition_of(js_mention(variable, index)), *next_write = NULL;
     for (guint i = is_only_write ? 0 : index + 1; i < variable->mentions->len; i++) {
         const JsNode *mention = js_mention(variable, i);
-        if (next_write && (!contains(next_write, mention) || is_write(mention))) break;
-        if (contains(definition, mention)) continue;
+        if (next_write && (!js_contains(next_write, mention) || is_write(mention))) break;
+        if (js_contains(definition, mention)) continue;
         if (is_write(mention))
             next_write = js_parent(mention);
         else if (!js_is_target(mention))
