@@ -84,3 +84,13 @@ char *text_duration(gint64 microseconds) {
     if (seconds < 3600) return g_strdup_printf("%ldm%02lds", seconds / 60, seconds % 60);
     return g_strdup_printf("%ldh%02ldm", seconds / 3600, seconds / 60 % 60);
 }
+
+const char *text_intern(const char *text) {
+    static GMutex mutex;
+    static GStringChunk *texts;
+    g_mutex_lock(&mutex);
+    if (!texts) texts = g_string_chunk_new(1 << 16);
+    const char *copy = text ? g_string_chunk_insert_const(texts, text) : NULL;
+    g_mutex_unlock(&mutex);
+    return copy;
+}

@@ -20,3 +20,7 @@ bool text_parse_size(const char *text, guint64 *bytes, GError **error);
 
 /* "45s", "3m05s", "2h10m". */
 char *text_duration(gint64 microseconds);
+
+/* One lasting copy of each text, so that pointers can be compared. GLib's own table of these leaks
+ * as it grows. */
+const char *text_intern(const char *text);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+
 static int by_line(const void *left, const void *right) {
     return (int)((const SourceFunction *)left)->line - (int)((const SourceFunction *)right)->line;
 }
@@ -35,11 +37,11 @@ static void read_record(const char *record, GArray *functions) {
     const char *file = "";
     for (GStrv line = lines; *line; line++) {
         const char *comma = strchr(*line, ',');
-        if (g_str_has_prefix(*line, "SF:")) file = g_intern_string(*line + 3);
+        if (g_str_has_prefix(*line, "SF:")) file = text_intern(*line + 3);
         if (!comma || !g_str_has_prefix(*line, "FN:")) continue;
         /* clang puts the file's name before that of a static function. */
         const char *colon = strrchr(comma, ':');
-        SourceFunction function = {file, g_intern_string((colon ? colon : comma) + 1),
+        SourceFunction function = {file, text_intern((colon ? colon : comma) + 1),
                                    strtoul(*line + 3, NULL, 10)};
         g_array_append_val(in_file, function);
     }

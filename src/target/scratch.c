@@ -4,6 +4,7 @@
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "target/warden.h"
 
 char *scratch_folder(GError **error) {
@@ -26,5 +27,5 @@ const char *scratch_asset(const char *name, GError **error) {
     bool present = g_file_test(path, G_FILE_TEST_EXISTS) ||
                    (file_make_folder(folder, error) &&
                     file_write(path, asset->text, asset->end - asset->text, error));
-    return present ? g_intern_string(path) : NULL;
+    return present ? text_intern(path) : NULL;
 }

@@ -14,6 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     g_assert(reached == size);
     harness_propose(&pickle_syntax, text);
-    g_autoptr(GString) seed = seed_prepare(text->str, text->len);
+    GString *seed = seed_prepare(text->str, text->len);
+    if (seed) g_string_free(seed, TRUE);
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/asset.h"
+#include "base/text.h"
 #include "lang/js/compare.h"
 #include "lang/js/syntax/token.h"
 
@@ -75,7 +76,7 @@ static const char *take_remarks(GString *output, const char *reason) {
     for (char *line; (line = memmem(output->str, output->len, mark, strlen(mark)));) {
         size_t length = strcspn(line, "\n");
         g_autofree char *remark = g_strndup(line + strlen(mark), length - strlen(mark));
-        if (!reason || g_str_equal(remark, JS_EXHAUSTED)) reason = g_intern_string(remark);
+        if (!reason || g_str_equal(remark, JS_EXHAUSTED)) reason = text_intern(remark);
         g_string_erase(output, line - output->str, (gssize)(length + (line[length] != '\0')));
     }
     return reason;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/asset.h"
+#include "base/text.h"
 #include "lang/js/gen/seeds/seeds.h"
 
 static const char answer_start[] = "quarrel-dialect ", answer_end[] = " end-of-dialect";
@@ -46,7 +47,7 @@ JsDialect *js_dialect_read(const char *output) {
     for (char **word = words + 1; *word; word++) {
         bool is_function = g_str_has_suffix(*word, "()");
         (*word)[strcspn(*word, "(")] = '\0';
-        char *name = (char *)g_intern_string(*word);
+        char *name = (char *)text_intern(*word);
         if (g_hash_table_add(dialect->names, name) && is_function)
             g_ptr_array_add(dialect->functions, name);
     }

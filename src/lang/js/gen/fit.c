@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 /* What a row needs if a menu in it cannot do without. */
 enum { INHERITED = NEED_UNSTABLE | NEED_LOOSE | NEED_COMPARED | NEED_TAINTS | NEED_ABSENT };
 
@@ -65,7 +67,7 @@ static BuiltIn describe_built_in(const Fit *fit, const char *path) {
     if (!prototype) return (BuiltIn){path};
     g_autofree char *owner = g_strndup(path, prototype - path);
     g_autofree char *holder = g_strconcat(owner, ".prototype", NULL);
-    BuiltIn built_in = {path, g_intern_string(owner)};
+    BuiltIn built_in = {path, text_intern(owner)};
     for (guint i = 0; i < grammar->symbols->len && !built_in.receiver; i++) {
         const Symbol *type = grammar->symbols->pdata[i];
         if (!g_strcmp0(type->prototype, holder) && fit_has(fit, type)) built_in.receiver = type;

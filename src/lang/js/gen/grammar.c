@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/asset.h"
+#include "base/text.h"
 
 static const struct {
     const char *name;
@@ -20,7 +21,7 @@ static const struct {
 };
 
 static char *keep(const char *text) {
-    return (char *)g_intern_string(text);
+    return (char *)text_intern(text);
 }
 
 Symbol *grammar_symbol(Grammar *grammar, const char *name) {

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 typedef struct {
     Grammar *grammar;
     Rule *rule;
@@ -32,7 +34,7 @@ static size_t name_length(const char *text) {
 
 static const char *intern_slice(const char *text, size_t length) {
     g_autofree char *copy = g_strndup(text, length);
-    return g_intern_string(copy);
+    return text_intern(copy);
 }
 
 static const char *read_name(Parser *parser) {
@@ -70,7 +72,7 @@ static const char *note_word(Parser *parser, const char *word, bool is_member) {
     bool on_instance = g_str_has_suffix(parser->receiver, ".prototype");
     if (on_instance && g_strv_contains(own_properties, word)) return NULL;
     g_autofree char *joined = g_strjoin(".", parser->receiver, word, NULL);
-    const char *path = g_intern_string(joined);
+    const char *path = text_intern(joined);
     require(parser, path);
     bool is_class = g_ascii_isupper(word[0]) && strpbrk(word, "aeiou");
     return is_class || g_str_equal(word, "prototype") ? path : NULL;
@@ -269,7 +271,7 @@ static void parse_directive(Parser *parser) {
 /* `outer` is what is known where the template begins. */
 static Rule *parse_rule(const Parser *outer, Symbol *owner, const char *template) {
     Rule *rule = g_new(Rule, 1);
-    *rule = (Rule){.template = g_intern_string(template),
+    *rule = (Rule){.template = text_intern(template),
                    .owner = owner,
                    .has = g_ptr_array_new(),
                    .lacks = g_ptr_array_new(),
