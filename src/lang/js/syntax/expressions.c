@@ -49,9 +49,7 @@ static void propose_hoist(const Rewrite *r, const JsNode *place, const JsNode *v
     value = js_unparenthesized(value);
     bool is_inert = value->size == 1 || js_is_primitive(value);
     if (is_inert && js_parent(place)->kind == NODE_EXPRESSION_STATEMENT) return;
-    if (js_is_primitive(value) &&
-        (is_callee(place) || is_loop_test(r->tree, place) || js_node_is(r->tree, value, "0")))
-        return;
+    if (js_is_primitive(value) && (is_callee(place) || is_loop_test(r->tree, place))) return;
     if (js_is_target(place) && value->kind != NODE_IDENTIFIER && value->kind != NODE_MEMBER &&
         value->kind != NODE_SUBSCRIPT)
         return;

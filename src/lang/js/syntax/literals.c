@@ -22,6 +22,55 @@ static void simplify_number(const Rewrite *r, const JsNode *number) {
     if (value != trunc(value)) js_propose(r, number, "0.5");
 }
 
+static bool read_integer(const JsTree *tree, const JsNode *node, gint64 *value) {
+    g_autofree char *digits = g_strndup(js_source(tree, node), js_length(node));
+    return node->kind == NODE_NUMBER &&
+           g_ascii_string_to_signed(digits, 10, 0, G_MAXINT32, value, NULL);
+}
+
+static char *fold_integers(gint64 left, char sign, gint64 right) {
+    gint64 results[] = {left + right, left - right, left * right,
+                        left | right, left & right, left ^ right};
+    const char *signs = "+-*|&^", *found = strchr(signs, sign);
+    return found && results[found - signs] >= 0
+               ? g_strdup_printf("%" G_GINT64_FORMAT, results[found - signs])
+               : NULL;
+}
+
+static char *fold_strings(const JsTree *tree, const JsNode *left, const JsNode *right) {
+    char quote = *js_source(tree, left->kind == NODE_STRING ? left : right);
+    g_autoptr(GString) joined = g_string_new_len(&quote, 1);
+    for (const JsNode *part = left; part; part = part == left ? right : NULL) {
+        bool is_string = part->kind == NODE_STRING && js_length(part) > 1;
+        if (is_string ? *js_source(tree, part) != quote : !read_integer(tree, part, &(gint64){0}))
+            return NULL;
+        g_string_append_len(joined, js_source(tree, part) + is_string,
+                            js_length(part) - 2 * is_string);
+    }
+    return g_strdup_printf("%s%c", joined->str, quote);
+}
+
+/* `6 * 7` becomes `42`, and `"a" + 1` becomes `"a1"`. */
+static void fold(const Rewrite *r, const JsNode *binary) {
+    const JsNode *left = js_child(binary, ROLE_LEFT), *right = js_child(binary, ROLE_RIGHT);
+    if (!left || !right || !js_is_primitive(left) || !js_is_primitive(right)) return;
+    g_autofree char *sign =
+        g_strstrip(g_strndup(r->tree->text->str + left->end, right->start - left->end));
+    g_autofree char *result = NULL;
+    gint64 a, b;
+    if (strlen(sign) != 1) return;
+    if (read_integer(r->tree, left, &a) && read_integer(r->tree, right, &b))
+        result = fold_integers(a, *sign, b);
+    else if (*sign == '+' && (left->kind == NODE_STRING || right->kind == NODE_STRING))
+        result = fold_strings(r->tree, left, right);
+    if (result) js_propose(r, binary, result);
+}
+
+void js_fold_constants(const Rewrite *r) {
+    JS_EACH_NODE (node, r->tree->nodes)
+        if (node->kind == NODE_BINARY) fold(r, node);
+}
+
 void js_simplify_literals(const Rewrite *r) {
     for (const JsNode *node = r->tree->nodes + r->tree->count - 1; node->up; node--) {
         if (node->kind == NODE_NUMBER) {

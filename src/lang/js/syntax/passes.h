@@ -37,6 +37,7 @@ void js_delete_parameters(const Rewrite *r);
 void js_print_earlier(const Rewrite *r);
 
 /* literals.c */
+void js_fold_constants(const Rewrite *r);
 void js_simplify_literals(const Rewrite *r);
 void js_shorten_strings(const Rewrite *r);
 void js_reduce_quoted_code(const Rewrite *r);

@@ -66,6 +66,7 @@ PASS(reduce_quoted_code)
 PASS(delete_parameters)
 PASS(print_earlier)
 PASS(delete_options)
+PASS(fold_constants)
 PASS(simplify_literals)
 PASS(simplify_regexps)
 PASS(shorten_strings)
@@ -90,6 +91,7 @@ static const Pass passes[] = {
     {"parameters", delete_parameters, .combines = true},
     {"values to print", print_earlier, .combines = true},
     {"clauses and keywords", delete_options, .combines = true, .normalizes = true},
+    {"arithmetic", fold_constants, .combines = true},
     {"literals", simplify_literals, .combines = true},
     {"regular expressions", simplify_regexps, .combines = true},
     {"strings", shorten_strings, .combines = true},
