@@ -7,11 +7,14 @@
 //   b  a realm of its own, which need not have the shell's functions
 // The reply is the token and a colon, what the case printed, then the token and a status letter.
 /* global host, global */
+"use strict"; // else a case could reach these functions as its `caller`
 var CASES_A_REALM = 50, OUTPUT_LIMIT = 1 << 20, QUIT = {};
 
 // In a shell without realms, cases can replace any built-in.
 var parse = JSON.parse, toText = String, Compile = Function, exhaustion = host.exhaustion;
 var realm = null, uses = 0, source = "", output = "", original = Object.create(null);
+
+var remove = Compile("o, k", "if (!delete o[k]) o[k] = undefined"); // not strict, so it cannot throw
 
 function record(first) {
   if (output.length > OUTPUT_LIMIT) return;
@@ -34,8 +37,7 @@ function newRealm(bare) {
 
 // The next best thing to a new realm.
 function tidy() {
-  for (var name in global)
-    if (!(name in original) && !delete global[name]) global[name] = undefined;
+  for (var name in global) if (!(name in original)) remove(global, name);
 }
 
 function statusOf(error) {
@@ -78,6 +80,7 @@ function run(mode) {
 
 function reply(mode, status) {
   if (output.length > OUTPUT_LIMIT) status = "x";
+  if (host.realm) output = output.replace(/\0/g, "\\0"); // SpiderMonkey prints up to the first
   if (mode !== "s") realm = null;
   if (!host.realm && realm) tidy();
   if (!host.realm && !realm) status = {c: "C", t: "T", s: "S", x: "X"}[status];

@@ -119,8 +119,13 @@ static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **
 static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError **error) {
     make_room(trial, docket->count);
     trial->venue = docket->venue;
-    for (size_t side = 0; side < trial->sides; side++)
-        if (!hear_side(trial, docket, side, error)) return false;
+    Docket rest = *docket;
+    for (size_t side = 0; side < trial->sides; side++) {
+        if (!hear_side(trial, &rest, side, error)) return false;
+        /* A cut that made an endless loop need not cost every side its process. */
+        if (docket->kind == REQUEST_ISOLATE && trial->outcomes[side].end == END_HUNG)
+            rest.sides = 1U << side;
+    }
     for (size_t i = 0; i < docket->count; i++) trial_judge(trial, docket->cases, i, &verdicts[i]);
     return true;
 }

@@ -1,11 +1,211 @@
-/* What a reduced case is about. */
+/* Whatever is left in a reduced case is needed, but most of it only sets the scene or shows the
+ * result. The culprit is the most telling thing there: rare syntax before a built-in, a built-in
+ * before the everyday ones, and those before an operator. Of equals, the one that runs first. */
+#include <string.h>
+
+#include "base/text.h"
 #include "lang/js/compare.h"
 #include "lang/js/syntax/tree.h"
 
-char *js_culprit(const GString *text, G_GNUC_UNUSED bool across_engines) {
+typedef enum { NOTHING, SCAFFOLD, OPERATOR, EVERYDAY, COMMON, BUILT_IN, RARE } Weight;
+
+/* Between tiers the fault lies in what runs often, not in what prepares it. */
+enum { HOT_BONUS = 2 };
+
+typedef struct {
+    const char *name; /* interned or constant */
+    Weight weight;
+} Clue;
+
+typedef struct {
+    const char *pattern; /* of the whole name */
+    Clue clue;           /* without a name, it keeps its own */
+} Naming;
+
+/* Built-ins that share their code count as one. Any that is not here is a BUILT_IN. */
+static const Naming built_ins[] = {
+    {".|v\\d+|print|see|show|note|fuel|text|size|depth|id|prototype|Math|JSON|Reflect|Error|NaN|"
+     "Infinity|value|done|Symbol|Atomics|exports|Instance|Module|noDFG",
+     {NULL, NOTHING}},
+    {"length|name|String|Object|Array|Function|toString|valueOf|call|isArray|next|[A-Z]\\w*Error",
+     {NULL, OPERATOR}},
+    {"create|join|push|apply|bind|Number|Boolean|Date|hasOwnProperty|constructor|getTime|RegExp|"
+     "ArrayBuffer|buffer|Map|Set|test|exec|charCodeAt|map|forEach|from|fill|iterator|eval",
+     {NULL, EVERYDAY}},
+    {"(Big)?(Int|Uint|Float)\\d+(Clamped)?Array", {"typed arrays", EVERYDAY}},
+    {"get(UTC)?(FullYear|Month|Date|Day|Hours|Minutes|Seconds|Milliseconds)", {"Date", EVERYDAY}},
+    {"keys|getOwnPropertyNames|values|entries", {"own keys", COMMON}},
+    {"definePropert(y|ies)|__define[GS]etter__", {"defineProperty", COMMON}},
+    {"setPrototypeOf|__proto__", {"setPrototypeOf", COMMON}},
+    {"freeze|seal|preventExtensions", {"freezing", COMMON}},
+    {"getOwnPropertyDescriptors?|getPrototypeOf|stringify|Proxy|DataView", {NULL, COMMON}},
+    {"is(Frozen|Sealed|Extensible)", {"isFrozen", BUILT_IN}},
+    {"set(UTC)?(FullYear|Month|Date|Hours|Minutes|Seconds|Milliseconds)",
+     {"Date setters", BUILT_IN}},
+    {"[gs]et(Big)?(Int|Uint|Float)\\d+", {"DataView", BUILT_IN}},
+    {"(en|de)codeURI(Component)?", {"URI functions", BUILT_IN}},
+    {"to(Lower|Upper)Case", {"case conversion", BUILT_IN}},
+    {"trim\\w*", {"trim", BUILT_IN}},
+    {"reduce(Right)?", {"reduce", BUILT_IN}},
+    {"min|max", {"min and max", BUILT_IN}},
+    {"as(Int|Uint)N", {"asIntN", BUILT_IN}},
+    {"arguments|WebAssembly", {NULL, RARE}},
+    {0}};
+
+/* What a pattern that could not be made plainer still has in it. */
+static const Naming patterns[] = {{".*\\\\[1-9k].*", {"regexp back-references", RARE}},
+                                  {".*\\(\\?<?[=!].*", {"regexp lookaround", RARE}},
+                                  {".*\\)[*+?{].*", {"regexp repeated groups", RARE}},
+                                  {".*\\[(?!\\^ -~).*", {"regexp classes", RARE}},
+                                  {".*\\\\.*", {"regexp escapes", RARE}},
+                                  {".*\\{.*", {"regexp counts", RARE}},
+                                  {".*", {"RegExp", EVERYDAY}},
+                                  {0}};
+
+static const Naming literals[] = {
+    {".*use asm.*", {"asm.js", RARE}},
+    {".*use strict.*", {"strict mode", EVERYDAY}},
+    {".*(\\\\u[dD][89a-fA-F]|\\\\u\\{|[\\x{10000}-\\x{10FFFF}]).*", {"surrogates", RARE}},
+    {".*\\\\(0|x00|u0000).*", {"NUL in strings", COMMON}},
+    {"\\w+n", {"BigInt", EVERYDAY}},
+    {".*", {NULL, NOTHING}},
+    {0}};
+
+static const Naming operators[] = {{"delete|instanceof|in", {NULL, EVERYDAY}},
+                                   {"\\+\\+|--", {"++ and --", OPERATOR}},
+                                   {"<|<=|>|>=", {"ordering", OPERATOR}},
+                                   {"==|!=", {"==", OPERATOR}},
+                                   {"===|!==|!|&&|\\|\\||=|typeof|void|\\+=?", {NULL, SCAFFOLD}},
+                                   {".*", {NULL, OPERATOR}},
+                                   {0}};
+
+static const Clue syntax[NODE_KINDS] = {
+    [NODE_SUPER] = {"super", RARE},
+    [NODE_PRIVATE_NAME] = {"private names", RARE},
+    [NODE_META_PROPERTY] = {"new.target", RARE},
+    [NODE_STATIC_BLOCK] = {"static blocks", RARE},
+    [NODE_CLASS_FIELD] = {"class fields", BUILT_IN},
+    [NODE_REST_PATTERN] = {"rest", BUILT_IN},
+    [NODE_SPREAD] = {"spread", BUILT_IN},
+    [NODE_WITH] = {"with", COMMON},
+    [NODE_FINALLY] = {"finally", COMMON},
+    [NODE_YIELD] = {"generators", COMMON},
+    [NODE_AWAIT] = {"await", COMMON},
+    [NODE_FOR_IN] = {"for-in and for-of", COMMON},
+    [NODE_SWITCH] = {"switch", COMMON},
+    [NODE_LABELED] = {"labels", COMMON},
+    [NODE_OPTIONAL_CHAIN] = {"optional chains", COMMON},
+    [NODE_ARRAY_PATTERN] = {"destructuring", COMMON},
+    [NODE_OBJECT_PATTERN] = {"destructuring", COMMON},
+    [NODE_TEMPLATE] = {"templates", EVERYDAY},
+    [NODE_CLASS_BODY] = {"classes", EVERYDAY},
+    [NODE_COMPUTED_KEY] = {"computed keys", EVERYDAY},
+    [NODE_METHOD] = {"accessors and methods", EVERYDAY},
+    [NODE_LEXICAL] = {"let and const", OPERATOR},
+    [NODE_SUBSCRIPT] = {"elements", OPERATOR},
+    [NODE_NEW] = {"new", SCAFFOLD},
+    [NODE_THIS] = {"this", SCAFFOLD},
+};
+
+static Clue look_up(const Naming *table, const char *start, size_t size) {
+    g_autofree char *text = g_strstrip(g_utf8_make_valid(start, (gssize)size));
+    Clue clue = {NULL, BUILT_IN};
+    for (; table->pattern; table++) {
+        g_autofree char *whole = g_strdup_printf("^(?:%s)$", table->pattern);
+        if (!g_regex_match_simple(whole, text, G_REGEX_DOTALL, 0)) continue;
+        clue = table->clue;
+        break;
+    }
+    if (!clue.name && clue.weight) clue.name = text_intern(text);
+    return clue;
+}
+
+/* The first text of a node that is in none of its children: its operator, if it has one. */
+static Clue operator_of(const JsTree *tree, const JsNode *node) {
+    const JsNode *first = js_first_child(node), *second = first ? js_next_sibling(first) : NULL;
+    if (!first) return (Clue){0};
+    bool leads = first->start > node->start;
+    uint32_t start = leads ? node->start : first->end;
+    uint32_t end = leads ? first->start : second ? second->start : node->end;
+    return look_up(operators, tree->text->str + start, end - start);
+}
+
+static bool has_hole(const JsTree *tree, const JsNode *array) {
+    unsigned allowed = 0; /* commas before the next element */
+    uint32_t from = array->start;
+    for (const JsNode *element = js_first_child(array);; element = js_next_sibling(element)) {
+        unsigned commas = 0;
+        for (uint32_t at = from; at < (element ? element->start : array->end); at++)
+            commas += tree->text->str[at] == ',';
+        if (commas > allowed || !element) return commas > allowed;
+        from = element->end;
+        allowed = 1;
+    }
+}
+
+/* Reflect.get is not Map's get. */
+static Clue member_of(const JsTree *tree, const JsNode *property) {
+    const JsNode *member = js_parent(property);
+    if (member->kind != NODE_MEMBER) return (Clue){0};
+    Clue clue = look_up(built_ins, js_source(tree, property), js_length(property));
+    const JsNode *owner = js_first_child(member);
+    bool is_qualified = js_node_is(tree, owner, "Reflect") || js_node_is(tree, owner, "Math") ||
+                        js_node_is(tree, owner, "JSON") || js_node_is(tree, owner, "Atomics");
+    if (!is_qualified || !js_node_is(tree, property, clue.name ? clue.name : "")) return clue;
+    if (js_node_is(tree, property, "defineProperty")) return clue;
+    g_autofree char *path =
+        g_strdup_printf("%.*s.%s", (int)js_length(owner), js_source(tree, owner), clue.name);
+    return (Clue){text_intern(path), clue.weight};
+}
+
+static Clue clue_of(const JsTree *tree, const JsNode *node, bool across_engines) {
+    const char *text = js_source(tree, node);
+    switch (node->kind) {
+    case NODE_IDENTIFIER: return look_up(built_ins, text, js_length(node));
+    case NODE_PROPERTY: return member_of(tree, node);
+    case NODE_REGEXP_PATTERN: return look_up(patterns, text, js_length(node));
+    case NODE_STRING:
+    case NODE_NUMBER: return look_up(literals, text, js_length(node));
+    case NODE_ARRAY:
+        return has_hole(tree, node) ? (Clue){"array holes", across_engines ? RARE : EVERYDAY}
+                                    : (Clue){0};
+    case NODE_UNARY:
+    case NODE_UPDATE:
+    case NODE_BINARY:
+    case NODE_COMPOUND_ASSIGNMENT: return operator_of(tree, node);
+    default: return syntax[node->kind];
+    }
+}
+
+static bool runs_often(const JsNode *node) {
+    while (node->up) {
+        node = js_parent(node);
+        if (js_is_function(node) || js_is_loop(node)) return true;
+    }
+    return false;
+}
+
+/* The head of a counting loop. */
+static bool counts_turns(const JsNode *node) {
+    const JsNode *parent = js_parent(node);
+    return node->role != ROLE_BODY && parent->kind == NODE_FOR;
+}
+
+char *js_culprit(const GString *text, bool across_engines) {
     g_autoptr(JsTree) tree = js_tree_parse(text->str, text->len);
-    JS_EACH_NODE (node, tree->nodes)
-        if (node->kind == NODE_PROPERTY && js_length(node) > 1)
-            return g_strndup(js_source(tree, node), js_length(node));
-    return g_strdup("operators");
+    const char *best = "plain code";
+    unsigned best_weight = NOTHING;
+    uint32_t best_end = 0;
+    JS_EACH_NODE (node, tree->nodes) {
+        Clue clue = clue_of(tree, node, across_engines);
+        if (!clue.weight || counts_turns(node)) continue;
+        unsigned weight = clue.weight;
+        if (!across_engines && weight > OPERATOR && runs_often(node)) weight += HOT_BONUS;
+        /* A call ends after its arguments. */
+        const JsNode *callee = node->kind == NODE_PROPERTY ? js_parent(node) : node;
+        uint32_t end = (callee->role == ROLE_FUNCTION ? js_parent(callee) : node)->end;
+        if (weight < best_weight || (weight == best_weight && end >= best_end)) continue;
+        best = clue.name, best_weight = weight, best_end = end;
+    }
+    return g_strdup(best);
 }

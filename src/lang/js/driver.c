@@ -95,7 +95,7 @@ bool js_driver_install(const Engine *engine, Implementation *implementation, GEr
     g_autoptr(GString) script = g_string_new("(function (host, global) {\n");
     g_string_append(script, asset_find("drivers/js/serve.js")->text);
     /* The host's own print() is kept, since cases get another. */
-    g_string_append(script, "})((function (print) {\n");
+    g_string_append(script, "})((function (print) {\n\"use strict\";\n");
     append_host(script, engine->profile);
     g_string_append(script, "})(this.print), Function(\"return this\")());\n");
 
@@ -107,7 +107,9 @@ bool js_driver_install(const Engine *engine, Implementation *implementation, GEr
     for (GStrv word = words; *word; word++)
         words_add(&implementation->serve, g_str_equal(*word, "@@") ? path : *word);
     implementation->channel = CHANNEL_PIPE;
-    implementation->lacks_realms = !engine->has_realms;
+    /* Its answer tells start-up from the first case, which may hang. */
+    implementation->greeting = g_string_new("");
+    js_driver_request(engine, &(GString){""}, REALM_SHARED, implementation->greeting);
     implementation->restart_after =
         g_key_file_get_integer(engine->profile->keys, "driver", "restart_after", NULL);
     return true;

@@ -11,7 +11,7 @@
 enum {
     FILE_LIMIT = 32 << 20,
     CRASH_CASES = 5,  /* where cases are compared, one in so many is still only run */
-    TIER_CASES = 8,   /* one in so many goes to each further tier as well */
+    TIER_CASES = 16,  /* one in so many goes to each further tier as well */
     NESTED_CASES = 32 /* and to the nesting check */
 };
 
@@ -53,6 +53,11 @@ static const Engine *kept_to(const Lineup *lineup, const Case *test) {
     const char *setting = strstr(test->settings->str, KIN_SETTING);
     guint64 index = setting ? g_ascii_strtoull(setting + strlen(KIN_SETTING), NULL, 10) : G_MAXUINT;
     return index < lineup->engines->len ? lineup->engines->pdata[index] : NULL;
+}
+
+/* Whether it was written for JS_AIM_ENGINES. */
+static bool is_for_all(const Lineup *lineup, const Case *test) {
+    return lineup->shared && test->comparable && !kept_to(lineup, test);
 }
 
 static const Engine *pick(Choices *choices, const GPtrArray *engines) {
@@ -109,6 +114,8 @@ static bool attends(const Panel *panel, const Implementation *implementation, co
     const Engine *kin = kept_to(panel->state, test);
     if (kin && !js_are_kin(kin, side->engine)) return false;
     if (side->before && test->foreign) return false; /* wrapping may change what it means */
+    if (kind == REQUEST_FUZZ && side->kind > SIDE_INTERPRETER && is_for_all(panel->state, test))
+        return false;
     if (side->concerns) return g_regex_match(side->concerns, test->text->str, 0, NULL);
     if (kind != REQUEST_FUZZ || side->kind <= SIDE_INTERPRETER) return true;
     guint lot = g_string_hash(test->text) >> 4;
@@ -122,9 +129,8 @@ static Realm realm_for(const Lineup *lineup, const Engine *engine, const Case *t
                        RequestKind kind) {
     if (test->foreign) return REALM_OWN;
     bool taints = strstr(test->settings->str, "fresh");
-    bool is_for_all = lineup->shared && test->comparable && !kept_to(lineup, test);
     if (engine->has_realms && (test->comparable || kind != REQUEST_FUZZ))
-        return is_for_all ? REALM_BARE : REALM_OWN;
+        return is_for_all(lineup, test) ? REALM_BARE : REALM_OWN;
     if (engine->has_realms || test->comparable) return taints ? REALM_LAST : REALM_SHARED;
     return taints || lineup->shared ? REALM_LAST : REALM_SHARED;
 }
@@ -170,7 +176,7 @@ const Language js_language = {
     .tallies = {"compared"},
     .batch_size = 64,
     .file_limit = FILE_LIMIT,
-    .timeout = G_USEC_PER_SEC / 2,
+    .timeout = 400 * 1000,
     .open = open_panel,
     .close = js_lineup_close,
     .diagnose = js_diagnose,

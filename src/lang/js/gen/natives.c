@@ -40,6 +40,7 @@ static const NativeRow natives[] = {
     {"halves", js_halves},
     {"seed_tests", js_seed_tests},
 
+    {"helpers", js_helpers, .leaf = true},
     {"exhaustion", js_exhaustion, .leaf = true},
     {"exhausted", js_exhausted, .leaf = true},
     {"see_variables", js_see_variables, .leaf = true},

@@ -4,6 +4,11 @@
 
 enum { VARIABLES_SEEN = 5 };
 
+/* Always true when drawn afresh, and false once shrunk. */
+void js_helpers(Generator *g) {
+    js_write(g, choice_chance(g->choices, 1, 1) ? "@whole_helpers" : "@least_helpers");
+}
+
 void js_exhaustion(Generator *g) {
     js_emit(g, JS_EXHAUSTION);
 }
