@@ -8,11 +8,11 @@
 // The reply is the token and a colon, what the case printed, then the token and a status letter.
 /* global host, global */
 "use strict"; // else a case could reach these functions as its `caller`
-var CASES_A_REALM = 50, OUTPUT_LIMIT = 1 << 20, QUIT = {};
+var CASES_A_REALM = 500, OUTPUT_LIMIT = 1 << 20, QUIT = {};
 
 // In a shell without realms, cases can replace any built-in.
 var parse = JSON.parse, toText = String, Compile = Function, exhaustion = host.exhaustion;
-var realm = null, uses = 0, source = "", output = "", original = Object.create(null);
+var realm = null, evaluate, uses = 0, source = "", output = "", original = Object.create(null);
 
 var remove = Compile("o, k", "if (!delete o[k]) o[k] = undefined"); // not strict, so it cannot throw
 
@@ -60,12 +60,13 @@ function run(mode) {
   var shares = mode === "s" || mode === "l", status = "c";
   if (!realm || (host.realm && (!shares || uses >= CASES_A_REALM))) {
     realm = newRealm(mode === "b");
+    evaluate = shares && host.realm && host.run(realm, "eval");
     uses = 0;
   }
   uses++;
   try {
     // Through eval, top-level let and class do not clash with those of the next case.
-    if (shares && host.realm) host.run(realm, "(0, eval)(" + JSON.stringify(source) + ")");
+    if (shares && host.realm) evaluate(source);
     else host.run(realm, source);
   } catch (error) {
     status = statusOf(error);

@@ -126,6 +126,13 @@ static bool lacks_the_language(const Panel *panel, const Hearing *hearing, size_
            complains(panel, hearing, side, "SyntaxError|ReferenceError");
 }
 
+/* Where old engines outvote a new one, it is as a rule the standard that changed. */
+static bool is_between_editions(const Panel *panel, const Dispute *dispute) {
+    for (int side = -1; (side = g_bit_nth_lsf(dispute->witnesses, side)) >= 0;)
+        if (!js_side(panel, side)->engine->is_es5) return false;
+    return dispute->has_majority && !js_side(panel, dispute->odd)->engine->is_es5;
+}
+
 /* Why a dispute is no finding, as words that follow "it"; NULL if it is one. */
 static const char *excuse(const Panel *panel, const Hearing *hearing, const Dispute *dispute) {
     const Case *test = hearing->test;
@@ -138,6 +145,8 @@ static const char *excuse(const Panel *panel, const Hearing *hearing, const Disp
         (lacks_the_language(panel, hearing, dispute->odd) ||
          lacks_the_language(panel, hearing, dispute->witness)))
         return "uses syntax or a global that not every engine has";
+    if (!test->foreign && is_between_editions(panel, dispute))
+        return "prints one thing by ES5 and another by later editions";
     return hearing->fresh ? js_audit(panel, hearing, dispute) : NULL;
 }
 

@@ -107,6 +107,7 @@ bool js_driver_install(const Engine *engine, Implementation *implementation, GEr
     for (GStrv word = words; *word; word++)
         words_add(&implementation->serve, g_str_equal(*word, "@@") ? path : *word);
     implementation->channel = CHANNEL_PIPE;
+    implementation->lacks_realms = !engine->has_realms;
     /* Its answer tells start-up from the first case, which may hang. */
     implementation->greeting = g_string_new("");
     js_driver_request(engine, &(GString){""}, REALM_SHARED, implementation->greeting);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "lang/js/driver.h"
+#include "lang/js/gen/dialect.h"
 
 enum { PROBE_TIMEOUT = 10 * G_USEC_PER_SEC, SHORTEST_LINE = 64 };
 
@@ -338,6 +339,7 @@ bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
     if (engine->base->channel == CHANNEL_PROCESS && has_key(engine, "driver", "serve"))
         try_driver(engine, limits);
     if (!engine->dialect && !probe_dialect(engine, engine->base, limits, error)) return false;
+    engine->is_es5 = !dialect_has(engine->dialect, "class");
     keep_to_interpreter(engine, limits);
     return true;
 }

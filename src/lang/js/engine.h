@@ -23,6 +23,7 @@ typedef struct {
     char *abilities;      /* what it printed for js_dialect_probe() */
     JsDialect *dialect;
 
+    bool is_es5;         /* it predates ES2015 */
     bool has_realms;     /* else its driver has only the one that it runs in */
     bool reads_lines;    /* else requests are typed at its prompt */
     size_t longest_line; /* that its driver can read; 0 for any */
