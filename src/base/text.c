@@ -11,7 +11,12 @@ char *text_printable(const char *bytes, gssize size) {
     const char *end = bytes + (size < 0 ? strlen(bytes) : (size_t)size);
     GString *text = g_string_sized_new(end - bytes);
     while (bytes < end) {
-        if (is_printable(g_utf8_get_char_validated(bytes, end - bytes))) {
+        const char *plain = bytes;
+        while (plain < end && *plain >= ' ' && *plain <= '~') plain++;
+        if (plain > bytes) {
+            g_string_append_len(text, bytes, plain - bytes);
+            bytes = plain;
+        } else if (is_printable(g_utf8_get_char_validated(bytes, end - bytes))) {
             const char *next = g_utf8_next_char(bytes);
             g_string_append_len(text, bytes, next - bytes);
             bytes = next;

@@ -29,10 +29,9 @@ static void append_row(GString *list, const Finding *finding) {
 
     const json_t *summary = json_object_get(finding->details, "summary");
     for (size_t i = 0; i < json_array_size(summary); i++) {
-        g_autofree char *line = g_strdup(json_string_value(json_array_get(summary, i)));
-        if (!line) continue;
         g_string_append(list, "            ");
-        g_string_append_c(g_string_append(list, g_strdelimit(line, "\n", ' ')), '\n');
+        g_string_append(list, json_string_value(json_array_get(summary, i)));
+        g_string_append_c(list, '\n');
     }
 }
 
@@ -45,15 +44,19 @@ static bool print_list(Store *store, GError **error) {
     }
     g_autoptr(GString) list =
         g_string_new("ID          KIND         COUNT  FIRST SEEN (UTC)  TITLE\n");
-    for (guint i = 0; i < findings->len; i++) append_row(list, findings->pdata[i]);
+    for (guint i = 0; i < findings->len; i++) {
+        append_row(list, findings->pdata[i]);
+        cli_print("%s", list->str);
+        g_string_truncate(list, 0);
+    }
 
     const Finding *first = findings->pdata[0];
     char *folder = (char *)store_folder(store);
     bool is_default = g_str_equal(folder, "quarrel-out");
     g_autofree char *command = text_shell_line(
         (char *[]){cli_program, "show", first->id, is_default ? NULL : "-o", folder, NULL});
-    cli_print("%s\n%u finding%s. To look at one: %s\n", list->str, findings->len,
-              findings->len == 1 ? "" : "s", command);
+    cli_print("\n%u finding%s. To look at one: %s\n", findings->len, findings->len == 1 ? "" : "s",
+              command);
     return true;
 }
 
@@ -62,6 +65,8 @@ static ExitStatus triage(const Command *command, GStrv words, GError **error) {
     if (!options_parse(&options, command, OPTIONS_OUTPUT | OPTIONS_JSON, NULL, words, error) ||
         !options_expect(&options, command, 0, 1, error))
         return EXIT_TROUBLE;
+    static char buffer[1 << 16]; /* a write for every line would take most of the time */
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     const char *folder = options.operands[0] ? options.operands[0] : options.output;
     g_autoptr(Store) store = store_open(folder, STORE_READ, report_markdown, error);
     bool done = store && (options.json ? print_json : print_list)(store, error);

@@ -2,14 +2,27 @@
  * transaction, and the mark goes only once the files are in place, so a run that is killed between
  * the two leaves work for the next one. The database's write lock guards the files too. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "store/tables.h"
 
 enum { FILE_LIMIT = 1000 * 1000 * 1000 };
+
+/* ext4 waits for the disk when a file is renamed over another, but not when the two swap. */
+static bool put_in_place(const char *draft, const char *path) {
+    if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_EXCHANGE) == 0) return remove(draft) == 0;
+    return rename(draft, path) == 0;
+}
+
+static bool already_holds(const char *path, const void *bytes, size_t size) {
+    g_autoptr(GString) present = file_read(path, size, NULL);
+    return present && present->len == size && (!size || memcmp(present->str, bytes, size) == 0);
+}
 
 /* One name for every draft, so that no kill leaves more than one behind; and no fsync, since the
  * database is the truth. */
@@ -18,10 +31,11 @@ static void write_file(Store *store, const char *folder, const char *name, const
     if (store->failure) return;
     g_autofree char *draft = g_build_filename(store->folder, ".draft", NULL);
     g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (already_holds(path, bytes, size)) return;
     FILE *file = fopen(draft, "we");
     bool written = file && (!size || fwrite(bytes, size, 1, file) == 1);
     if (file && fclose(file) != 0) written = false;
-    if (written && rename(draft, path) == 0) return;
+    if (written && put_in_place(draft, path)) return;
     error_set(&store->failure, "cannot write %s: %s; mend that and run again to continue", path,
               g_strerror(errno));
     unlink(draft);
@@ -93,9 +107,11 @@ void files_update(Store *store, Staleness least) {
     db_commit(store);
 }
 
+/* A power cut can leave a file empty. */
 static bool has_file(const char *folder, const char *stem, const char *extension) {
     g_autofree char *path = g_strconcat(folder, "/", stem, extension, NULL);
-    return access(path, F_OK) == 0;
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
 }
 
 void files_audit(Store *store) {

@@ -35,7 +35,20 @@ static char *text_at(sqlite3_stmt *row, Column column) {
     return g_strdup(db_column_text(row, column));
 }
 
+static json_t *parse_headline(const char *lines) {
+    json_t *details = json_object(), *summary = json_array();
+    json_object_set_new_nocheck(details, "summary", summary);
+    for (const char *line = lines, *end; (end = strchr(line, '\n')); line = end + 1) {
+        if (line > lines)
+            json_array_append_new(summary, json_stringn_nocheck(line, end - line));
+        else if (end > line)
+            json_object_set_new(details, "upstream", json_stringn(line, end - line));
+    }
+    return details;
+}
+
 static Finding *read_finding(sqlite3_stmt *row) {
+    bool is_whole = sqlite3_column_count(row) > COLUMN_KEY;
     Finding *finding = g_new(Finding, 1);
     *finding = (Finding){
         .id = text_at(row, COLUMN_ID),
@@ -48,9 +61,9 @@ static Finding *read_finding(sqlite3_stmt *row) {
         .language = text_at(row, COLUMN_LANGUAGE),
         .kind = text_at(row, COLUMN_KIND),
         .title = text_at(row, COLUMN_TITLE),
-        .details = db_parse(db_column_text(row, COLUMN_DETAILS)),
+        .details = (is_whole ? db_parse : parse_headline)(db_column_text(row, COLUMN_DETAILS)),
     };
-    if (sqlite3_column_count(row) <= COLUMN_KEY) return finding;
+    if (!is_whole) return finding;
     finding->key = text_at(row, COLUMN_KEY);
     finding->extension = text_at(row, COLUMN_EXTENSION);
     finding->settings = text_at(row, COLUMN_SETTINGS);

@@ -28,7 +28,8 @@ static void check_samples(Store *shard) {
 }
 
 static void take_shard(Store *store, Store *shard) {
-    db_script(shard, "BEGIN"); /* one snapshot, even of a live campaign */
+    /* Pages are read once, and from one snapshot even if the campaign is live. */
+    db_script(shard, "PRAGMA cache_size = 16; BEGIN");
     check_samples(shard);
     for (size_t i = 0; i < G_N_ELEMENTS(unions); i++)
         db_copy(shard, unions[i].select, store, unions[i].insert);

@@ -59,11 +59,18 @@ void findings_alias(Store *store, const char *old, const char *id) {
     db_run(store, "UPDATE aliases SET id = ?2 WHERE id = ?1", pair);
 }
 
+static void append_line(GString *lines, const char *text) {
+    g_autofree char *line = g_strdup(text ? text : "");
+    g_string_append_printf(lines, "%s\n", g_strdelimit(line, "\n", ' '));
+}
+
 static char *dump_headline(const json_t *details) {
-    g_autoptr(json_t) headline =
-        json_pack("{sO* sO*}", "summary", json_object_get(details, "summary"), "upstream",
-                  json_object_get(details, "upstream"));
-    return db_dump(headline);
+    const json_t *summary = json_object_get(details, "summary");
+    GString *lines = g_string_new("");
+    append_line(lines, json_text_at(details, "upstream"));
+    for (size_t i = 0; i < json_array_size(summary); i++)
+        append_line(lines, json_string_value(json_array_get(summary, i)));
+    return g_string_free(lines, FALSE);
 }
 
 static void add_sample(Store *store, const Finding *finding) {

@@ -10,7 +10,8 @@
 #define SCHEMA_VERSION 1
 
 static const char schema[] =
-    /* The best few cases of each cause. `headline` is the part of `details` that lists show. */
+    /* The best few cases of each cause. `headline` is what lists show of `details`: a line for
+     * "upstream", and then those of "summary". */
     "CREATE TABLE samples (cause TEXT NOT NULL, digest INTEGER NOT NULL, unfinished INTEGER,"
     "  flaky INTEGER, rank INTEGER, language TEXT, kind TEXT, title TEXT, key TEXT,"
     "  extension TEXT, headline TEXT, settings TEXT, reduced BLOB, details TEXT,"
