@@ -16,7 +16,8 @@ static Pattern frame_formats[] = {
     {SANITIZER "in (?<function>.+?) (?=\\(/)" MODULE BUILD_ID},
     {SANITIZER "in (?|(?<function>.+?) (?<file>/.+?)|(?<function>.+) (?<file>\\S+?))(?::\\d+)*$"},
     /* ThreadSanitizer */
-    {"^ +#\\d+ (?<function>.+) (?<file>\\S+?)(?::\\d+)* (?=\\(\\S+\\+0x)" MODULE BUILD_ID},
+    {"^ +#\\d+ (?:<null>|(?<function>.+)) (?<file>\\S+?)(?::\\d+)* (?=\\(\\S+\\+0x)" MODULE
+         BUILD_ID},
     /* valgrind, which loads a program at the same address every time */
     {"^==\\d+== +(?:at|by) 0x(?<offset>\\w+): (?:\\?\\?\\?|(?<function>.+?))"
      "(?: \\((?:in (?<module>/.+)|(?<file>[^():]+):\\d+)\\))?$"},
@@ -37,7 +38,7 @@ char *frame_short_name(const char *declaration) {
     PATTERN(name, "(?<name>(?:[\\w:~$]*operator(?:\\(\\)|[^(]+)|[\\w:~$]+))(?:\\(|$)");
     g_autofree char *plain = pattern_replace(&decoration, declaration, "");
     g_autoptr(GMatchInfo) match = pattern_find(&name, plain);
-    return match ? pattern_group(match, "name") : g_steal_pointer(&plain);
+    return match ? pattern_group(match, "name") : g_strdup(declaration);
 }
 
 static bool read_frame(const char *line, Frame *frame) {
