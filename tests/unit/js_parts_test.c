@@ -74,9 +74,9 @@ TEST(parts_compile_and_mostly_run) {
                                 "});"
                                 "print(failed.length < texts.length / 20 ? 'ok' : failed[0]);";
     expect("js102", "maths,proxies,views,recursion,registers", JS_AIM_TIERS, "@part", 1000, check);
-    expect("mujs", "maths,proxies,views,registers,wasm,asm", JS_AIM_ENGINES, "@part", 200,
+    expect("duk", "maths,proxies,views,registers,wasm,asm", JS_AIM_ENGINES, "@part", 200,
            "var failed = texts.filter(function (text) {"
-           "  try { Function(text); } catch (e) { return !/regular expression/.test(e); }"
+           "  try { Function(text); } catch (e) { return true; }"
            "});"
            "print(failed[0] || 'ok');");
 }

@@ -128,7 +128,7 @@ static void write_character(Pattern *p, gunichar c) {
         g_string_append_printf(out, "\\u{%x}", c);
     } else if (c > 0xffff) {
         g_string_append_printf(out, "\\u%04x\\u%04x", 0xd7c0 + (c >> 10), 0xdc00 + (c & 0x3ff));
-    } else if (style == 0 && ascii && g_ascii_isalpha(c)) {
+    } else if (style == 0 && ascii && (g_ascii_isalpha(c) || c == '_' || c == ' ')) {
         g_string_append_c(out, (char)c);
     } else if (style == 0 && ascii && strchr("^$\\.*+?()[]{}|/", (int)c)) {
         g_string_append_printf(out, "\\%c", (char)c);
@@ -136,8 +136,6 @@ static void write_character(Pattern *p, gunichar c) {
         g_string_append_printf(out, "\\%c", letters[strchr(controls, (int)c) - controls]);
     } else if (style == 3 && c >= 1 && c <= 26) {
         g_string_append_printf(out, "\\c%c", (char)('A' + c - 1));
-    } else if (style == 0 && (c == '_' || c == ' ')) {
-        g_string_append_c(out, (char)c);
     } else {
         g_string_append_printf(out, c < 0x100 && style != 2 ? "\\x%02x" : "\\u%04X", c);
     }

@@ -32,7 +32,7 @@ static void build(Generator *g, Pattern *p, float budget) {
     pattern_build(p);
     /* A sequence stops only after the term that passes the budget, so it may end far beyond. */
     bool safe = budget == wild ? cost_reach(&p->cost, affordable) >= 0
-                               : cost_reach(&p->cost, 8 * budget) == COST_HORIZON;
+                               : cost_reach(&p->cost, 4 * budget) == COST_HORIZON;
     if (!safe) p->cost = cost_of_characters(1);
     js_emit(g, safe ? source->str : "a");
 }
