@@ -1,9 +1,9 @@
 // Prints what an engine has, as one line of words: the features whose code runs, every global, and
-// the members of the capitalised globals. Their functions are marked with "()".
+// the members of the capitalised globals. Each function is marked with "()", once.
 /* exported reportDialect */
 function reportDialect(self, features, knownGlobals) {
   var global = Function("return this")() || self;
-  var words = [];
+  var words = [], functions = [];
 
   function isObject(value) {
     return Object(value) === value;
@@ -36,7 +36,10 @@ function reportDialect(self, features, knownGlobals) {
       }
       var capitalised = /^[A-Z$]/.test(name);
       var callable = typeof value === "function" && (capitalised || depth > 0);
-      words.push(prefix + name + (callable && name !== "constructor" ? "()" : ""));
+      // Each typed array has the same functions, for one.
+      var isNew = callable && name !== "constructor" && functions.indexOf(value) < 0;
+      if (isNew) functions.push(value);
+      words.push(prefix + name + (isNew ? "()" : ""));
       if (isObject(value) && (name === "prototype" ? depth < 3 : capitalised && depth < 2))
         list(value, prefix + name + ".", name === "prototype" ? 3 : depth + 1);
     });
