@@ -66,14 +66,16 @@ void notation_error(const char *name, PyObject *error);
 void steps_start(PyObject *loader_class);
 void steps_begin(PyObject *loader);
 
-/* Writes the lines "completed" and "reached". `error` is NULL if the load succeeded. */
-void steps_report(PyObject *error);
+/* Writes the line "completed" and, with `feedback`, the line "reached" for what this process had
+ * not reached before. `error` is NULL if the load succeeded. */
+void steps_report(PyObject *error, bool feedback);
 
 /* insides.c: what the C loader keeps to itself. */
 
 void insides_start(PyObject *loader_class, PyObject *file_class);
 
-/* New lists, laid out as pickle.py's are. False if this build's layout was not recognized. */
+/* New lists, laid out as pickle.py's are, or NULL for empty ones. False if this build's layout was
+ * not recognized. */
 bool insides_stacks(PyObject *loader, PyObject **metastack, PyObject **stack);
 
 /* How many bytes the loader has read from its file but not used; -1 if that is unknown. */

@@ -79,6 +79,7 @@ bool insides_stacks(PyObject *loader, PyObject **metastack, PyObject **top) {
     const Stack *stack = (const Stack *)words[stack_at];
     const Py_ssize_t *marks = (const Py_ssize_t *)words[marks_at];
     Py_ssize_t mark_count = words[marks_at + 1], start = 0;
+    if (!mark_count && !stack->base.ob_size) return true;
     *metastack = must(PyList_New(mark_count));
     for (Py_ssize_t i = 0; i < mark_count; start = marks[i++])
         PyList_SetItem(*metastack, i, slice(stack, start, Py_MIN(marks[i], stack->base.ob_size)));

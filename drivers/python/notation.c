@@ -5,7 +5,7 @@
 
 enum { STRING_MAX = 1024, FIELD_MAX = 65536, DEPTH_MAX = 100, SET_DEPTH_MAX = 4, ERROR_MAX = 200 };
 
-static PyObject *contents, *new_digest;
+static PyObject *contents, *new_digest, *plain;
 
 static struct {
     PyObject *numbers;  /* by address */
@@ -27,6 +27,7 @@ static struct {
 void notation_start(void) {
     contents = readers_get("contents");
     new_digest = readers_get("new_digest");
+    plain = readers_get("PLAIN");
     met.numbers = must(PyDict_New());
     met.kept = must(PyList_New(0));
     met.deferred = must(PyList_New(0));
@@ -212,8 +213,16 @@ static void write_dict(PyObject *dict, unsigned depth) {
     output_text("}");
 }
 
+/* Most instances are Plain, and have nothing but attributes. */
+static PyObject *parts_of(PyObject *instance) {
+    if (!Py_IS_TYPE(instance, (PyTypeObject *)plain))
+        return must(PyObject_CallFunctionObjArgs(contents, instance, NULL));
+    OWNED attributes = must(PyObject_GenericGetDict(instance, NULL));
+    return must(PyTuple_Pack(PyDict_Size(attributes) > 0, attributes));
+}
+
 static void write_instance(PyObject *instance, unsigned depth) {
-    OWNED parts = must(PyObject_CallFunctionObjArgs(contents, instance, NULL));
+    OWNED parts = parts_of(instance);
     PyList_Append(met.kept, parts);
     write_name(Py_TYPE(instance));
     write_sequence(parts, depth);

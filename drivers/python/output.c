@@ -19,18 +19,23 @@ void output_number(long long number) {
 }
 
 void output_hex(uint64_t bits, unsigned digits) {
-    while (digits--) output_bytes(&"0123456789abcdef"[bits >> 4 * digits & 15], 1);
+    if (digits > output.capacity - output.size) output_grow(digits);
+    char *to = output.bytes + output.size;
+    output.size += digits;
+    for (; digits; bits >>= 4) to[--digits] = "0123456789abcdef"[bits & 15];
+}
+
+static bool is_plain(uint8_t byte) {
+    return byte >= ' ' && byte < 127 && byte != '"' && byte != '\\';
 }
 
 void output_escaped(const char *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++) {
-        uint8_t byte = bytes[i];
-        if (byte >= ' ' && byte < 127 && byte != '"' && byte != '\\') {
-            output_bytes(bytes + i, 1);
-        } else {
-            output_text("\\x");
-            output_hex(byte, 2);
-        }
+    for (size_t start = 0, end = 0; start < size; start = ++end) {
+        while (end < size && is_plain(bytes[end])) end++;
+        output_bytes(bytes + start, end - start);
+        if (end == size) break;
+        output_text("\\x");
+        output_hex(bytes[end], 2);
     }
 }
 

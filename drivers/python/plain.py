@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
+DISASSEMBLE = 2  # a bit of the effort
 HEADROOM = 512 << 20  # of address space, for the interpreter itself
 
 
@@ -47,11 +48,13 @@ def report(heading: str, read: Callable[[], object], loader: Any = None) -> bool
         accepted = True
         if loader:
             print("value", notation.field(value))
+    state: dict[str, object] = {}
     if loader:
-        print("memo", notation.field(dict(sorted(loader.memo.copy().items()))))
+        state["memo"] = dict(sorted(loader.memo.copy().items()))
     if isinstance(loader, readers.PyLoader):
-        print("metastack", notation.field(vars(loader)["metastack"]))
-        print("stack", notation.field(vars(loader)["stack"]))
+        state.update(metastack=vars(loader)["metastack"], stack=vars(loader)["stack"])
+    for name, part in state.items():
+        print(name, notation.field(part) if part else part)  # an empty one takes no number
     for name, calls in ("globals", readers.GLOBALS), ("persistent", readers.PERSISTENT):
         if calls:
             print(name, Notation(readers.contents).field(calls))
@@ -69,7 +72,7 @@ def answer(payload: bytes, effort: int, settings: str, dispatch: Dispatch) -> No
         loader = readers.configured(readers.CLoader, file, settings)
         if not report("loader _pickle", loader.load, loader) and b"\x95" not in payload:
             print("offset", file.tell())  # exact only where there are no frames
-    if effort >= 2:
+    if effort & DISASSEMBLE:
         file = io.BytesIO(payload)
         if not report("disassembler pickletools", lambda: readers.disassemble(file)):
             print("offset", file.tell())

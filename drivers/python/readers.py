@@ -7,6 +7,7 @@ import io
 import pickle
 import pickletools
 import sys
+import types
 import warnings
 
 from standins import CATALOGUE
@@ -67,6 +68,11 @@ class Peekable(io.BytesIO):
         return self.getvalue()[start:start + size]
 
 
+def with_peek(file: io.BytesIO, peek: Callable[[int], bytes]) -> object:
+    return types.SimpleNamespace(read=file.read, readinto=file.readinto, readline=file.readline,
+                                 peek=peek)
+
+
 class Unsupported(Exception):
     pass
 
@@ -89,7 +95,7 @@ def configured(loader_class: Any, file: io.BytesIO, settings: str) -> Any:
     return loader
 
 
-def loads(payload: bytes, settings: str) -> object:
+def loads(payload: bytes, settings: str = "") -> object:
     return pickle.loads(payload, **keywords(settings))
 
 
@@ -150,12 +156,19 @@ def python_line(error: BaseException) -> str:
     return line
 
 
+def report_own_error(kind: Any, error: BaseException, traceback: Any) -> None:
+    """Before 3.14, each bytearray that cannot be allocated prints a SystemError."""
+    if traceback:
+        sys.__excepthook__(kind, error, traceback)
+
+
 def prepare(no_print: Callable[..., None]) -> None:
     warnings.simplefilter("ignore")  # invalid escapes in STRING
     silence_pickletools(no_print)
     sys.addaudithook(forbid_globals)
     for code in EXTENSION_CODES:
         copyreg.add_extension("extension", str(code), code)
+    sys.excepthook = report_own_error
     if NAME == "cpython":
         gc.freeze()
     gc.enable()

@@ -23,7 +23,8 @@ class Open(Plain):
         self.extend([item])
 
     def extend(self, items: list[object]) -> None:
-        vars(self).setdefault("contents", []).extend(items)
+        for item in items:
+            vars(self).setdefault("contents", []).append(item)
 
     def add(self, item: object) -> None:
         self.extend([item])
@@ -46,6 +47,9 @@ class Stateful(Plain):
 class Slotted:
     __slots__ = ("a",)
 
+    def __init__(self, /, *args: object) -> None:
+        pass
+
 
 class OldStyle(Plain):
     def __init__(self, /, *args: object) -> None:
@@ -62,7 +66,8 @@ class Appendable(Plain):
 
 class Extendable(Plain):
     def extend(self, items: list[object]) -> None:
-        vars(self).setdefault("extended", []).extend(items)
+        for item in items:
+            vars(self).setdefault("extended", []).append(item)
 
 
 class Addable(Plain):
@@ -107,6 +112,9 @@ class Factory:
 
 
 class ListSubclass(list):  # type: ignore[type-arg]
+    def __init__(self, /, *args: object) -> None:
+        super().__init__()
+
     def append(self, item: object) -> None:
         super().append(("appended", item))
 

@@ -8,13 +8,13 @@ enum { REACHED_MAX = 48 };
 
 static PyObject *handlers, *stack_name, *metastack_name;
 
-/* The types that count as kinds of their own: the first few are containers. */
+/* A number for each type that counts as a kind of its own. */
 static PyObject *kinds;
 
 static struct {
     PyObject *loader;
     Py_ssize_t started;
-    long last_code;
+
     uint32_t reached[REACHED_MAX];
     size_t reached_count;
 } walk;
@@ -52,15 +52,15 @@ static uint32_t operands_hash(const Opcode *opcode) {
 }
 
 static PyObject *look_up(PyObject *Py_UNUSED(self), PyObject *key) {
-    PyObject *handler = PyObject_GetItem(handlers, key);
-    if (!handler) return NULL;
+    static PyObject *found[256];
+    uint8_t code = PyLong_AsLong(key);
+    if (!found[code] && !(found[code] = PyObject_GetItem(handlers, key))) return NULL;
+    const Opcode *opcode = &pickle_opcodes[code];
     walk.started++;
-    walk.last_code = PyLong_AsLong(key);
-    const Opcode *opcode = &pickle_opcodes[walk.last_code];
     if (walk.reached_count == REACHED_MAX) walk.reached_count--;
     uint32_t operands = opcode->flags & CHECKS_TYPES ? operands_hash(opcode) : 0;
-    walk.reached[walk.reached_count++] = mix(operands, walk.last_code);
-    return handler;
+    walk.reached[walk.reached_count++] = mix(operands, code);
+    return Py_NewRef(found[code]);
 }
 
 void steps_start(PyObject *loader_class) {
@@ -91,15 +91,20 @@ static bool failed_between_opcodes(PyObject *error) {
     return deeper == Py_None;
 }
 
-void steps_report(PyObject *error) {
+void steps_report(PyObject *error, bool feedback) {
+    static uint8_t seen[1 << 17]; /* a bit for each 20-bit hash */
     bool unfinished = walk.started && !(error && failed_between_opcodes(error));
     if (error && unfinished) walk.reached[walk.reached_count - 1] ^= 0x5bd1e995;
     output_text("completed ");
     output_number(walk.started - unfinished);
-    output_text("\nreached");
-    for (size_t i = 0; i < walk.reached_count; i++) {
-        output_text(" ");
-        output_hex(walk.reached[i] ^ walk.reached[i] >> 20, 5);
+    const char *separator = "\nreached ";
+    for (size_t i = 0; feedback && i < walk.reached_count; i++) {
+        uint32_t hash = (walk.reached[i] ^ walk.reached[i] >> 20) & 0xfffff;
+        if (seen[hash / 8] & 1 << hash % 8) continue;
+        seen[hash / 8] |= 1 << hash % 8;
+        output_text(separator);
+        output_hex(hash, 5);
+        separator = " ";
     }
     output_text("\n");
 }

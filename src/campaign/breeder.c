@@ -66,7 +66,8 @@ static bool prefers_mutant(Breeder *breeder) {
     for (Origin origin = 0; origin < ORIGINS; origin++)
         rates[origin] = (breeder->yields[origin].rewards + 1) / (breeder->yields[origin].spent + 1);
     float share = rates[ORIGIN_MUTANT] / (rates[ORIGIN_MUTANT] + rates[ORIGIN_FRESH]);
-    return rng_below(&breeder->rng, 1000) < 1000 * CLAMP(share, 0.15F, 0.85F);
+    float most = breeder->panel->language->mutants_most;
+    return rng_below(&breeder->rng, 1000) < 1000 * CLAMP(share, 0.15F, most ? most : 0.85F);
 }
 
 static void begin(Breeder *breeder, Specimen *specimen) {

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* What an argument may hold. */
+enum { WORDS = 1 << 0, RAW = 1 << 1, WIDE = 1 << 2, ESCAPED = 1 << 3, LENGTHY = 1 << 4 };
+
 static void append_decimal(Generator *g, uint64_t number) {
     char digits[20], *first = digits + sizeof digits;
     unsigned count = 0;
@@ -30,7 +33,7 @@ uint64_t draw_edge(Generator *g) {
     return edge + choice_below(g->choices, 3);
 }
 
-/* Long arguments are slow to read, so they are rare; the longest are the ones that meet limits. */
+/* Mostly near the longest allowed, which is where limits are met. */
 static size_t draw_long_size(Generator *g, unsigned most) {
     return most - choice_small(g->choices, most + 1);
 }
@@ -56,13 +59,13 @@ static const Writer integer_rows[] = {
     {{"small", 1000}, small_integer},
     {{"any", 400}, any_integer},
     {{"edge", 200}, edge_integer},
-    {{"long", 3}, long_integer},
+    {{"long", 1000, LENGTHY}, long_integer},
 };
 static Menu integers = MENU("pickle integer", integer_rows);
 
 static void write_integer(Generator *g) {
     if (choice_chance(g->choices, 1, 6)) g_string_append_c(g->out, '-');
-    integer_rows[choice_pick(g->choices, &integers, 0)].write(g);
+    integer_rows[choice_pick(g->choices, &integers, g->lengthy ? LENGTHY : 0)].write(g);
 }
 
 static void write_real(Generator *g) {
@@ -115,8 +118,6 @@ static void escapes(Generator *g) {
     g_string_append(g->out, CHOICE_OF(g->choices, sequences));
 }
 
-enum { WORDS = 1 << 0, RAW = 1 << 1, WIDE = 1 << 2, ESCAPED = 1 << 3 };
-
 static const Writer data_rows[] = {
     {{"name", 600, WORDS}, attribute_name},
     {{"letters", 600}, letters},
@@ -124,13 +125,13 @@ static const Writer data_rows[] = {
     {{"bytes", 1500, RAW}, any_bytes},
     {{"wide characters", 200, WIDE}, wide_characters},
     {{"escapes", 100, ESCAPED}, escapes},
-    {{"long", 3}, many_letters},
+    {{"long", 1000, LENGTHY}, many_letters},
 };
 static Menu data = MENU("pickle data", data_rows);
 
 static void write_data(Generator *g, uint64_t allowed, size_t most) {
     size_t start = g->out->len;
-    data_rows[choice_pick(g->choices, &data, allowed)].write(g);
+    data_rows[choice_pick(g->choices, &data, allowed | (g->lengthy ? LENGTHY : 0))].write(g);
     g_string_truncate(g->out, start + MIN(most, g->settings->data_max));
 }
 

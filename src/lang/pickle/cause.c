@@ -179,7 +179,7 @@ static void name_value(Naming *n) {
     const Reading *first = n->dispute.first, *second = n->dispute.second;
     bool loosely = first->role == ROLE_LOOSE_LOADER || second->role == ROLE_LOOSE_LOADER;
     Census census = {0};
-    for (Field field = FIELD_VALUE; field <= FIELD_STACK; field++) {
+    for (Field field = FIELD_VALUE; field <= FIELD_PERSISTENT; field++) {
         if (!first->fields[field].text || !second->fields[field].text) continue;
         census_add(&census, first->fields[field], 1, loosely);
         census_add(&census, second->fields[field], -1, loosely);
@@ -222,15 +222,21 @@ static void name_calls(Naming *n) {
         name_acceptance(n);
         return;
     }
+    bool globals = !slice_equal(n->dispute.first->fields[FIELD_GLOBALS],
+                                n->dispute.second->fields[FIELD_GLOBALS]);
+    bool calling = site->in.opcode && site->in.opcode->flags & CALLS_OUT;
+    if (!trait.phrase && !globals && !calling) { /* the same calls, with a different id */
+        n->cause.site = (Site){0};
+        name_value(n);
+        return;
+    }
     if (!trait.phrase && site->in.opcode) {
         trait = objection(n, site, n->dispute.second);
-        if (!site->framing) trait.subject = NULL;
+        if (site->framing <= FRAMING_PARTED) trait.subject = NULL;
     } else if (!trait.phrase && n->reduced) {
         *site = site_of_suspect(n->payload, CALLS_OUT);
         trait.phrase = site_spelling(site);
     }
-    bool globals = !slice_equal(n->dispute.first->fields[FIELD_GLOBALS],
-                                n->dispute.second->fields[FIELD_GLOBALS]);
     append_subject(n, trait.subject);
     append_pair(n, globals || trait.subject ? " see different globals"
                                             : " see different persistent ids");

@@ -3,24 +3,31 @@
 #include <xxhash.h>
 
 #include "lang/pickle/cause.h"
+#include "lang/pickle/effort.h"
 #include "lang/pickle/state.h"
-
-typedef enum { EFFORT_LOADERS, EFFORT_PATHS, EFFORT_ALL, EFFORT_EXPLAIN } Effort;
 
 /* Larger allocations than a payload can account for are refused while fuzzing, even under the
  * memory cap, since filling them would take all the time. */
 enum { ALLOCATION_BASE = 1 << 20, ALLOCATION_PER_BYTE = 64 };
 
-/* pickletools and the other input paths cost twice what the two loaders do, so only a sample gets
- * them: more of the short payloads, which are cheap and whose faults are not masked. */
-static Effort effort_for(const Panel *panel, const Case *test, RequestKind kind) {
-    enum { SAMPLED_BYTES = 2 };
-    if (kind == REQUEST_EXPLAIN) return EFFORT_EXPLAIN;
-    if (kind == REQUEST_ISOLATE || panel->verbose) return EFFORT_ALL;
+static bool is_brief(const GString *text) {
+    enum { BRIEF_OPCODES = 4 };
+    Instruction in = {0};
+    for (int i = 0; i < BRIEF_OPCODES; i++) instruction_next(&in, text->str, text->len);
+    return in.end == text->len;
+}
+
+/* pickletools costs more than both loaders together, so it gets the briefest payloads, where no
+ * second fault masks the first, and a sample of the rest. Input paths differ mostly over frames. */
+static unsigned effort_for(const Panel *panel, const Case *test, RequestKind kind) {
+    enum { SAMPLE = 48, EVERY_READER = EFFORT_PATHS | EFFORT_DISASSEMBLE };
+    if (kind == REQUEST_EXPLAIN || panel->verbose)
+        return EVERY_READER | EFFORT_ISOLATE | EFFORT_EXPLAIN;
+    if (kind == REQUEST_ISOLATE) return EVERY_READER | EFFORT_ISOLATE;
     const GString *text = test->text;
-    uint64_t hash = XXH3_64bits_withSeed(text->str, text->len, test->settings->len);
-    if (hash % (MIN(text->len, 64) + 1) < SAMPLED_BYTES) return EFFORT_ALL;
-    return memchr(text->str, OP_FRAME, text->len) ? EFFORT_PATHS : EFFORT_LOADERS;
+    if (XXH3_64bits(text->str, text->len) % SAMPLE == 0) return EVERY_READER;
+    return (memchr(text->str, OP_FRAME, text->len) ? EFFORT_PATHS : 0) |
+           (is_brief(text) ? EFFORT_DISASSEMBLE : 0);
 }
 
 static char *put_number(char *end, guint64 number) {
@@ -146,7 +153,7 @@ static void judge(const Panel *panel, const Case *test, const Readings *readings
     bool rejected = test->foreign && all_reject(readings);
     if (real && rejected && explain_rejection(test->text, readings, verdict)) return;
 
-    Dispute dispute = dispute_find(readings);
+    Dispute dispute = dispute_find(readings, test->text);
     if (!dispute.kind) {
         if (rejected) explain_rejection(test->text, readings, verdict);
         return;

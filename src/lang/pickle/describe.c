@@ -59,7 +59,7 @@ static void drop_echoes(Readings *readings, const Dispute *dispute, Readings *sh
 static void add_reading(const Hearing *hearing, const Reading *reading, json_t *outcomes,
                         json_t *summary) {
     g_autofree char *name = reader_name(hearing, reading);
-    g_autofree char *line = listing_source_line(reading);
+    const char *line = listing_source_line(reading);
     g_autoptr(GString) brief = g_string_new(""), full = g_string_new("");
     g_string_printf(brief, "%-12s ", name);
     append_result(brief, reading, BRIEF_MAX);
@@ -148,7 +148,7 @@ void pickle_describe(const Panel *panel, const Hearing *hearing, const Verdict *
     add_settings(hearing->test, finding->details);
     Readings readings;
     readings_parse(&readings, hearing);
-    Dispute dispute = dispute_find(&readings);
+    Dispute dispute = dispute_find(&readings, hearing->test->text);
     if (verdict->kind == VERDICT_CRASH || readings.count < hearing->count || !dispute.kind) {
         add_section(finding->details, "Reproducer", "python",
                     listing_reproducer(hearing->test, &readings, NULL));

@@ -1,5 +1,6 @@
 #include "lang/pickle/dispute.h"
 
+#include "lang/pickle/site.h"
 #include "lang/pickle/value.h"
 
 static bool same(const Reading *a, const Reading *b, Field field) {
@@ -102,9 +103,11 @@ static Dispute with_others(const Readings *readings) {
     return (Dispute){0};
 }
 
-Dispute dispute_find(const Readings *readings) {
+Dispute dispute_find(const Readings *readings, const GString *payload) {
     if (!readings->count || !is_witness(readings->all)) return (Dispute){0};
     Dispute dispute = over_faults(readings);
+    /* A loader that loses its place at the end of a frame can take anything for a length. */
+    if (dispute.kind == DISPUTE_MEMORY && site_of_bad_framing(payload).framing) return (Dispute){0};
     if (!dispute.kind) dispute = within_processes(readings);
     if (!dispute.kind) dispute = across_processes(readings);
     return dispute.kind ? dispute : with_others(readings);

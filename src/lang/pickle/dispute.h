@@ -18,4 +18,4 @@ typedef struct {
 } Dispute;
 
 /* Loaders in one process come first, then those of different processes, then the other readers. */
-Dispute dispute_find(const Readings *readings);
+Dispute dispute_find(const Readings *readings, const GString *payload);

@@ -1,19 +1,24 @@
 /* A whole payload: its body, its frames, and the encoding and buffers to load it with. */
 #include "lang/pickle/generator.h"
 
-enum { USUAL_OPCODES = 14, SEED_OPCODES_MAX = 300, SEED_ARGUMENT_MAX = 4096 };
+enum { USUAL_LEAST = 5, USUAL_RANGE = 4, OVERSHOOT = 4 };
+enum { SEED_OPCODES_MAX = 300, SEED_ARGUMENT_MAX = 4096 };
 
 static unsigned draw_target(Generator *g) {
-    unsigned range = g->settings->opcodes_max - g->settings->opcodes_min + 1;
-    if (!choice_chance(g->choices, 1, 64)) range = MIN(range, USUAL_OPCODES);
-    return g->settings->opcodes_min + choice_below(g->choices, range);
+    unsigned least = g->settings->opcodes_min, most = g->settings->opcodes_max;
+    if (!choice_chance(g->choices, 1, 200)) {
+        least = CLAMP(USUAL_LEAST, least, (least + most) / 2);
+        most = MIN(most, least + USUAL_RANGE);
+    }
+    return least + choice_below(g->choices, most - least + 1);
 }
 
 static void program(Generator *g) {
     static const unsigned memo_percents[] = {0, 0, 25, 90};
     unsigned target = draw_target(g);
     g->memo_percent = CHOICE_OF(g->choices, memo_percents);
-    g->room = MIN(g->room, target + 8) - 1;
+    g->lengthy = choice_chance(g->choices, 1, 2000);
+    g->room = MIN(g->room, target + OVERSHOOT) - 1;
     write_value(g);
     write_growth(g, target);
 }
@@ -25,9 +30,35 @@ static void faulty_program(Generator *g) {
 
 static void combination(Generator *g) {
     unsigned target = draw_target(g);
-    g->room = MIN(g->room, target + 8);
+    g->room = MIN(g->room, target + OVERSHOOT);
     write_combination(g);
     write_growth(g, target);
+}
+
+/* One opcode with an odd argument, and just what it needs before it. */
+static void odd_argument(Generator *g) {
+    uint8_t code;
+    unsigned tries = 0;
+    do code = pickle_codes[choice_below(g->choices, OPCODE_COUNT)];
+    while (pickle_opcodes[code].shape != ARG_LINES && ++tries < 6);
+    const Opcode *opcode = &pickle_opcodes[code];
+    if (opcode->flags & TAKES_MARK)
+        write_literal(g, "(", 1);
+    else if (opcode->operands || !opcode->results || opcode->meaning == AS_GET)
+        write_literal(g, "N", 1);
+    if (opcode->meaning == AS_GET)
+        write_literal(g,
+                      "\x94"
+                      "0",
+                      2);
+    size_t start = g->out->len;
+    g->lengthy = choice_chance(g->choices, 1, 50);
+    spend_room(g);
+    if (opcode->meaning == AS_GET)
+        write_numbered(g, code, 0);
+    else
+        write_opcode(g, code);
+    if (!g->lengthy) fault_apply(g, start);
 }
 
 /* No regard for the stack: what the grammar would never think of. */
@@ -87,16 +118,14 @@ static void mutate_seed(Generator *g, const GPtrArray *seeds) {
     copy_seed(g, seed, &in, seed->len);
 }
 
-enum { SEEDED = 1 << 0, ROOM = 1 << 1 };
+enum { SEEDED = 1 };
 
 static const Writer body_rows[] = {
-    {{"valid program", 40}, program},    {{"faulty program", 36}, faulty_program},
-    {{"combination", 20}, combination},  {{"random opcodes", 4}, random_opcodes},
-    {{"real pickle", 60, SEEDED}, NULL},
+    {{"faulty program", 40}, faulty_program}, {{"combination", 40}, combination},
+    {{"odd argument", 16}, odd_argument},     {{"random opcodes", 4}, random_opcodes},
+    {{"real pickle", 100, SEEDED}, NULL},
 };
 static Menu bodies = MENU("pickle body", body_rows);
-
-static void unframed(G_GNUC_UNUSED Generator *g) {}
 
 static void one_frame(Generator *g) {
     insert_frame(g, 0, g->out->len);
@@ -119,11 +148,11 @@ static void huge_frame(Generator *g) {
 }
 
 static const Writer framing_rows[] = {
-    {{"none", 900}, unframed},
-    {{"one frame", 50, ROOM}, one_frame},
-    {{"two frames", 20, ROOM}, two_frames},
-    {{"any length", 15, ROOM}, frame_of_any_length},
-    {{"huge", 2, ROOM}, huge_frame},
+
+    {{"one frame", 50}, one_frame},
+    {{"two frames", 20}, two_frames},
+    {{"any length", 15}, frame_of_any_length},
+    {{"huge", 2}, huge_frame},
 };
 static Menu framings = MENU("pickle framing", framing_rows);
 
@@ -188,11 +217,16 @@ static void choose_buffers(Generator *g, unsigned count, GString *words) {
     }
 }
 
+/* The share of valid programs is not left to steering, which would favour errors: they are more
+ * often new. */
 static bool write_body(Generator *g, const GPtrArray *seeds) {
-    size_t row = choice_pick(g->choices, &bodies, seeds->len ? SEEDED : 0);
-    choice_open(g->choices, node_kind("pickle body", row));
-    if (body_rows[row].write)
-        body_rows[row].write(g);
+    static const Writer valid = {.write = program};
+    bool bold = choice_chance(g->choices, seeds->len ? 4 : 2, 5);
+    const Writer *body =
+        bold ? &body_rows[choice_pick(g->choices, &bodies, seeds->len ? SEEDED : 0)] : &valid;
+    choice_open(g->choices, node_kind("pickle body", bold ? body - body_rows : 0));
+    if (body->write)
+        body->write(g);
     else
         mutate_seed(g, seeds);
     choice_close(g->choices);
@@ -201,7 +235,7 @@ static bool write_body(Generator *g, const GPtrArray *seeds) {
         g_string_truncate(g->out, g->cut);
     else
         g_string_append_c(g->out, OP_STOP);
-    return !body_rows[row].write;
+    return !body->write;
 }
 
 void pickle_generate(const Settings *settings, const GPtrArray *seeds, Choices *choices,
@@ -210,8 +244,8 @@ void pickle_generate(const Settings *settings, const GPtrArray *seeds, Choices *
     bool real = write_body(&g, seeds);
 
     choice_open(choices, node_kind("pickle framing", 0));
-    uint64_t allowed = real || g.written < settings->opcodes_max ? ROOM : 0;
-    framing_rows[choice_pick(choices, &framings, allowed)].write(&g);
+    if (choice_chance(choices, real ? 8 : 1, 24) && (real || g.written < settings->opcodes_max))
+        framing_rows[choice_pick(choices, &framings, 0)].write(&g);
     choice_close(choices);
 
     choice_open(choices, node_kind("pickle settings", 0));

@@ -43,6 +43,7 @@ typedef struct {
     unsigned written; /* opcodes so far */
     unsigned room;    /* opcodes that may still be written, beyond those that open rules need */
     unsigned depth;
+    bool lengthy;                         /* arguments may be long, and so slow to read */
     unsigned fault_percent, memo_percent; /* for each opcode; for each value */
     size_t cut;                           /* where the payload is to end; 0 for no cut */
     struct {

@@ -107,10 +107,7 @@ static char *first_own_line(const char *answer) {
     return g_strdup("");
 }
 
-char *listing_source_line(const Reading *reading) {
-    Slice line = reading->fields[FIELD_LINE], site = reading->fields[FIELD_SITE];
-    Slice binary = reading->fields[FIELD_BINARY];
-    if (line.size || !site.size || !binary.size) return g_strdup_printf("%.*s", SLICE_FORMAT(line));
+static char *look_up_line(Slice binary, Slice site) {
     g_autofree char *program = g_find_program_in_path("addr2line");
     g_autofree char *file = g_strndup(binary.text, binary.size);
     g_autofree char *list = g_strndup(site.text, site.size);
@@ -120,4 +117,23 @@ char *listing_source_line(const Reading *reading) {
     outcome_init(&outcome);
     if (program) process_run(&(Launch){words}, &(Limits){20 * G_USEC_PER_SEC}, &outcome, NULL);
     return first_own_line(outcome.output->str);
+}
+
+const char *listing_source_line(const Reading *reading) {
+    static GHashTable *known; /* of interned strings */
+    G_LOCK_DEFINE_STATIC(known);
+    Slice line = reading->fields[FIELD_LINE], site = reading->fields[FIELD_SITE];
+    Slice binary = reading->fields[FIELD_BINARY];
+    g_autofree char *text = g_strdup_printf("%.*s", SLICE_FORMAT(line));
+    if (line.size || !site.size || !binary.size) return g_intern_string(text);
+    g_autofree char *question =
+        g_strdup_printf("%.*s %.*s", SLICE_FORMAT(binary), SLICE_FORMAT(site));
+    void *key = (void *)g_intern_string(question);
+    G_LOCK(known);
+    if (!known) known = g_hash_table_new(NULL, NULL);
+    g_autofree char *found = g_hash_table_contains(known, key) ? NULL : look_up_line(binary, site);
+    if (found) g_hash_table_insert(known, key, (void *)g_intern_string(found));
+    const char *answer = g_hash_table_lookup(known, key);
+    G_UNLOCK(known);
+    return answer;
 }

@@ -13,4 +13,4 @@ char *listing_side_by_side(const GString *payload, const Readings *readings, con
 char *listing_reproducer(const Case *test, const Readings *readings, const Dispute *dispute);
 
 /* "_pickle.c:5210", or "" if the reader or its build cannot tell. */
-char *listing_source_line(const Reading *reading);
+const char *listing_source_line(const Reading *reading);

@@ -63,6 +63,20 @@ static void replace_run(const Editor *editor, size_t first, size_t count, Slice 
     replace(editor, nth(editor, first)->start, nth(editor, first + count - 1)->end, with);
 }
 
+/* Most causes need one opcode, and next to nothing before it. */
+static void isolate_opcode(const GString *text, Edits *edits) {
+    static const Slice preludes[] = {BYTES(""), BYTES("N"), BYTES("(")};
+    g_auto(Editor) editor = editor_new(text, edits);
+    for (size_t i = 0; i < MIN(editor.all->len, 4 * SHORT_PAYLOAD) && editor.all->len > 3; i++) {
+        const Instruction *in = nth(&editor, i);
+        if (in->opcode->shape == ARG_NONE) continue;
+        Slice prelude =
+            preludes[in->code == OP_INST ? 2 : in->opcode->operands || !in->opcode->results];
+        edits_propose(edits, 0, in->start, prelude.text, prelude.size);
+        edits_extend(edits, in->end, text->len, ".", 1);
+    }
+}
+
 /* Ending in STOP makes what was a difference between two errors an outright one, if it can be. */
 static void cut_tail(const GString *text, Edits *edits) {
     g_auto(Editor) editor = editor_new(text, edits);
@@ -153,13 +167,10 @@ static bool always(G_GNUC_UNUSED const GString *text) {
 }
 
 static const Pass passes[] = {
-    {"cut the tail", cut_tail},
-    {"delete opcodes", delete_opcodes},
-    {"shorten arguments", shorten_arguments},
-    {"simplify values", simplify_values},
-    {"delete pairs", delete_pairs},
-    {"simplify arguments", simplify_arguments},
-    {0},
+    {"isolate an opcode", isolate_opcode},      {"cut the tail", cut_tail},
+    {"delete opcodes", delete_opcodes},         {"shorten arguments", shorten_arguments},
+    {"simplify values", simplify_values},       {"delete pairs", delete_pairs},
+    {"simplify arguments", simplify_arguments}, {0},
 };
 
 /* Any bytes divide into opcodes, so passes that know nothing of them have little to add. */

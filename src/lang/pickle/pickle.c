@@ -63,6 +63,7 @@ const Language pickle_language = {
     .batch_size = 512,
     .file_limit = 1 << 30,
     .timeout = 2 * G_USEC_PER_SEC,
+    .mutants_most = 0.15F, /* the enumeration reaches most features sooner, and more cheaply */
     .open = open_panel,
     .close = close_panel,
     .diagnose = pickle_diagnose,

@@ -125,7 +125,7 @@ static void learn_names(Implementation *implementation, const GString *reply,
     implementation->name = implementation->role != DRIVER_ADAPTER
                                ? g_strdup(implementation->version)
                                : g_strndup(first->name.text, first->name.size);
-    if (strstr(reply->str, "\nreached ") && implementation->role == DRIVER_PLAIN) {
+    if (strstr(reply->str, "\nloader _pickle+peek\n") && implementation->role == DRIVER_PLAIN) {
         implementation->role = DRIVER_NATIVE;
         implementation->holds_replies = true;
     }

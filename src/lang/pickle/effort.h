@@ -1,0 +1,9 @@
+/* What a request asks of a Python driver, beyond running its two loaders. */
+#pragma once
+
+enum {
+    EFFORT_PATHS = 1 << 0,       /* the C loader's other input paths */
+    EFFORT_DISASSEMBLE = 1 << 1, /* pickletools */
+    EFFORT_ISOLATE = 1 << 2,     /* use no object that an earlier case has used */
+    EFFORT_EXPLAIN = 1 << 3,     /* every reader, with source lines and the state after an error */
+};
