@@ -169,7 +169,7 @@ static void explore(const JsDialect *dialect, GHashTable *used, unsigned rounds)
                 uint64_t chosen =
                     g_array_index(counts, RuleCount, fit->menus[s].first_slot + row).chosen;
                 if (chosen) g_hash_table_add(used, (gpointer)symbol_rule(symbols->pdata[s], row));
-                ((Option *)fit_option(fit, symbols->pdata[s], row))->weight = chosen ? 1 : 60;
+                ((Offer *)fit_offer(fit, symbols->pdata[s], row))->option.weight = chosen ? 1 : 60;
             }
         }
     }

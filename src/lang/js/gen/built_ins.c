@@ -17,7 +17,7 @@ static void write_receiver(Generator *g, const BuiltIn *method) {
     const Symbol *type = method->receiver;
     if (choice_chance(g->choices, 1, 4)) {
         js_write(g, "@tame");
-    } else if (type && js_allows(g, fit_option(g->fit, type, 0)->needs)) {
+    } else if (type && js_allows(g, fit_needs(g->fit, type, 0))) {
         expand_hole(g, type, HOLE_FREE | HOLE_EXACT);
     } else {
         js_emitf(g, "new %s", method->owner);

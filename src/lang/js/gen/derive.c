@@ -24,8 +24,8 @@ static void order_types(Grammar *grammar) {
 }
 
 const Part *rule_subject(const Rule *rule) {
-    for (guint i = 0; rule->parts->len > 1 && i < rule->parts->len; i++) {
-        const Part *part = rule_part(rule, i);
+    for (guint i = 0; rule->part_count > 1 && i < rule->part_count; i++) {
+        const Part *part = &rule->parts[i];
         if (part->kind == PART_TEXT || part->kind == PART_NAME) continue;
         bool open = part->kind == PART_HOLE || part->kind == PART_DEFINE;
         if (open && part->symbol->is_type)
@@ -53,7 +53,7 @@ static void offer_values(Grammar *grammar, const Symbol *type) {
     uint32_t weight = 0;
     for (guint i = 0; i < type->rules->len; i++) {
         const Rule *rule = symbol_rule(type, i);
-        const Symbol *sole = rule->parts->len == 1 ? rule_part(rule, 0)->symbol : NULL;
+        const Symbol *sole = rule->part_count == 1 ? rule->parts[0].symbol : NULL;
         if (!sole || !sole->is_type) weight += MIN(rule->weight, 4 * DEFAULT_WEIGHT);
     }
     g_autofree char *template = g_strdup_printf("@%s^", type->name);
@@ -78,8 +78,8 @@ static void require_methods(const Grammar *grammar, const Rule *rule) {
 static bool has_nesting_part(const Symbol *symbol) {
     for (guint r = 0; r < symbol->rules->len; r++) {
         const Rule *rule = symbol_rule(symbol, r);
-        for (guint p = 0; p < rule->parts->len; p++)
-            if (rule_part(rule, p)->symbol && rule_part(rule, p)->symbol->nests) return true;
+        for (guint p = 0; p < rule->part_count; p++)
+            if (rule->parts[p].symbol && rule->parts[p].symbol->nests) return true;
     }
     return false;
 }

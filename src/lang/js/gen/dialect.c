@@ -161,7 +161,7 @@ static void describe_rules(const Fit *fit, GString *text) {
         const Symbol *symbol = symbols->pdata[i];
         for (guint row = 0; symbol->name && row < symbol->rules->len; row++) {
             if (symbol_rule(symbol, row)->owner != symbol) continue;
-            present += !(fit_option(fit, symbol, row)->needs & NEED_ABSENT);
+            present += !(fit_needs(fit, symbol, row) & NEED_ABSENT);
             all++;
         }
     }

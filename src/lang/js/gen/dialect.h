@@ -10,8 +10,13 @@ typedef struct {
     const Symbol *receiver; /* for a method, a type that has it; else NULL */
 } BuiltIn;
 
+typedef struct {
+    Option option;
+    const Rule *rule;
+} Offer;
+
 typedef struct Fit {
-    Menu *menus;       /* by Symbol.index */
+    Menu *menus;       /* of Offers, by Symbol.index */
     GArray *built_ins; /* BuiltIn; first those that no rule uses */
     unsigned unlisted; /* how many those are */
 } Fit;
@@ -30,10 +35,14 @@ const Fit *dialect_fit(const JsDialect *dialect);
 /* A fit is never freed, since the steering refers to its menus for good. */
 Fit *fit_new(const JsDialect *dialect);
 
-static inline const Option *fit_option(const Fit *fit, const Symbol *symbol, size_t row) {
-    return (const Option *)fit->menus[symbol->index].rows + row;
+static inline const Offer *fit_offer(const Fit *fit, const Symbol *symbol, size_t row) {
+    return (const Offer *)fit->menus[symbol->index].rows + row;
+}
+
+static inline uint64_t fit_needs(const Fit *fit, const Symbol *symbol, size_t row) {
+    return fit_offer(fit, symbol, row)->option.needs;
 }
 
 static inline bool fit_has(const Fit *fit, const Symbol *symbol) {
-    return symbol->native || !(fit_option(fit, symbol, 0)->needs & NEED_ABSENT);
+    return symbol->native || !(fit_needs(fit, symbol, 0) & NEED_ABSENT);
 }

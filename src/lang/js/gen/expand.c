@@ -36,22 +36,22 @@ static bool has_room(const Generator *g) {
 static const Rule *pick(Generator *g, const Symbol *symbol, bool may_nest) {
     uint64_t allowed = g->scope.allowed | (may_nest && has_room(g) ? NEED_DEPTH : 0);
     Menu *menu = &g->fit->menus[symbol->index];
-    return symbol_rule(symbol, choice_pick(g->choices, menu, allowed));
+    return fit_offer(g->fit, symbol, choice_pick(g->choices, menu, allowed))->rule;
 }
 
 const Rule *expand_pick(Generator *g, const Symbol *menu) {
     if (!has_room(g)) return NULL;
     uint64_t allowed = g->scope.allowed | NEED_DEPTH;
     size_t row = choice_pick(g->choices, &g->fit->menus[menu->index], allowed);
-    return fit_option(g->fit, menu, row)->needs & ~allowed ? NULL : symbol_rule(menu, row);
+    return fit_needs(g->fit, menu, row) & ~allowed ? NULL : symbol_rule(menu, row);
 }
 
 /* Alternatives are equally likely and are not steered. */
 static const Rule *pick_alternative(Generator *g, const Symbol *either) {
-    size_t count = either->rules->len, drawn = choice_below(g->choices, count);
+    size_t count = g->fit->menus[either->index].count, drawn = choice_below(g->choices, count);
     for (size_t i = 0; i < count; i++) {
-        size_t row = (drawn + i) % count;
-        if (js_allows(g, fit_option(g->fit, either, row)->needs)) return symbol_rule(either, row);
+        const Offer *offer = fit_offer(g->fit, either, (drawn + i) % count);
+        if (js_allows(g, offer->option.needs)) return offer->rule;
     }
     return symbol_rule(either, 0);
 }
@@ -167,7 +167,7 @@ static Written fill(Generator *g, Row *row, const Part *part) {
         return write_variable(g, g_steal_pointer(&row->subject));
     g->row_names = row->names;
     /* A hole that is the whole row gets its parentheses from whoever placed the row. */
-    return expand_hole(g, part->symbol, part->flags | (row->rule->parts->len == 1 ? HOLE_FREE : 0));
+    return expand_hole(g, part->symbol, part->flags | (row->rule->part_count == 1 ? HOLE_FREE : 0));
 }
 
 static void write_definition(Generator *g, Row *row, const Part *part) {
@@ -189,12 +189,12 @@ static void write_guarded(Generator *g, Row *row, size_t at) {
     unsigned touches = g->touches;
     write_parts(g, row, at + 1);
     if (g->touches != touches || js_allows(g, NEED_TAINTS))
-        g_string_insert(g->out, start, rule_part(row->rule, at)->text);
+        g_string_insert(g->out, start, row->rule->parts[at].text);
 }
 
 static void write_parts(Generator *g, Row *row, size_t from) {
-    for (size_t i = from; i < row->rule->parts->len; i++) {
-        const Part *part = rule_part(row->rule, i);
+    for (size_t i = from; i < row->rule->part_count; i++) {
+        const Part *part = &row->rule->parts[i];
         switch (part->kind) {
         case PART_TEXT: g_string_append_len(g->out, part->text, part->length); break;
         case PART_HOLE: row->last = fill(g, row, part); break;
@@ -223,7 +223,7 @@ Written expand_rule(Generator *g, const Rule *rule, const Variable *subject) {
 
     g->tainted |= rule->needs & NEED_TAINTS;
     g->touches += (rule->needs & (NEED_THIS | NEED_ARGUMENTS | NEED_SUPER | NEED_PRIVATE)) != 0;
-    bool passes_on = rule->parts->len == 1 && rule_part(rule, 0)->kind == PART_HOLE;
+    bool passes_on = rule->part_count == 1 && rule->parts[0].kind == PART_HOLE;
     unsigned deeper = rule->owner->is_type && !passes_on;
     g->level++;
     g->scope.depth += deeper;

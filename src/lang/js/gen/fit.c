@@ -7,7 +7,9 @@
 #include "base/text.h"
 
 /* What a row needs if a menu in it cannot do without. */
-enum { INHERITED = NEED_UNSTABLE | NEED_LOOSE | NEED_COMPARED | NEED_TAINTS | NEED_ABSENT };
+enum {
+    INHERITED = NEED_UNSTABLE | NEED_LOOSE | NEED_COMPARED | NEED_TAINTS | NEED_ONCE | NEED_ABSENT
+};
 
 enum { FIRST_ROWS_MAX = 100 }; /* a longer chain of them is a circle */
 
@@ -31,8 +33,8 @@ static uint64_t rule_needs(const JsDialect *dialect, const Rule *rule, unsigned 
         if (!dialect_has(dialect, rule->has->pdata[i])) return NEED_ABSENT;
     for (guint i = 0; i < rule->lacks->len; i++)
         if (dialect_has(dialect, rule->lacks->pdata[i])) return NEED_ABSENT;
-    for (guint i = 0; i < rule->parts->len; i++) {
-        const Part *part = rule_part(rule, i);
+    for (guint i = 0; i < rule->part_count; i++) {
+        const Part *part = &rule->parts[i];
         if (part->symbol && part->kind != PART_DECLARE)
             needs |= symbol_needs(dialect, part->symbol, chain);
     }
@@ -41,24 +43,24 @@ static uint64_t rule_needs(const JsDialect *dialect, const Rule *rule, unsigned 
 
 /* A row that only leads to another type adds no depth. */
 static bool rule_nests(const Rule *rule) {
-    for (guint i = 0; i < rule->parts->len; i++) {
-        const Part *part = rule_part(rule, i);
+    for (guint i = 0; i < rule->part_count; i++) {
+        const Part *part = &rule->parts[i];
         if (!part->symbol || !part->symbol->nests || part->kind == PART_DECLARE) continue;
-        if (rule->parts->len > 1 || !part->symbol->is_type || !rule->owner->is_type) return true;
+        if (rule->part_count > 1 || !part->symbol->is_type || !rule->owner->is_type) return true;
         return !type_is(part->symbol, rule->owner);
     }
     return false;
 }
 
 static Menu fit_menu(const JsDialect *dialect, const Symbol *symbol) {
-    Option *options = g_new(Option, symbol->rules->len);
+    Offer *offers = g_new(Offer, symbol->rules->len);
     for (guint i = 0; i < symbol->rules->len; i++) {
         const Rule *rule = symbol_rule(symbol, i);
         uint64_t needs = rule_needs(dialect, rule, 0);
         if (i && symbol->name && rule_nests(rule)) needs |= NEED_DEPTH;
-        options[i] = (Option){rule->template, needs & NEED_ABSENT ? 0 : rule->weight, needs};
+        offers[i] = (Offer){{rule->template, needs & NEED_ABSENT ? 0 : rule->weight, needs}, rule};
     }
-    return (Menu){symbol->name, options, sizeof *options, symbol->rules->len};
+    return (Menu){symbol->name, offers, sizeof *offers, symbol->rules->len};
 }
 
 static BuiltIn describe_built_in(const Fit *fit, const char *path) {

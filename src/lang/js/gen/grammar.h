@@ -41,15 +41,18 @@ typedef struct {
 
 typedef struct {
     const char *template;
-    const Symbol *owner;
     uint32_t weight;
-    uint64_t needs;      /* its own NEED_ bits */
     GPtrArray *has;      /* the features, built-ins and group that it uses */
     GPtrArray *lacks;    /* those that rule it out */
     GPtrArray *members;  /* the names after a dot whose object is not known */
     const char *settled; /* the feature without which it is loose, or NULL */
-    GArray *parts;       /* Part */
-    bool loose;          /* as an operand, it needs parentheses */
+
+    /* What it takes to write the rule lies together, for the cache. */
+    const Symbol *owner;
+    uint64_t needs; /* its own NEED_ bits */
+    bool loose;     /* as an operand, it needs parentheses */
+    unsigned part_count;
+    Part parts[];
 } Rule;
 
 enum { DEFAULT_WEIGHT = 10, TYPES_MAX = 128, RULE_NAMES = 10, RULE_SCOPES = 8 };
@@ -113,10 +116,6 @@ static inline bool type_is(const Symbol *type, const Symbol *above) {
 
 static inline const Rule *symbol_rule(const Symbol *symbol, size_t row) {
     return symbol->rules->pdata[row];
-}
-
-static inline const Part *rule_part(const Rule *rule, size_t index) {
-    return &g_array_index(rule->parts, Part, index);
 }
 
 /* The part that a variable can be put in for, to use the rule on it; NULL if there is none. */

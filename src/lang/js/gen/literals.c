@@ -21,7 +21,9 @@ static const struct {
 enum { SETTLED_BLOCKS = 7 };
 
 void js_small(Generator *g) {
-    js_emitf(g, "%u", choice_small(g->choices, 17));
+    unsigned value = choice_small(g->choices, 17);
+    if (value >= 10) g_string_append_c(g->out, '1');
+    g_string_append_c(g->out, '0' + value % 10);
 }
 
 /* Without a leading zero. */

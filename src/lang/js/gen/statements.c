@@ -70,7 +70,7 @@ void js_assignment(Generator *g) {
         return;
     }
     const Symbol *type = target->type == g->grammar->unknown ? g->grammar->any : target->type;
-    if (!fit_has(g->fit, type) || !js_allows(g, fit_option(g->fit, type, 0)->needs)) {
+    if (!fit_has(g->fit, type) || !js_allows(g, fit_needs(g->fit, type, 0))) {
         js_emit_name(g, target->name);
         return;
     }

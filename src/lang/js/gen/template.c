@@ -8,6 +8,7 @@
 typedef struct {
     Grammar *grammar;
     Rule *rule;
+    GArray *parts; /* Part */
     const char *at;
     const char *receiver; /* the built-in that a name right here would be a member of, or NULL */
     bool after_dot;
@@ -50,7 +51,7 @@ static bool accept(Parser *parser, char c) {
 
 static void add(Parser *parser, Part part) {
     if (part.text) part.length = strlen(part.text);
-    g_array_append_val(parser->rule->parts, part);
+    g_array_append_val(parser->parts, part);
 }
 
 static void require(Parser *parser, const char *name) {
@@ -111,14 +112,14 @@ static void close_bracket(Parser *parser) {
 }
 
 static void add_pending(Parser *parser) {
-    g_array_append_vals(parser->rule->parts, parser->pending, parser->pending_count);
+    g_array_append_vals(parser->parts, parser->pending, parser->pending_count);
     parser->pending_count = 0;
 }
 
 /* An expression is loose if it has a space or an operator outside all brackets. */
 static void note_looseness(Parser *parser, const char *text) {
-    if (!parser->rule->parts->len && g_str_has_prefix(text, "new ")) text += strlen("new ");
-    if (!parser->rule->parts->len && *text == '-') text++; /* seen to when it is written */
+    if (!parser->parts->len && g_str_has_prefix(text, "new ")) text += strlen("new ");
+    if (!parser->parts->len && *text == '-') text++; /* seen to when it is written */
     for (; *text; text++) {
         if (text[0] == '\\' && text[1])
             text++;
@@ -270,15 +271,13 @@ static void parse_directive(Parser *parser) {
 
 /* `outer` is what is known where the template begins. */
 static Rule *parse_rule(const Parser *outer, Symbol *owner, const char *template) {
-    Rule *rule = g_new(Rule, 1);
-    *rule = (Rule){.template = text_intern(template),
-                   .owner = owner,
-                   .has = g_ptr_array_new(),
-                   .lacks = g_ptr_array_new(),
-                   .members = g_ptr_array_new(),
-                   .parts = g_array_new(false, false, sizeof(Part))};
-    g_ptr_array_add(owner->rules, rule);
-    Parser parser = {outer->grammar,   rule,        rule->template, outer->receiver,
+    Rule head = {.template = text_intern(template),
+                 .has = g_ptr_array_new(),
+                 .lacks = g_ptr_array_new(),
+                 .members = g_ptr_array_new(),
+                 .owner = owner};
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Part));
+    Parser parser = {outer->grammar,   &head,       parts, head.template, outer->receiver,
                      outer->after_dot, outer->types};
     while (*parser.at) {
         size_t length = strcspn(parser.at, "@");
@@ -288,6 +287,12 @@ static Rule *parse_rule(const Parser *outer, Symbol *owner, const char *template
         parser.after_dot = false;
     }
     add_pending(&parser);
+
+    Rule *rule = g_malloc(sizeof head + parts->len * sizeof(Part));
+    *rule = head;
+    for (; rule->part_count < parts->len; rule->part_count++)
+        rule->parts[rule->part_count] = g_array_index(parts, Part, rule->part_count);
+    g_ptr_array_add(owner->rules, rule);
     return rule;
 }
 
