@@ -12,6 +12,8 @@ typedef enum { NOTHING, SCAFFOLD, OPERATOR, EVERYDAY, COMMON, BUILT_IN, RARE } W
 /* Between tiers the fault lies in what runs often, not in what prepares it. */
 enum { HOT_BONUS = 2 };
 
+enum { NODES_READ = 3000 }; /* a user's file comes unreduced */
+
 typedef struct {
     const char *name; /* interned or constant */
     Weight weight;
@@ -22,9 +24,15 @@ typedef struct {
     Clue clue;           /* without a name, it keeps its own */
 } Naming;
 
+typedef struct {
+    const JsTree *tree;
+    GHashTable *own_names;
+    bool across_engines;
+} Reading;
+
 /* Built-ins that share their code count as one. Any that is not here is a BUILT_IN. */
 static const Naming built_ins[] = {
-    {".|v\\d+|print|see|show|note|fuel|text|size|depth|id|prototype|Math|JSON|Reflect|Error|NaN|"
+    {".|v\\d+|print|assert\\w*|prototype|Math|JSON|Reflect|Error|NaN|"
      "Infinity|value|done|Symbol|Atomics|exports|Instance|Module|noDFG",
      {NULL, NOTHING}},
     {"length|name|String|Object|Array|Function|toString|valueOf|call|isArray|next|[A-Z]\\w*Error",
@@ -38,7 +46,8 @@ static const Naming built_ins[] = {
     {"definePropert(y|ies)|__define[GS]etter__", {"defineProperty", COMMON}},
     {"setPrototypeOf|__proto__", {"setPrototypeOf", COMMON}},
     {"freeze|seal|preventExtensions", {"freezing", COMMON}},
-    {"getOwnPropertyDescriptors?|getPrototypeOf|stringify|Proxy|DataView", {NULL, COMMON}},
+    {"getOwnPropertyDescriptors?|getPrototypeOf|stringify|lastIndex|Proxy|DataView",
+     {NULL, COMMON}},
     {"is(Frozen|Sealed|Extensible)", {"isFrozen", BUILT_IN}},
     {"set(UTC)?(FullYear|Month|Date|Hours|Minutes|Seconds|Milliseconds)",
      {"Date setters", BUILT_IN}},
@@ -63,6 +72,7 @@ static const Naming patterns[] = {{".*\\\\[1-9k].*", {"regexp back-references", 
                                   {0}};
 
 static const Naming literals[] = {
+    {"[\\d.]+e-?\\d+|\\d{17,}|\\d*\\.\\d{14,}", {"long numbers", SCAFFOLD}},
     {".*use asm.*", {"asm.js", RARE}},
     {".*use strict.*", {"strict mode", EVERYDAY}},
     {".*(\\\\u[dD][89a-fA-F]|\\\\u\\{|[\\x{10000}-\\x{10FFFF}]).*", {"surrogates", RARE}},
@@ -143,32 +153,57 @@ static bool has_hole(const JsTree *tree, const JsNode *array) {
     }
 }
 
-/* Reflect.get is not Map's get. */
-static Clue member_of(const JsTree *tree, const JsNode *property) {
-    const JsNode *member = js_parent(property);
-    if (member->kind != NODE_MEMBER) return (Clue){0};
-    Clue clue = look_up(built_ins, js_source(tree, property), js_length(property));
-    const JsNode *owner = js_first_child(member);
-    bool is_qualified = js_node_is(tree, owner, "Reflect") || js_node_is(tree, owner, "Math") ||
-                        js_node_is(tree, owner, "JSON") || js_node_is(tree, owner, "Atomics");
-    if (!is_qualified || !js_node_is(tree, property, clue.name ? clue.name : "")) return clue;
-    if (js_node_is(tree, property, "defineProperty")) return clue;
-    g_autofree char *path =
-        g_strdup_printf("%.*s.%s", (int)js_length(owner), js_source(tree, owner), clue.name);
-    return (Clue){text_intern(path), clue.weight};
+static bool defines(const JsNode *node) {
+    const JsNode *parent = js_parent(node);
+    return node->role == ROLE_NAME || node->role == ROLE_KEY || node->role == ROLE_PARAMETER ||
+           parent->kind == NODE_PARAMETERS ||
+           (node->role == ROLE_PROPERTY ? parent : node)->role == ROLE_LEFT;
 }
 
-static Clue clue_of(const JsTree *tree, const JsNode *node, bool across_engines) {
+static GHashTable *own_names(const JsTree *tree) {
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    JS_EACH_NODE (node, tree->nodes)
+        if ((node->kind == NODE_IDENTIFIER || node->kind == NODE_PROPERTY) && defines(node))
+            g_hash_table_add(names, g_strndup(js_source(tree, node), js_length(node)));
+    return names;
+}
+
+static bool is_namespace(const JsTree *tree, const JsNode *node) {
+    return js_node_is(tree, node, "Reflect") || js_node_is(tree, node, "Math") ||
+           js_node_is(tree, node, "JSON") || js_node_is(tree, node, "Atomics");
+}
+
+/* A name that the case gives to something of its own is no clue. */
+static Clue name_of(const Reading *reading, const JsNode *node) {
+    const JsTree *tree = reading->tree;
+    const JsNode *member = node->role == ROLE_PROPERTY ? js_parent(node) : NULL;
+    if (!member && node->kind == NODE_PROPERTY) return (Clue){0};
+    Clue clue = look_up(built_ins, js_source(tree, node), js_length(node));
+    if (!clue.name || !js_node_is(tree, node, clue.name) ||
+        js_node_is(tree, node, "defineProperty"))
+        return clue;
+    if (member && member->kind == NODE_MEMBER && is_namespace(tree, js_first_child(member))) {
+        g_autofree char *path = g_strndup(js_source(tree, member), js_length(member));
+        return (Clue){text_intern(path), clue.weight};
+    }
+    return clue.weight == BUILT_IN && g_hash_table_contains(reading->own_names, clue.name)
+               ? (Clue){0}
+               : clue;
+}
+
+static Clue clue_of(const Reading *reading, const JsNode *node) {
+    const JsTree *tree = reading->tree;
     const char *text = js_source(tree, node);
     switch (node->kind) {
-    case NODE_IDENTIFIER: return look_up(built_ins, text, js_length(node));
-    case NODE_PROPERTY: return member_of(tree, node);
+    case NODE_IDENTIFIER:
+    case NODE_PROPERTY: return name_of(reading, node);
     case NODE_REGEXP_PATTERN: return look_up(patterns, text, js_length(node));
     case NODE_STRING:
     case NODE_NUMBER: return look_up(literals, text, js_length(node));
     case NODE_ARRAY:
-        return has_hole(tree, node) ? (Clue){"array holes", across_engines ? RARE : EVERYDAY}
-                                    : (Clue){0};
+        return has_hole(tree, node)
+                   ? (Clue){"array holes", reading->across_engines ? RARE : EVERYDAY}
+                   : (Clue){0};
     case NODE_UNARY:
     case NODE_UPDATE:
     case NODE_BINARY:
@@ -191,21 +226,37 @@ static bool counts_turns(const JsNode *node) {
     return node->role != ROLE_BODY && parent->kind == NODE_FOR;
 }
 
-char *js_culprit(const GString *text, bool across_engines) {
-    g_autoptr(JsTree) tree = js_tree_parse(text->str, text->len);
-    const char *best = "plain code";
-    unsigned best_weight = NOTHING;
-    uint32_t best_end = 0;
-    JS_EACH_NODE (node, tree->nodes) {
-        Clue clue = clue_of(tree, node, across_engines);
-        if (!clue.weight || counts_turns(node)) continue;
-        unsigned weight = clue.weight;
-        if (!across_engines && weight > OPERATOR && runs_often(node)) weight += HOT_BONUS;
+typedef struct {
+    Clue clue;
+    unsigned weight; /* with any bonus */
+    uint32_t end;
+} Candidate;
+
+static Candidate best_clue(const Reading *reading, const char *except) {
+    const JsNode *nodes = reading->tree->nodes;
+    Candidate best = {{"plain code"}};
+    for (const JsNode *node = nodes; node < nodes + MIN(reading->tree->count, NODES_READ); node++) {
+        Clue clue = clue_of(reading, node);
+        if (!clue.weight || counts_turns(node) || g_strcmp0(clue.name, except) == 0) continue;
+        bool is_hot = !reading->across_engines && clue.weight > OPERATOR && runs_often(node);
         /* A call ends after its arguments. */
         const JsNode *callee = node->kind == NODE_PROPERTY ? js_parent(node) : node;
-        uint32_t end = (callee->role == ROLE_FUNCTION ? js_parent(callee) : node)->end;
-        if (weight < best_weight || (weight == best_weight && end >= best_end)) continue;
-        best = clue.name, best_weight = weight, best_end = end;
+        Candidate next = {clue, clue.weight + (is_hot ? HOT_BONUS : 0),
+                          (callee->role == ROLE_FUNCTION ? js_parent(callee) : node)->end};
+        if (next.weight > best.weight || (next.weight == best.weight && next.end < best.end))
+            best = next;
     }
-    return g_strdup(best);
+    return best;
+}
+
+/* An optimizer's bugs often lie between two common things, so there both are named. */
+char *js_culprit(const GString *text, bool across_engines) {
+    g_autoptr(JsTree) tree = js_tree_parse(text->str, text->len);
+    g_autoptr(GHashTable) names = own_names(tree);
+    Reading reading = {tree, names, across_engines};
+    Clue first = best_clue(&reading, NULL).clue;
+    if (across_engines || first.weight > COMMON) return g_strdup(first.name);
+    Clue second = best_clue(&reading, first.name).clue;
+    return second.weight < EVERYDAY ? g_strdup(first.name)
+                                    : g_strconcat(first.name, " with ", second.name, NULL);
 }

@@ -115,10 +115,10 @@ char *js_difference_kind(const Difference *difference, int side) {
     return g_strdup(read_number(token, &number) ? "a number" : "text");
 }
 
-/* Of a double or a float, at any width: all ones in the exponent, and then the quiet bit. */
+/* The top of a quiet NaN with no payload, as a double or as a float, of either sign. */
 static bool could_be_nan(guint64 bits, unsigned width) {
-    guint64 top = (bits << (64 - width)) << 1; /* without the sign */
-    return width == 8 ? top >> 57 == 0x7F : top >> 55 == 0x1FF;
+    guint64 top = bits << (64 - width) << 1 >> 1, mask = G_MAXUINT64 << (64 - width);
+    return top == (0x7FF8000000000000 & mask) || top == (0x7FC0000000000000 & mask);
 }
 
 static bool is_nan_bits(Printed token, unsigned base, unsigned width) {

@@ -1,0 +1,159 @@
+"""Comparing tiers and engines on real shells: real bugs are found, and nothing else is."""
+import os
+import pathlib
+import subprocess
+
+import pytest
+
+# Ion gives a getter the wrong receiver in SpiderMonkey 102.
+JIT_BUG = """
+var holder = { get 0() { return this.tag; }, tag: 0 }, sum = 0;
+for (var i = 0; i < 100; i++) sum += Reflect.get(holder, 0, { tag: 1 });
+"""
+# MuJS 1.3.2 makes an element of an elision.
+MUJS_BUG = "print(0 in [, 1]);"
+THREE = ["-t", "mujs", "-t", "duk", "-t", "js102"]
+
+
+def check(quarrel, text, *options, status=(0, 1)):
+    (quarrel.folder / "case.js").write_bytes(text.encode())
+    return quarrel.json("check", "case.js", *options, status=status)[0]
+
+
+def outputs(finding, case):
+    return [subprocess.run([str(case) if word == "@@" else word for word in command],
+                           capture_output=True, env={**os.environ, "TZ": "UTC"}).stdout
+            for command in finding["commands"]]
+
+
+def wrapper(folder, name, line):
+    path = folder / name
+    path.write_text(f"#!/bin/sh\n{line}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize("shell, profile, has_tiers", [
+    ("js102", "spidermonkey", True), ("js78", "spidermonkey", True),
+    ("jsc", "javascriptcore", True), ("node", "node", True),
+    ("duk", "duktape", False), ("mujs", "mujs", False)])
+def test_a_shell_is_known_by_what_it_does_not_by_its_name(quarrel, shell, profile, has_tiers):
+    disguised = wrapper(quarrel.folder, "engine", f'exec {shell} "$@"')
+    report = quarrel("doctor", "js", "-t", disguised).stdout
+    assert f"profile: {profile}\n" in report
+    assert "a persistent shell" in report
+    assert ("engine reaches the top tier" in report) == has_tiers
+    assert ("interpreter stays below the top tier" in report) == has_tiers
+
+
+def test_a_program_that_is_no_shell_is_refused(quarrel):
+    done = quarrel("fuzz", "js", "-t", "cat", status=2)
+    assert "cat is not a working JavaScript shell" in done.stderr
+
+
+def test_a_profile_without_a_driver_gets_one_process_a_case(quarrel):
+    (quarrel.folder / "plain.ini").write_text(
+        "[profile]\nname=plain\nlanguage=js\nprograms=duk\n")
+    assert "one process a case" in quarrel("doctor", "js", "-t", "plain.ini").stdout
+    quarrel("fuzz", "js", "-t", "plain.ini", "--cases", 20, "-j", 1, "--seed", 1, status=(0, 1))
+    assert quarrel.stats()["clean"] >= 10
+
+
+@pytest.mark.parametrize("ending", ["print(sum);", "assertEq(sum, 100);"])
+def test_a_jit_bug_is_a_mismatch_whose_commands_show_it(quarrel, ending):
+    result = check(quarrel, JIT_BUG + ending, "-t", "js102", status=1)
+    assert result["title"].startswith("js102 JIT, Reflect.get: ")
+    assert [side["expected"] for side in result["outcomes"]] == [False, True]
+    assert len(set(outputs(result, quarrel.folder / "case.js"))) == 2
+
+
+def test_tiers_are_left_alone_on_request(quarrel):
+    result = check(quarrel, JIT_BUG + "print(sum);", "-t", "js102", "--no-compare-jit")
+    assert result["verdict"] == "ok"
+
+
+def test_insisting_on_tiers_needs_some(quarrel):
+    assert "no target has tiers" in quarrel("fuzz", "js", "-t", "duk", "--compare-jit",
+                                            status=2).stderr
+
+
+def test_the_odd_one_out_is_named(quarrel):
+    result = check(quarrel, "\ufeff" + MUJS_BUG + "\r\n", *THREE, status=1)
+    assert result["odd_one_out"] == "mujs"
+    assert result["title"] == "mujs, array holes: true instead of false"
+    assert outputs(result, quarrel.folder / "case.js") == [b"true\n", b"false\n", b"false\n"]
+
+
+def test_of_two_engines_neither_is_blamed(quarrel):
+    result = check(quarrel, MUJS_BUG, "-t", "mujs", "-t", "duk", status=1)
+    assert "odd_one_out" not in result
+    assert result["title"].startswith("mujs and duk differ on array holes")
+
+
+HOT = "for (var i = 0; i < 200; i++) "
+TIERS = ["-t", "js102"]
+ENGINES = ["-t", "duk", "-t", "js102", "--no-compare-jit"]
+
+
+@pytest.mark.parametrize("targets, text, reason", [
+    (TIERS, "var n = 0; function f() { n++; f(); } try { f(); } catch (e) {} print(n);", "stack"),
+    (TIERS, "function f(n) { return n && 1 + f(n - 1); } print(f(45000));", "stack"),
+    (TIERS, "print(Math.random());", "Math.random"),
+    (TIERS, "print(new Date().getTime() + performance.now());", "clock"),
+    (TIERS, f"var seen; function f() {{ return inIon() === true; }} {HOT} seen = f(); print(seen);",
+     "how the engine runs it"),
+    (ENGINES, "try { null.a; } catch (e) { print(e.message); }", "text of an error"),
+    (ENGINES, "print(function f() { return 1; });", "text of a function"),
+    (ENGINES, "print(Math.pow(10, 308));", "approximate"),
+    (ENGINES, "print((() => 1)());", "not every engine has"),
+])
+def test_what_may_differ_is_inconclusive(quarrel, targets, text, reason):
+    result = check(quarrel, text, *targets, status=0)
+    assert result["verdict"] == "inconclusive"
+    assert reason in result["reason"]
+
+
+def test_a_clock_that_does_not_matter_hides_no_bug(quarrel):
+    text = "var start = Date.now(); try { null.a; } catch (e) {}" + JIT_BUG + "print(sum);"
+    assert check(quarrel, text, *TIERS)["verdict"] == "mismatch"
+
+
+def test_an_uncaught_error_is_no_output(quarrel):
+    result = check(quarrel, "print(1); null.a;", "-t", "jsc", "-t", "duk", "--no-compare-jit")
+    assert result["verdict"] == "ok"
+
+
+def test_a_campaign_on_three_engines_gives_small_findings_that_reproduce(quarrel):
+    quarrel("fuzz", "js", *THREE, "--cases", 20, "-j", 1, "--seed", 1, status=1)
+    mismatches = [each for each in quarrel.json("triage") if each["kind"] == "mismatch"]
+    assert mismatches
+    for finding in mismatches:
+        case = pathlib.Path(quarrel.folder, "quarrel-out", "findings", finding["id"], "case.js")
+        assert len(set(outputs(finding, case))) > 1, finding["title"]
+        assert case.stat().st_size < 1000
+
+
+@pytest.mark.parametrize("shell", ["js78", "jsc", "node"])
+def test_drivers_stay_in_step_with_their_cases(quarrel, shell):
+    quarrel("fuzz", "js", "-t", shell, "--cases", 24, "-j", 1, "--seed", 2, status=(0, 1))
+    stats = quarrel.stats()
+    assert stats["compared"] >= 10
+    assert stats["unconfirmed"] == 0
+
+
+def test_random_flags_come_from_the_file_and_only_accepted_ones_are_used(quarrel):
+    (quarrel.folder / "fuzz-flags.txt").write_bytes(
+        b"\xef\xbb\xbf# Flags\r\n\r\n--ion-gvn=off\r\n--no-such-flag\r\n--no-ggc  # GC\r\n")
+    report = quarrel("doctor", "js", "-t", "js102", "--flags-file", "fuzz-flags.txt").stdout
+    assert "random flags: 2 accepted" in report
+
+
+def test_a_campaign_runs_under_random_flags(quarrel):
+    log = quarrel.folder / "lines"
+    shell = wrapper(quarrel.folder, "js", f'echo "$@" >> "{log}"; exec js102 "$@"')
+    (quarrel.folder / "fuzz-flags.txt").write_text("--no-ggc\n")
+    quarrel("fuzz", "js", "-t", shell, "--flags-file", "fuzz-flags.txt", "--no-sandbox",
+            "--cases", 8, "-j", 1, "--seed", 1, status=(0, 1))
+    varied = [line for line in log.read_text().splitlines() if "--no-ggc" in line]
+    assert any("--fast-warmup" in line for line in varied)
+    assert not any("--no-baseline" in line for line in varied)
