@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
+#include <malloc.h>
 
 /* Public and unchanged since Python 3.5, but outside the stable ABI's headers. */
 typedef struct {
@@ -74,6 +75,9 @@ static void set_hook(int domain, bool on) {
 }
 
 void allocator_start(void) {
+    /* Blocks of a megabyte come and go all the time; fresh pages for each would cost more. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
     for (int domain = 0; domain < DOMAINS; domain++) PyMem_GetAllocator(domain, &originals[domain]);
     set_hook(DOMAIN_RAW, true);
     allocator_begin(1024, false);

@@ -133,6 +133,11 @@ static Finding *examine(Inquiry *inquiry) {
     Hold *hold = &inquiry->hold;
     g_autoptr(Finding) quick = NULL;
     start_over(inquiry);
+    if (inquiry->suspect->is_sample) {
+        inquiry->finished = inquiry->dismissed = true;
+        inquiry->tree.count = 0;
+        return hold_in_persistent(hold) ? recognise(inquiry, hold->trial) : NULL;
+    }
     if (hold->verdict.kind != VERDICT_HANG && hold_in_persistent(hold)) {
         shrink_tree(inquiry);
         inquiry->dismissed = ledger_dismiss(inquiry->ledger, inquiry->suspect, &inquiry->tree);

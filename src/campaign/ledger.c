@@ -2,12 +2,11 @@
 
 #include <string.h>
 
-enum { TRACES_MAX = 512, SYMPTOMS_MAX = 1 << 14 };
+enum { SAMPLES_WANTED = 3, TRACES_MAX = 512, SYMPTOMS_MAX = 1 << 14 };
 
 typedef struct {
     char *id;
-    size_t size; /* of its best case */
-    guint hash;
+    GBytes *best; /* its best case */
     bool settled; /* fully reduced, and not flaky */
     bool ignored, met;
     gint64 unsaved; /* times met and not yet stored */
@@ -49,6 +48,7 @@ static void free_symptom(void *data) {
 
 static void free_cause(void *cause) {
     g_free(((Cause *)cause)->id);
+    g_bytes_unref(((Cause *)cause)->best);
     g_free(cause);
 }
 
@@ -122,8 +122,8 @@ static bool is_settled(const Finding *finding) {
 static bool improves(const Finding *finding, const Cause *cause) {
     if (!cause) return true;
     if (!is_settled(finding) || !cause->settled) return is_settled(finding);
-    size_t size = g_bytes_get_size(finding->reduced);
-    return size == cause->size ? g_bytes_hash(finding->reduced) != cause->hash : size < cause->size;
+    size_t size = g_bytes_get_size(finding->reduced), best = g_bytes_get_size(cause->best);
+    return size == best ? g_bytes_compare(finding->reduced, cause->best) < 0 : size < best;
 }
 
 static Cause *learn_cause(Ledger *ledger, Symptom *symptom, const Finding *finding) {
@@ -136,8 +136,8 @@ static Cause *learn_cause(Ledger *ledger, Symptom *symptom, const Finding *findi
         g_hash_table_insert(ledger->cause_by_id, cause->id, cause);
     }
     if (better) {
-        cause->size = g_bytes_get_size(finding->reduced);
-        cause->hash = g_bytes_hash(finding->reduced);
+        g_bytes_unref(cause->best);
+        cause->best = g_bytes_ref(finding->reduced);
         cause->settled = is_settled(finding);
     }
     if (!g_ptr_array_find(symptom->causes, cause, NULL)) g_ptr_array_add(symptom->causes, cause);
@@ -183,7 +183,9 @@ Notice ledger_note(Ledger *ledger, const Case *test, const Tree *tree, const Ver
         meet(symptom->causes->pdata[0], 1);
     else if (!symptom->causes->len)
         symptom->unassigned++;
-    Notice notice = {.wanted = !symptom->exact && outranks(test, trace, symptom->waiting)};
+    bool lacks_samples = verdict->kind == VERDICT_MISMATCH && symptom->examined < SAMPLES_WANTED;
+    Notice notice = {.wanted = (!symptom->exact || lacks_samples) &&
+                               outranks(test, trace, symptom->waiting)};
     if (trace) notice.resembles = trace->fingerprint;
     return notice;
 }
@@ -218,6 +220,7 @@ Suspect *ledger_take(Ledger *ledger, Urgency least) {
     }
     if (!best) return NULL;
     best->examined++;
+    best->waiting->is_sample = best->exact;
     return g_steal_pointer(&best->waiting);
 }
 

@@ -1,7 +1,7 @@
 /* A whole payload: its body, its frames, and the encoding and buffers to load it with. */
 #include "lang/pickle/generator.h"
 
-enum { USUAL_LEAST = 5, USUAL_RANGE = 4, OVERSHOOT = 4 };
+enum { USUAL_LEAST = 4, USUAL_RANGE = 5, OVERSHOOT = 4 };
 enum { SEED_OPCODES_MAX = 300, SEED_ARGUMENT_MAX = 4096 };
 
 static unsigned draw_target(Generator *g) {
@@ -56,9 +56,11 @@ static void odd_argument(Generator *g) {
     spend_room(g);
     if (opcode->meaning == AS_GET)
         write_numbered(g, code, 0);
+    else if (code == OP_PUT && choice_chance(g->choices, 1, 16))
+        write_numbered(g, code, draw_edge(g));
     else
         write_opcode(g, code);
-    if (!g->lengthy) fault_apply(g, start);
+    if (!g->lengthy && !choice_chance(g->choices, 1, 16)) fault_apply(g, start);
 }
 
 /* No regard for the stack: what the grammar would never think of. */
@@ -121,8 +123,8 @@ static void mutate_seed(Generator *g, const GPtrArray *seeds) {
 enum { SEEDED = 1 };
 
 static const Writer body_rows[] = {
-    {{"faulty program", 40}, faulty_program}, {{"combination", 40}, combination},
-    {{"odd argument", 16}, odd_argument},     {{"random opcodes", 4}, random_opcodes},
+    {{"faulty program", 40}, faulty_program}, {{"combination", 30}, combination},
+    {{"odd argument", 26}, odd_argument},     {{"random opcodes", 4}, random_opcodes},
     {{"real pickle", 100, SEEDED}, NULL},
 };
 static Menu bodies = MENU("pickle body", body_rows);

@@ -3,18 +3,20 @@
 
 typedef enum { DENSE, SPARSE, AGAIN, EDGE } Numbering;
 
+enum { FAULTY = 1 };
+
 static const Option numbering_rows[] = {
     [DENSE] = {"dense", 100},
     [SPARSE] = {"sparse", 40},
-    [AGAIN] = {"a key in use", 2},
-    [EDGE] = {"an edge", 2},
+    [AGAIN] = {"a key in use", 10, FAULTY},
+    [EDGE] = {"an edge", 10, FAULTY},
 };
 static Menu numberings = MENU("pickle memo key", numbering_rows);
 
 static uint64_t draw_key(Generator *g) {
-    switch ((Numbering)choice_pick(g->choices, &numberings, 0)) {
+    switch ((Numbering)choice_pick(g->choices, &numberings, g->fault_percent ? FAULTY : 0)) {
     case DENSE: return g->memo.count;
-    case SPARSE: return choice_small(g->choices, 400);
+    case SPARSE: return choice_small(g->choices, 300);
     case AGAIN: return g->memo.count ? g->memo.keys[choice_below(g->choices, g->memo.count)] : 0;
     case EDGE: break;
     }

@@ -1,0 +1,123 @@
+#!/usr/bin/env python3
+"""Pickle: rates against a plain-Python fuzzer that runs at the same time, and the causes found.
+
+--shared names a folder with pickle/baseline.py and pickle/known.json. A known cause counts as found
+when quarrel gives its payload the same ID as one of the campaign's findings.
+"""
+import concurrent.futures
+import json
+import pathlib
+import pickle
+import resource
+import subprocess
+import tempfile
+from typing import Any
+
+import measure
+
+
+def limit_memory() -> None:
+    resource.setrlimit(resource.RLIMIT_AS, (1500 << 20, 1500 << 20))
+
+
+def run_baseline(python: str, script: pathlib.Path, seconds: float) -> float:
+    done = subprocess.run([python, str(script), "--seconds", str(seconds)], check=True,
+                          capture_output=True, preexec_fn=limit_memory)
+    return float(json.loads(done.stdout)["payloads_per_cpu_second"])
+
+
+def baseline_depth(python: str, script: pathlib.Path) -> float:
+    """The opcodes that pickle.py completes in a payload of the baseline's, STOP aside."""
+    program = """if True:
+        import random, warnings, baseline
+        warnings.simplefilter("ignore")
+        completed, rng = 0, random.Random(0)
+        def counting(handler):
+            def step(loader):
+                global completed
+                handler(loader)
+                completed += 1
+            return step
+        baseline.PyLoader.dispatch = {k: counting(v) for k, v in baseline.PyLoader.dispatch.items()}
+        for _ in range(20000):
+            baseline.load(baseline.PyLoader, *baseline.generate(rng))
+        print(completed / 20000)"""
+    return float(subprocess.run([python, "-B", "-c", program], cwd=script.parent, check=True,
+                                capture_output=True, preexec_fn=limit_memory).stdout)
+
+
+def known_ids(quarrel: pathlib.Path, python: str, rows: list[dict[str, Any]]) -> dict[int, str]:
+    """By the paper's row; without those on which this Python agrees."""
+    ids = {}
+    with tempfile.TemporaryDirectory() as folder:
+        path = pathlib.Path(folder, "known.pkl")
+        for row in rows:
+            path.write_bytes(bytes.fromhex(row["payload_hex"]))
+            [result] = json.loads(measure.run(quarrel, "check", "--json", "-t", python,
+                                              "--encoding", row["encoding"], path).output)
+            if "id" in result:
+                ids[row["paper_row"]] = result["id"]
+    return ids
+
+
+def report_causes(campaign: measure.Campaign, rows: list[dict[str, Any]],
+                  ids: dict[int, str]) -> None:
+    found = {finding["id"] for finding in campaign.findings}
+    for label, by_fuzzer in ("PickleFuzzer's causes", True), ("causes found by hand", False):
+        wanted = [row["paper_row"] for row in rows
+                  if row["found_by_picklefuzzer"] == by_fuzzer and row["paper_row"] in ids]
+        missed = [number for number in wanted if ids[number] not in found]
+        print(f"{label}: {len(wanted) - len(missed)} of {len(wanted)}, missing rows {missed}")
+    unreported = sum("upstream" not in finding for finding in campaign.findings)
+    print(f"findings: {len(found)}, of which {unreported} match no report in the paper")
+
+
+def report_large_files(quarrel: pathlib.Path, python: str, megabytes: int) -> None:
+    size = megabytes << 20
+    values = {
+        "one bytes object": lambda: bytes(size),
+        "arrays of 64 KB": lambda: {n: bytearray([n % 256]) * 65536 for n in range(size >> 16)},
+        "floats": lambda: [n / 3 for n in range(size // 9)],
+    }
+    for name, make in values.items():
+        with tempfile.NamedTemporaryFile(suffix=".pkl") as file:
+            pickle.dump(make(), file, 5)
+            file.flush()
+            done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", quarrel, "check", "-t", python,
+                                   file.name], capture_output=True, text=True)
+            user, system, kilobytes = map(float, done.stderr.split()[-3:])
+            print(f"check, {megabytes} MB of {name}: {done.stdout.partition(': ')[2].strip()}, "
+                  f"{user + system:.1f} CPU-s, largest process {kilobytes * 1024 / size:.1f}x the file")
+
+
+def main() -> None:
+    parser = measure.options(__doc__)
+    parser.add_argument("--python", default="/usr/bin/python3", help="the interpreter to test")
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--cases", type=int, help="stop there instead: for a busy machine")
+    parser.add_argument("--large", type=int, metavar="MB", help="only time `check` on large files")
+    options = parser.parse_args()
+    if options.large:
+        return report_large_files(options.quarrel, options.python, options.large)
+    if not options.shared:
+        parser.error("--shared is needed")
+    script = options.shared.resolve() / "pickle" / "baseline.py"
+    rows = json.loads(script.with_name("known.json").read_text())
+    limit = ("--cases", options.cases) if options.cases else ("--time", options.seconds)
+    seconds = options.cases / 200_000 if options.cases else options.seconds / 2
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        baseline = pool.submit(run_baseline, options.python, script, seconds)
+        campaign = measure.fuzz(options.quarrel, "pickle", "-t", options.python, "-j", 1,
+                                "--seed", options.seed, *limit)
+    cases, opcodes, cpu = campaign.stats["cases"], campaign.stats["opcodes"], campaign.cost.cpu
+    baseline_opcodes = baseline.result() * baseline_depth(options.python, script)
+    print(f"{cases:,} payloads in {cpu:.1f} CPU-s, {campaign.stats['clean'] / cases:.0%} accepted")
+    print(f"payloads a CPU-second: {campaign.rate:,.0f}, "
+          f"{campaign.rate / baseline.result():.2f}x the baseline's {baseline.result():,.0f}")
+    print(f"opcodes a CPU-second: {opcodes / cpu:,.0f}, "
+          f"{opcodes / cpu / baseline_opcodes:.1f}x the baseline's {baseline_opcodes:,.0f}")
+    report_causes(campaign, rows, known_ids(options.quarrel, options.python, rows))
+
+
+if __name__ == "__main__":
+    main()
