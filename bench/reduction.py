@@ -96,24 +96,23 @@ def tenfold(quarrel: pathlib.Path, shared: pathlib.Path, folder: pathlib.Path, s
               f"{max(ten.cost.own_memory) / max(one.cost.own_memory):.1f}x the memory")
 
 
-def runs_quietly(engine: str, path: pathlib.Path) -> bool:
+def runs_cleanly(engine: str, path: pathlib.Path) -> bool:
     done = subprocess.run(["timeout", "1", engine, path], capture_output=True)
-    return not (done.returncode or done.stdout or done.stderr)
+    return not (done.returncode or re.search(b"ran out|Error", done.stdout))
 
 
 def filler(quarrel: pathlib.Path, targets: list[str], folder: pathlib.Path, seed: int) -> list[str]:
-    """Generated cases, silenced, of those that leave the built-ins alone."""
+    """Generated cases, silenced, of those that throw nothing and leave the built-ins alone."""
     cases = pathlib.Path(tempfile.mkdtemp(dir=folder))
-    measure.run(quarrel, "gen", "js", *targets, "--cases", 400, "--seed", seed, "-o", cases)
+    measure.run(quarrel, "gen", "js", *targets, "--without", "recursion", "--cases", 400,
+                "--seed", seed, "-o", cases)
     pieces: list[str] = []
     for path in sorted(cases.iterdir()):
         code = re.sub(r"(?m)^ *(Error|Function)\.prototype\.toString = .*", "", path.read_text())
         if re.search(r"prototype|__proto__|globalThis", code.rpartition("\n}\n")[2]):
             continue
-        path.write_text(f"try {{ (function (print) {{\n{code}\n}})(function () {{}}); }} "
-                        "catch (e) {}\n")
-        if all(runs_quietly(engine, path) for engine in targets[1::2]):
-            pieces.append(path.read_text())
+        if all(runs_cleanly(engine, path) for engine in targets[1::2]):
+            pieces.append(f"(function (print) {{\n{code}\n}})(function () {{}});\n")
         if sum(map(len, pieces)) >= BURIAL_BYTES:
             return pieces
     raise RuntimeError("too few usable cases")
@@ -132,7 +131,10 @@ def buried_bugs(quarrel: pathlib.Path, shared: pathlib.Path, folder: pathlib.Pat
         for place, statement in zip(places, statements):
             pieces[place] += statement
         case.write_text("".join(pieces))
-        result = reduce(quarrel, case, *targets)
+        # quarrel does not count a resource limit as a mismatch, so that bug needs a command.
+        is_finding = ": mismatch" in measure.run(quarrel, "check", known, *targets).output
+        command = ["--", "sh", "-c", f"{engine} @@ | grep -q BAD && js102 @@ | grep -qx ok"]
+        result = reduce(quarrel, case, *(targets if is_finding else command))
         print(f"{known.name}: {case.stat().st_size} -> {result.size} bytes (there: {len(text)}) "
               f"in {result.runs} runs, {result.cost.cpu:.1f} CPU-s")
         print(re.sub(r"(?m)^(?=.)", "    ", (folder / "reduced.js").read_text()), end="")

@@ -65,4 +65,7 @@ typedef struct {
 
     /* Optional. Candidates with more than the best so far are dropped, to save their timeouts. */
     unsigned (*count_endless_loops)(const GString *text);
+
+    /* Optional. Keeps the generic passes from making a text that parses shorter but no simpler. */
+    bool (*is_simpler)(const GString *candidate, const GString *text);
 } Syntax;

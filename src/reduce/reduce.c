@@ -69,9 +69,9 @@ static void shrink(Reduction *reduction) {
         while (exhaust(reduction, own)) continue;
         exhaust(reduction, cosmetic);
         bool parses = judge_admit(reduction->judge, reduction->text);
-        reduction->ignores_layout = parses && reducer->syntax->format;
+        reduction->is_simpler = parses ? reducer->syntax->is_simpler : NULL;
         again = !(parses && reducer->quick) && exhaust(reduction, generic);
-        reduction->ignores_layout = false;
+        reduction->is_simpler = NULL;
     }
 }
 

@@ -32,14 +32,13 @@ typedef struct {
     Reduction *reduction;
     const Pass *pass;
     Edits edits;
-    GString *base;         /* the text that the edits refer to */
-    GByteArray *taken;     /* for each byte of it, whether an edit in hand has changed it */
-    GByteArray *moot;      /* for each proposal, whether it is known not to apply */
-    GArray *accepted;      /* Replacement, sorted */
-    GArray *tried;         /* Replacement: those of the run in hand */
-    GArray *merged;        /* Replacement: both together */
-    GString *candidate;    /* the base with `merged` made */
-    size_t length_to_beat; /* of the formatted text, where layout is ignored; else 0 */
+    GString *base;      /* the text that the edits refer to */
+    GByteArray *taken;  /* for each byte of it, whether an edit in hand has changed it */
+    GByteArray *moot;   /* for each proposal, whether it is known not to apply */
+    GArray *accepted;   /* Replacement, sorted */
+    GArray *tried;      /* Replacement: those of the run in hand */
+    GArray *merged;     /* Replacement: both together */
+    GString *candidate; /* the base with `merged` made */
 } Sweep;
 
 /* Whether the proposal leaves the fixed ends alone, adds no length and has not failed before. */
@@ -63,17 +62,6 @@ static bool is_worth_trying(const Sweep *sweep, size_t index) {
 
 static void zero(GByteArray *array, size_t size) {
     memset(g_byte_array_set_size(array, size + 1)->data, 0, size + 1);
-}
-
-static size_t formatted_length(const Sweep *sweep, const GString *text) {
-    g_autoptr(GString) formatted = g_string_new(NULL);
-    sweep->reduction->reducer->syntax->format(text, formatted);
-    return formatted->len;
-}
-
-static void measure(Sweep *sweep) {
-    if (sweep->reduction->ignores_layout)
-        sweep->length_to_beat = formatted_length(sweep, sweep->reduction->text);
 }
 
 static void propose(Sweep *sweep) {
@@ -158,7 +146,8 @@ static Interest offer(Sweep *sweep) {
     merge(sweep);
     edits_apply(&sweep->edits, sweep->merged, sweep->base, sweep->candidate);
     if (!is_progress(sweep)) return INTEREST_NO;
-    if (sweep->length_to_beat && formatted_length(sweep, sweep->candidate) >= sweep->length_to_beat)
+    const Reduction *reduction = sweep->reduction;
+    if (reduction->is_simpler && !reduction->is_simpler(sweep->candidate, reduction->text))
         return INTEREST_NO;
     return judge_offer(sweep->reduction->judge, sweep->candidate);
 }
@@ -215,7 +204,6 @@ static void accept(Sweep *sweep, Search *search, Run run) {
     /* Sorting earlier could undo what a pass has normalized, for ever. */
     if (sweep->pass->normalizes) judge_retire(sweep->reduction->judge, sweep->reduction->text);
     reduction_adopt(sweep->reduction, sweep->candidate);
-    measure(sweep);
     if (!sweep->pass->combines) {
         doubts_follow(sweep->reduction->doubts, sweep->merged);
         propose(sweep);
@@ -267,7 +255,6 @@ bool sweep_run(Reduction *reduction, Step *step) {
                    moot,      accepted,   tried, merged, candidate};
     edits_init(&sweep.edits);
     propose(&sweep);
-    measure(&sweep);
     bool improved = search_all(&sweep, step);
     doubts_follow(reduction->doubts, accepted);
     edits_clear(&sweep.edits);

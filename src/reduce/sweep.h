@@ -11,7 +11,7 @@ typedef struct {
     Doubts *doubts;
     GString *text; /* the best so far */
     Region region;
-    bool ignores_layout; /* what the formatter would put back is not worth taking out */
+    bool (*is_simpler)(const GString *candidate, const GString *text); /* may be NULL */
     bool gave_up;
 } Reduction;
 

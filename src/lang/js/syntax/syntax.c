@@ -115,4 +115,26 @@ static unsigned count_endless_loops(const GString *text) {
     return js_count_endless_loops(tree_of(text));
 }
 
-const Syntax js_syntax = {passes, parses, format, count_endless_loops};
+static size_t formatted_length(const JsTree *tree) {
+    g_autoptr(GString) formatted = g_string_new(NULL);
+    js_format(tree, formatted);
+    return formatted->len;
+}
+
+static unsigned count_undeclared(const JsScopes *scopes) {
+    unsigned count = 0;
+    for (guint i = 0; i < scopes->variables->len; i++)
+        count += !((const JsVariable *)scopes->variables->pdata[i])->declaration;
+    return count;
+}
+
+/* Nothing is gained by dropping a space or a `var`, or by cutting `throw 0` down to `t`. */
+static bool is_simpler(const GString *candidate, const GString *text) {
+    Rewrite best = rewrite_of(text, NULL);
+    const JsTree *tree = tree_of(candidate);
+    if (tree->has_errors || formatted_length(tree) >= formatted_length(best.tree)) return false;
+    g_autoptr(JsScopes) scopes = js_scopes_new(tree);
+    return count_undeclared(scopes) <= count_undeclared(best.scopes);
+}
+
+const Syntax js_syntax = {passes, parses, format, count_endless_loops, is_simpler};
