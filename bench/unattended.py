@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """bot on a 200-commit Duktape with a planted fault; merging 1,000 shards; 10,000 findings."""
 import contextlib
+import importlib
 import json
 import math
 import os
@@ -15,7 +16,7 @@ import tempfile
 import measure
 
 sys.path.append(str(measure.ROOT / "tests" / "e2e"))
-import duktape_host  # noqa: E402
+duktape_host = importlib.import_module("duktape_host")
 
 RECIPE = """[recipe]
 program = host
@@ -27,8 +28,8 @@ COMMITS, BROKEN_SHARE, SHARDS, FINDINGS = 200, 0.1, 1000, 10_000
 
 
 def git(folder: pathlib.Path, *words: str) -> None:
-    subprocess.run(["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.invalid", *words],
-                   cwd=folder, check=True, capture_output=True)
+    identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
+    subprocess.run(["git", *identity, *words], cwd=folder, check=True, capture_output=True)
 
 
 def make_history(folder: pathlib.Path, culprit: int, broken: list[int]) -> None:
@@ -60,8 +61,8 @@ def bot(quarrel: pathlib.Path, work: pathlib.Path, seed: int) -> None:
     planted = next(each for each in findings if each["title"] == duktape_host.FAULTS["null"].title)
     results = [json.loads(path.read_text()) for path in work.glob("cache/builds/*/result.json")]
     size = (work / "bot" / "findings" / planted["id"] / "case.js").stat().st_size
-    print(f"bot: blamed '{planted['introduced']['subject']}' (planted in {culprit}), with a case of "
-          f"{size} bytes; {len(findings)} findings took {len(results)} builds, "
+    print(f"bot: blamed '{planted['introduced']['subject']}' (planted in {culprit}), "
+          f"with a case of {size} bytes; {len(findings)} findings took {len(results)} builds, "
           f"{sum('failed_step' in result for result in results)} of them broken "
           f"({len(results) / math.log2(COMMITS):.2f}x log2 of {COMMITS}), and {cost.cpu:.0f} CPU-s")
 

@@ -1,5 +1,4 @@
 // Sorts and filters the findings of a report, and opens the one that the address names.
-/* eslint-env browser, es6 */
 (function () {
   "use strict";
 

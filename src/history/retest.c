@@ -1,5 +1,5 @@
-/* A failure that does not resemble the finding counts for neither side: it may be a different bug,
- * and it may be hiding this one. */
+/* A crash or hang that does not resemble the finding counts for neither side: it may be a different
+ * bug, and it may be hiding this one. */
 #include "history/retest.h"
 
 #include <math.h>
@@ -157,6 +157,7 @@ static Sight interpret(const Finding *wanted, Trial *trial, const Case *test,
         return SIGHT_SHOWN;
     g_autoptr(Finding) found = trial_finding(trial, test, verdict, rate);
     if (likeness_holds(wanted, found)) return SIGHT_SHOWN;
+    if (verdict->kind == VERDICT_MISMATCH) return SIGHT_ABSENT; /* every side ran to its end */
     *reason = g_strdup_printf("it fails in another way: %s", found->title);
     return SIGHT_UNKNOWN;
 }

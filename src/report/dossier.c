@@ -115,10 +115,12 @@ static void add_change(Dossier *dossier, const json_t *mark, bool fixed) {
         add_revision(dossier, i ? "or" : among, json_array_get(suspects, i));
     if (all > listed) dossier_add_fact(dossier, "or", "%zu older commits", all - listed);
     if (!mark || listed) return;
-    if (json_is_true(json_object_get(mark, "exact")))
+    if (!json_is_true(json_object_get(mark, "exact")))
+        add_revision(dossier, fixed ? "Gone in" : "Already in", mark);
+    else if (json_object_get(mark, "subject"))
         add_revision(dossier, fixed ? "Fixed by" : "Introduced by", mark);
     else
-        add_revision(dossier, fixed ? "Gone in" : "Already in", mark);
+        add_revision(dossier, fixed ? "Fixed in" : "Introduced in", mark);
 }
 
 static void add_build(Dossier *dossier, const json_t *seen) {

@@ -27,11 +27,10 @@ static void add_run(json_t *totals, json_t *run) {
     json_t *value;
     json_object_foreach(run, name, value) {
         json_t *total = json_object_get(totals, name);
-        if (!json_is_number(total) || !json_is_number(value))
-            json_object_set(totals, name, value);
-        else if (!is_level(name))
+        bool are_numbers = json_is_number(total) && json_is_number(value);
+        if (are_numbers && !is_level(name))
             json_object_set_new(totals, name, add_numbers(total, value, 1));
-        else if (json_number_value(value) > json_number_value(total))
+        else if (!are_numbers || json_number_value(value) > json_number_value(total))
             json_object_set(totals, name, value);
     }
 }

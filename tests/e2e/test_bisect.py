@@ -18,8 +18,8 @@ def bisect(quarrel, tmp_path):
     (tmp_path / "own.ini").write_text(RECIPE)
 
     def run(*arguments, status=0):
-        done = quarrel("bisect", "--repo", "repo", "--recipe", "own.ini", "--cache", "cache", "--json",
-                       *arguments, "--", "grep", "-q", "bug", "@@", status=status)
+        done = quarrel("bisect", "--repo", "repo", "--recipe", "own.ini", "--cache", "cache",
+                       "--json", *arguments, "--", "grep", "-q", "bug", "@@", status=status)
         run.built = re.findall(r"Building (\w+)", done.stderr)
         return json.loads(done.stdout) if status == 0 else done.stderr
     return run

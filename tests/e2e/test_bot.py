@@ -82,7 +82,7 @@ def test_downloaded_builds_are_followed_by_their_checksums(quarrel, tmp_path):
         shutil.copy(duktape_host.build(faults), tmp_path / "host")
         checksum = hashlib.sha256((tmp_path / "host").read_bytes()).hexdigest()
         (tmp_path / "sums").write_text(f"{checksum}  host\n")
-        quarrel("bot", "js", "--archive", "host", "--sha256", "sums", "--cache", "cache", *ONE_ROUND)
+        quarrel("bot", "js", "--archive", "host", "--sha256", "sums", "--cache", "c", *ONE_ROUND)
     assert f"Gone in       {checksum[:12]} host" in quarrel("show", planted(quarrel)["id"]).stdout
 
 
@@ -131,4 +131,13 @@ def test_a_file_across_installed_versions(quarrel, tmp_path):
     for name, host in zip("1234", [clean, faulty, faulty, clean]):
         (tmp_path / f"v{name}").symlink_to(host)
     said = quarrel("bisect", "case.js", "./v1", "./v2", "./v3", "./v4").stdout
-    assert said == "Introduced by ./v2\nFixed by ./v4\n"
+    assert said == "Introduced in ./v2\nFixed in ./v4\n"
+
+
+def test_a_mismatch_is_recognised_under_another_name(quarrel, tmp_path):
+    quarrel("fuzz", "pickle", "-t", "/usr/bin/python3", "--cases", 50, "--seed", 1, status=1)
+    found = next(each for each in quarrel.json("triage") if each["kind"] == "mismatch")
+    (tmp_path / "python-next").symlink_to("/usr/bin/python3")
+    said = quarrel("bisect", found["id"], "false", "./python-next")
+    assert "false cannot be tested" in said.stderr
+    assert "Already in: ./python-next" in quarrel("show", found["id"], "--markdown").stdout

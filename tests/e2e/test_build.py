@@ -69,7 +69,8 @@ def test_cmake_and_a_patch(build, repo, tmp_path):
     repo.commit("one", **{"CMakeLists.txt": CMAKE, "main.c": source("plain")})
     (repo.folder / "main.c").write_text(source("patched"))
     (tmp_path / "fix.diff").write_text(repo.run("diff"))
-    assert output_of(build("--repo", repo.folder, "--patch", "fix.diff").stdout.strip()) == "patched"
+    program = build("--repo", repo.folder, "--patch", "fix.diff").stdout.strip()
+    assert output_of(program) == "patched"
     (tmp_path / "fix.diff").write_text(repo.run("diff", "-R"))
     assert "step 'patch'" in build("--repo", repo.folder, "--patch", "fix.diff", status=2).stderr
 
@@ -109,8 +110,8 @@ def test_the_least_recently_used_builds_make_room(build, repo, tmp_path):
     (tmp_path / "own.ini").write_text(RECIPE.replace("test ! -e broken", "seq 150000 >ballast"))
     for subject in "abc":
         repo.commit(subject)
-    paths = [pathlib.Path(build("--repo", repo.folder, "--recipe", "own.ini", "--cache-size", "2.8M",
-                                repo.id(subject)).stdout.strip()) for subject in "abac"]
+    small = ("--repo", repo.folder, "--recipe", "own.ini", "--cache-size", "2.8M")
+    paths = [pathlib.Path(build(*small, repo.id(subject)).stdout.strip()) for subject in "abac"]
     assert [path.exists() for path in paths] == [True, False, True, True]
 
 
@@ -151,8 +152,8 @@ def test_prebuilt_shells_are_verified(build, tmp_path, server, monkeypatch):
 
     wrong = build("--archive", "shell.tar.gz", "--sha256", "0" * 64, status=2)
     assert checksum in wrong.stderr and not list(tmp_path.glob("the caché/builds/*"))
-    gone = build("--archive", f"{server}/gone.zip?key=secret", "--sha256", checksum, status=2).stderr
-    assert "404" in gone and "secret" not in gone
+    gone = build("--archive", f"{server}/gone.zip?key=secret", "--sha256", checksum, status=2)
+    assert "404" in gone.stderr and "secret" not in gone.stderr
     program = build("--archive", f"{server}/shell.tar.gz", "--sha256", f"{server}/SUMS").stdout
     assert subprocess.check_output([program.strip(), "-e", "print(6 * 7)"]) == b"42\n"
 

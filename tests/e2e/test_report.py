@@ -27,12 +27,14 @@ def test_the_page_sorts_filters_and_keeps_text_as_text(quarrel, folder, tmp_path
         browser.open((folder / "report.html").as_uri() + "#002abcdef0")
 
         def each(selector, expression):
-            return browser.value(f"[...document.querySelectorAll('{selector}')].map(e => {expression})")
+            elements = f"[...document.querySelectorAll('{selector}')]"
+            return browser.value(f"{elements}.map(e => {expression})")
 
         def listed():
             return each("details:not([hidden])", "Number(e.id.slice(0, 3))")
 
-        assert browser.value("window.ran") is None and each("img, script", "e.tagName") == ["SCRIPT"]
+        assert browser.value("window.ran") is None
+        assert each("img, script", "e.tagName") == ["SCRIPT"]
         assert each("[open] pre", "e.textContent")[1:] == [
             HOSTILE, "\n1", HOSTILE + r"\x1b\xef\xbf\xbe"]
         left, right = each("[open] .sides pre", "e.getBoundingClientRect().toJSON()")

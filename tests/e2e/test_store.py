@@ -55,7 +55,8 @@ def test_an_empty_or_missing_campaign(quarrel, tmp_path):
 def test_merged_cases_become_samples_that_show_opens(quarrel):
     payloads = [b"I1\n\x00'%\\.", b"\x80\xff."]
     for name, payload in zip("ab", payloads):
-        make_folder(quarrel, name, [finding(1, payload, language="pickle", extension=".pkl")], cases=5)
+        pickled = finding(1, payload, language="pickle", extension=".pkl")
+        make_folder(quarrel, name, [pickled], cases=5)
     for _ in range(2):
         quarrel("merge", "a", "b")
     assert quarrel.stats()["cases"] == 10 and quarrel.json("show", "001")["count"] == 2
@@ -147,7 +148,8 @@ def test_readers_work_beside_a_writer_and_a_second_owner_does_not(quarrel):
             assert len(quarrel.json("triage", "out")) == 1
             quarrel("report", "out")
             quarrel("merge", "out", "-o", "copy")
-            assert f"process {os.getpid()}" in quarrel("merge", "copy", "-o", "out", status=2).stderr
+            refusal = quarrel("merge", "copy", "-o", "out", status=2).stderr
+            assert f"process {os.getpid()}" in refusal
 
 
 def test_a_kill_at_any_moment_leaves_all_or_nothing(quarrel, tmp_path):

@@ -107,7 +107,7 @@ TEST(an_alias_hands_over_its_count_and_marks) {
     assert_int_equal(count_of(store, "a"), 8);
     assert_false(g_file_test("out/findings/aa", G_FILE_TEST_EXISTS));
     assert_file("out/findings/ab/case.js", "longer");
-    assert_file("out/findings/ab/report.md", "Introduced by: r1");
+    assert_file("out/findings/ab/report.md", "Introduced in: r1");
 
     assert_true(store_mark(store, "ab", "introduced", NULL, NULL));
     g_autoptr(Finding) finding = store_finding(store, "ab", NULL);
