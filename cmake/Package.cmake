@@ -12,7 +12,8 @@ install(FILES "${manual}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/completion.bash RENAME quarrel
   DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(FILES README.md TYPE DOC OPTIONAL)
-install(FILES LICENSE TYPE DOC RENAME copyright OPTIONAL)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES "${CMAKE_BINARY_DIR}/parser/package/LICENSE" TYPE DOC RENAME copyright.tree-sitter)
 install(FILES "${CMAKE_BINARY_DIR}/grammar/package/LICENSE" TYPE DOC
   RENAME copyright.tree-sitter-javascript)
 install(FILES "${CMAKE_BINARY_DIR}/parser/package/LICENSE" TYPE DOC RENAME copyright.tree-sitter)
