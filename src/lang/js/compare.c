@@ -91,6 +91,7 @@ static bool find_across_engines(Dispute *dispute, const Panel *panel, const Hear
         dispute->witnesses = camp;
     }
     dispute->odd = g_bit_nth_lsf(speakers & ~dispute->witnesses, -1);
+    dispute->voters = __builtin_popcount(speakers);
     dispute->has_majority = __builtin_popcount(dispute->witnesses) > 1;
     return differ(panel, hearing, dispute);
 }
@@ -147,6 +148,8 @@ static const char *excuse(const Panel *panel, const Hearing *hearing, const Disp
         return "uses syntax or a global that not every engine has";
     if (!test->foreign && is_between_editions(panel, dispute))
         return "prints one thing by ES5 and another by later editions";
+    if (!test->foreign && dispute->voters > 2 && !dispute->has_majority)
+        return "gets another answer from every engine";
     return hearing->fresh ? js_audit(panel, hearing, dispute) : NULL;
 }
 
@@ -158,7 +161,12 @@ static void append_kinds(const Panel *panel, const Hearing *hearing, const Dispu
     }
     g_autofree char *actual = js_difference_kind(&dispute->difference, 0);
     g_autofree char *expected = js_difference_kind(&dispute->difference, 1);
-    g_string_append_printf(text, "prints %s for %s", actual, expected);
+    if (js_difference_is_error(&dispute->difference, 0))
+        g_string_append_printf(text, "throws %s", actual);
+    else if (js_difference_is_error(&dispute->difference, 1))
+        g_string_append_printf(text, "does not throw %s", expected);
+    else
+        g_string_append_printf(text, "prints %s for %s", actual, expected);
 }
 
 /* Between engines much may differ, so the very values are held while text is cut. Within one
@@ -172,7 +180,9 @@ static void charge(const Panel *panel, const Hearing *hearing, const Dispute *di
                     dispute->has_majority ? "the others"
                                           : hearing->implementations[dispute->witness]->name);
     append_kinds(panel, hearing, dispute, verdict->key);
-    for (int side = 0; dispute->across_engines && side < 2; side++) {
+    bool is_of_values = !js_difference_is_error(&dispute->difference, 0) &&
+                        !js_difference_is_error(&dispute->difference, 1);
+    for (int side = 0; dispute->across_engines && is_of_values && side < 2; side++) {
         Printed token = dispute->difference.tokens[side];
         g_string_append_len(verdict->detail, token.start, (gssize)MIN(token.size, DETAIL_LONGEST));
         g_string_append_c(verdict->detail, '\n');

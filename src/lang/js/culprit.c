@@ -32,7 +32,7 @@ typedef struct {
 
 /* Built-ins that share their code count as one. Any that is not here is a BUILT_IN. */
 static const Naming built_ins[] = {
-    {".|v\\d+|print|assert\\w*|prototype|Math|JSON|Reflect|Error|NaN|"
+    {".|v\\d+|print|see|note|assert\\w*|prototype|Math|JSON|Reflect|Error|NaN|"
      "Infinity|value|done|Symbol|Atomics|exports|Instance|Module|noDFG",
      {NULL, NOTHING}},
     {"length|name|String|Object|Array|Function|toString|valueOf|call|isArray|next|[A-Z]\\w*Error",
@@ -220,6 +220,13 @@ static bool runs_often(const JsNode *node) {
     return false;
 }
 
+/* They are still there if reduction was cut short. */
+static bool is_helper(const JsTree *tree, const JsNode *node) {
+    const JsNode *name = node->kind == NODE_FUNCTION_DECLARATION ? js_child(node, ROLE_NAME) : NULL;
+    return name && (js_node_is(tree, name, "see") || js_node_is(tree, name, "note") ||
+                    js_node_is(tree, name, "show"));
+}
+
 /* The head of a counting loop. */
 static bool counts_turns(const JsNode *node) {
     const JsNode *parent = js_parent(node);
@@ -236,6 +243,10 @@ static Candidate best_clue(const Reading *reading, const char *except) {
     const JsNode *nodes = reading->tree->nodes;
     Candidate best = {{"plain code"}};
     for (const JsNode *node = nodes; node < nodes + MIN(reading->tree->count, NODES_READ); node++) {
+        if (is_helper(reading->tree, node)) {
+            node += node->size - 1;
+            continue;
+        }
         Clue clue = clue_of(reading, node);
         if (!clue.weight || counts_turns(node) || g_strcmp0(clue.name, except) == 0) continue;
         bool is_hot = !reading->across_engines && clue.weight > OPERATOR && runs_often(node);

@@ -14,7 +14,8 @@ static char *shown(const Hearing *hearing, const Dispute *dispute, int side) {
         return g_strdup(hearing->outcomes[index].end == END_CLEAN ? "no error" : "an error");
     Printed line = dispute->difference.lines[side];
     if (!line.start) return g_strdup("nothing");
-    if (line.size > LINE_SHOWN) line = dispute->difference.tokens[side];
+    if (line.size > LINE_SHOWN || js_difference_is_error(&dispute->difference, side))
+        line = dispute->difference.tokens[side];
     if (!line.size) return g_strdup("\"\"");
     g_autofree char *text = text_printable(line.start, (gssize)MIN(line.size, LINE_SHOWN));
     return g_strconcat(text, line.size > LINE_SHOWN ? "..." : "", NULL);

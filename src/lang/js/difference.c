@@ -77,6 +77,23 @@ static bool is_same_but_for_digits(Printed one, Printed other) {
     return one.size == other.size;
 }
 
+/* "TypeError", as opposed to the plain Error that a script throws with words of its own. */
+static bool is_error_type(Printed token) {
+    static const Printed suffix = {"Error", 5};
+    return token.size > suffix.size && span(token, G_CSET_A_2_Z G_CSET_a_2_z, true) == token.size &&
+           is_same((Printed){token.start + token.size - suffix.size, suffix.size}, suffix);
+}
+
+static bool is_same_error(Printed one, Printed other) {
+    Printed type = {one.start, span(one, ":", false)};
+    return is_error_type(type) && is_same(type, (Printed){other.start, span(other, ":", false)});
+}
+
+static bool says_the_same(Printed one, Printed other, bool lenient) {
+    return is_same(one, other) ||
+           (lenient && (is_same_error(one, other) || is_same_but_for_digits(one, other)));
+}
+
 static void find_tokens(Difference *difference) {
     Printed one = difference->lines[0], other = difference->lines[1];
     while (one.size || other.size) {
@@ -91,14 +108,16 @@ bool js_difference_find(Difference *difference, Printed one, Printed other, bool
     if (is_same(one, other)) return false;
     for (size_t line = 0; one.size || other.size; line++) {
         Printed first = take_line(&one), second = take_line(&other);
-        if (first.start && second.start &&
-            (is_same(first, second) || (lenient && is_same_but_for_digits(first, second))))
-            continue;
+        if (first.start && second.start && says_the_same(first, second, lenient)) continue;
         *difference = (Difference){line, {first, second}};
         find_tokens(difference);
         return true;
     }
     return false;
+}
+
+bool js_difference_is_error(const Difference *difference, int side) {
+    return is_error_type(difference->tokens[side]);
 }
 
 char *js_difference_kind(const Difference *difference, int side) {
@@ -108,9 +127,7 @@ char *js_difference_kind(const Difference *difference, int side) {
     g_autofree char *text =
         g_strndup(token.size ? token.start : "", MIN(token.size, NUMBER_LONGEST));
     double number;
-    bool is_error =
-        g_str_has_suffix(text, "Error") && !text[strspn(text, G_CSET_A_2_Z G_CSET_a_2_z)];
-    if (is_error || g_strv_contains(words, text)) return g_steal_pointer(&text);
+    if (is_error_type(token) || g_strv_contains(words, text)) return g_steal_pointer(&text);
     if (g_str_equal(text, "true") || g_str_equal(text, "false")) return g_strdup("a boolean");
     return g_strdup(read_number(token, &number) ? "a number" : "text");
 }

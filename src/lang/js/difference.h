@@ -10,8 +10,11 @@ typedef struct {
 } Difference;
 
 /* False if they say the same. If `lenient`, so do two spellings of one number that differ in the
- * last digit, which the standard leaves open. */
+ * last digit, and two errors of one type, since the standard leaves both open. */
 bool js_difference_find(Difference *difference, Printed one, Printed other, bool lenient);
+
+/* Whether side 0 or 1 printed the type of an error there. */
+bool js_difference_is_error(const Difference *difference, int side);
 
 /* What kind of thing side 0 or 1 printed there: "a number", "TypeError", "nothing". */
 char *js_difference_kind(const Difference *difference, int side);
