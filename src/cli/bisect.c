@@ -71,34 +71,28 @@ static void print_answer(const Request *request, json_t *marks) {
                   request->finding->id);
 }
 
-static char *resolve(const Source *source, const char *name, GError **error) {
-    g_autoptr(Revision) revision = source_revision(source, name, error);
-    return revision ? g_strdup(revision->id) : NULL;
-}
-
-/* Unless the options say which way the change goes, the newest revision does. */
-static bool choose_way(const Request *request, const Bisection *bisection, const char *good,
-                       const char *bad, Change *change, GError **error) {
-    change->fixed = request->fixed;
-    if (request->good && request->bad)
-        change->fixed |= source_is_ancestor(bisection->builder->source, bad, good);
-    if (request->good || request->bad || request->fixed) return true;
-    Sight sight;
-    if (!bisect_sight(bisection, bad, &sight, error)) return false;
-    change->fixed = sight == SIGHT_ABSENT;
-    change->is_new_tested = sight != SIGHT_UNKNOWN;
-    return true;
+/* Leaves `id` NULL if `name` is. */
+static bool resolve(const Source *source, const char *name, char **id, GError **error) {
+    g_autoptr(Revision) revision = name ? source_revision(source, name, error) : NULL;
+    if (revision) *id = g_strdup(revision->id);
+    return revision || !name;
 }
 
 static json_t *search_commits(const Request *request, const Bisection *bisection, GError **error) {
     const Source *source = bisection->builder->source;
-    g_autofree char *good = resolve(source, request->good, error);
-    g_autofree char *bad = good ? resolve(source, request->bad, error) : NULL;
-    Change change = {0};
-    if (!bad || !choose_way(request, bisection, good, bad, &change, error)) return NULL;
-    bool fixed = change.fixed;
-    change.new = fixed ? good : bad;
-    if (fixed ? request->bad : request->good) change.old = fixed ? bad : good;
+    g_autofree char *good = NULL, *bad = NULL, *newest = NULL;
+    if (!resolve(source, request->good, &good, error) ||
+        !resolve(source, request->bad, &bad, error))
+        return NULL;
+    bool fixed = request->fixed || (good && bad && source_is_ancestor(source, bad, good));
+    Change change = {fixed, fixed ? good : bad, fixed ? bad : good};
+    if (!change.new) {
+        Sight sight;
+        if (!(change.new = newest = bisect_newest(bisection, &sight, error))) return NULL;
+        /* Unless the options say which way the change goes, the newest revision does. */
+        if (!change.old && !fixed) change.fixed = fixed = sight == SIGHT_ABSENT;
+        change.is_new_tested = fixed == (sight == SIGHT_ABSENT);
+    }
     const json_t *seen = request->finding ? json_object_get(request->finding->marks, "seen") : NULL;
     if (fixed) change.hint = json_text_at(seen, "revision");
     g_autoptr(json_t) answer = bisect_run(bisection, &change, error);

@@ -14,8 +14,7 @@
 #define USUAL_ROUND "15m"
 #define USUAL_PAUSE "60"
 
-/* How far back to go when the newest commits do not build. */
-enum { FALLBACKS = 8, NAP = 100 * 1000 };
+enum { NAP = 100 * 1000 };
 
 extern const Command submit_command;
 
@@ -66,8 +65,7 @@ G_GNUC_PRINTF(2, 3) static void record(const Bot *bot, const char *format, ...) 
 
 static Build *build_newest(const Bot *bot, const char *variant, Revision **built, GError **error) {
     const Source *source = bot->builder.source;
-    g_autoptr(Revision) tip = source_revision(source, bot->branch, error);
-    g_auto(GStrv) ids = tip ? source_lineage(source, tip->id, 1 + FALLBACKS, error) : NULL;
+    g_auto(GStrv) ids = source_recent(source, bot->branch, error);
     if (!ids) return NULL;
     for (char **id = ids; *id; id++) {
         g_autoptr(Revision) revision = source_revision(source, *id, error);

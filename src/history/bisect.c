@@ -50,6 +50,17 @@ bool bisect_sight(const Bisection *bisection, const char *revision, Sight *sight
     return found && look(bisection, found, sight, error);
 }
 
+char *bisect_newest(const Bisection *bisection, Sight *sight, GError **error) {
+    g_auto(GStrv) ids = source_recent(bisection->builder->source, NULL, error);
+    if (!ids) return NULL;
+    for (char **id = ids; *id; id++) {
+        if (!bisect_sight(bisection, *id, sight, error)) return NULL;
+        if (*sight != SIGHT_UNKNOWN) return g_strdup(*id);
+    }
+    error_set(error, "no recent revision can be tested; check the recipe, or name one with --bad");
+    return NULL;
+}
+
 static bool save_mark(const Bisection *bisection, const char *name, const json_t *value,
                       GError **error) {
     return !bisection->store ||

@@ -17,6 +17,9 @@ typedef struct {
 /* Builds the revision and retests it. */
 bool bisect_sight(const Bisection *bisection, const char *revision, Sight *sight, GError **error);
 
+/* The id of the current revision, or of the nearest before it that can be tested. */
+char *bisect_newest(const Bisection *bisection, Sight *sight, GError **error);
+
 typedef struct {
     bool fixed;         /* it is absent at `new`; otherwise it shows there */
     const char *new;    /* a revision's id */

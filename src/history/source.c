@@ -8,6 +8,8 @@
 #include "history/archive.h"
 #include "history/script.h"
 
+enum { STAND_INS = 8 };
+
 void revision_free(Revision *revision) {
     if (!revision) return;
     g_free(revision->id);
@@ -149,6 +151,11 @@ GStrv source_lineage(const Source *source, const char *id, unsigned most, GError
     if (!source->vcs) return g_strdupv((char *[]){(char *)id, NULL});
     g_autofree char *count = g_strdup_printf("%u", most);
     return source_ids(source->vcs->lineage, source->folder, id, count, error);
+}
+
+GStrv source_recent(const Source *source, const char *name, GError **error) {
+    g_autoptr(Revision) tip = source_revision(source, name, error);
+    return tip ? source_lineage(source, tip->id, 1 + STAND_INS, error) : NULL;
 }
 
 bool source_has_file(const Source *source, const char *id, const char *path) {

@@ -41,6 +41,9 @@ Revision *source_revision(const Source *source, const char *name, GError **error
 /* Up to `most` ids: `id`, its first parent, and so on. */
 GStrv source_lineage(const Source *source, const char *id, unsigned most, GError **error);
 
+/* The revision `name` and the few before it, which stand in for it if it does not build. */
+GStrv source_recent(const Source *source, const char *name, GError **error);
+
 bool source_has_file(const Source *source, const char *id, const char *path);
 bool source_is_ancestor(const Source *source, const char *older, const char *newer);
 

@@ -36,7 +36,7 @@ static void write_file(Store *store, const char *folder, const char *name, const
     bool written = file && (!size || fwrite(bytes, size, 1, file) == 1);
     if (file && fclose(file) != 0) written = false;
     if (written && put_in_place(draft, path)) return;
-    error_set(&store->failure, "cannot write %s: %s; mend that and run again to continue", path,
+    error_set(&store->failure, "cannot write %s: %s; fix that and run again to continue", path,
               g_strerror(errno));
     unlink(draft);
 }

@@ -40,7 +40,7 @@ def blamed(answer, change="introduced"):
 
 @pytest.mark.parametrize("system", ["git", "hg"])
 def test_finds_the_commit_past_broken_ones(bisect, tmp_path, system):
-    repo = history(tmp_path, "..-.xx-x", system)
+    repo = history(tmp_path, "..-.xx-", system)
     before = repo.snapshot()
     assert blamed(bisect()) == "c4"
     assert repo.snapshot() == before

@@ -1,4 +1,5 @@
 """bot, and bisect with findings, on a history of real Duktape hosts with faults planted in them."""
+import contextlib
 import functools
 import hashlib
 import re
@@ -9,6 +10,7 @@ import pytest
 
 import duktape_host
 from folders import finding, make_folder
+from fuzzmanager_server import TOKEN, Server
 from repository import Repository
 
 # Each commit names a host that is built already, so that no test waits for a compiler.
@@ -84,6 +86,21 @@ def test_downloaded_builds_are_followed_by_their_checksums(quarrel, tmp_path):
         (tmp_path / "sums").write_text(f"{checksum}  host\n")
         quarrel("bot", "js", "--archive", "host", "--sha256", "sums", "--cache", "c", *ONE_ROUND)
     assert f"Gone in       {checksum[:12]} host" in quarrel("show", planted(quarrel)["id"]).stdout
+
+
+def test_submits_only_when_asked_and_only_once(quarrel, repo, tmp_path, monkeypatch):
+    extend(repo, ".")
+    stored(quarrel)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.delenv("FM_CONFIG_PATH", raising=False)
+    with contextlib.closing(Server()) as server:
+        (tmp_path / ".fuzzmanagerconf").write_text(
+            "[Main]\nserverhost = 127.0.0.1\nserverproto = http\n"
+            f"serverport = {server.server_port}\nserverauthtoken = {TOKEN}\n")
+        for options, sent in ((), 0), (("--submit", "--rounds", 2), 1):
+            quarrel("bot", "js", *SOURCE, "--rounds", 1, "--cases", 1, "-j", 1, *options)
+            assert len(server.crashes) == sent
 
 
 def stored(quarrel, text=FAULT.trigger, **members):
