@@ -63,10 +63,18 @@ static bool must_give_up(const Hold *hold) {
     return hold->error || stop_requested() || (hold->budget && hold->spent >= hold->budget);
 }
 
+static void allow_for(Hold *hold, const Verdict *verdict) {
+    gint64 enough = MAX(SLOWDOWN_MAX * verdict->microseconds, TIMEOUT_LEAST);
+    hold->timeout = MIN(enough, trial_panel(hold->trial)->limits.timeout);
+}
+
 static Interest judge(Hold *hold, Trial *trial, const Case *test, Verdict *verdict) {
     for (unsigned run = 0; run < hold->repeats; run++) {
         if (must_give_up(hold)) return INTEREST_GIVE_UP;
-        if (shows_once(hold, trial, test, hold->venue, verdict)) return INTEREST_YES;
+        if (!shows_once(hold, trial, test, hold->venue, verdict)) continue;
+        /* As the case gets quicker, so does the wait for an endless loop. */
+        if (2 * SLOWDOWN_MAX * verdict->microseconds < hold->timeout) allow_for(hold, verdict);
+        return INTEREST_YES;
     }
     return INTEREST_NO;
 }
@@ -74,8 +82,7 @@ static Interest judge(Hold *hold, Trial *trial, const Case *test, Verdict *verdi
 static void settle_in(Hold *hold, Venue venue, const Verdict *verdict) {
     hold->venue = venue;
     verdict_copy(&hold->verdict, verdict);
-    gint64 enough = MAX(SLOWDOWN_MAX * verdict->microseconds, TIMEOUT_LEAST);
-    hold->timeout = MIN(enough, trial_panel(hold->trial)->limits.timeout);
+    allow_for(hold, verdict);
 }
 
 bool hold_in_persistent(Hold *hold) {

@@ -13,7 +13,7 @@ typedef struct {
     Verdict verdict; /* what is held */
     Venue venue;
     unsigned repeats; /* runs that a candidate gets in which to show a flaky finding */
-    gint64 timeout;
+    _Atomic gint64 timeout;
 
     guint64 budget;        /* in runs, the slow kinds counting for more; 0 for no limit */
     _Atomic guint64 spent; /* the same */

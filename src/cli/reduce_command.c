@@ -23,7 +23,8 @@ typedef struct {
     GRegex *pattern;
     GStrv flags[2]; /* both NULL unless two runs are compared */
     Limits limits;
-    GPtrArray *paths; /* one for each lane */
+    _Atomic gint64 timeout; /* follows the latest interesting run, unless the user has fixed it */
+    GPtrArray *paths;       /* one for each lane */
 
     char *signature;       /* of the crash that is held */
     char *sharp_signature; /* the same with a debugger's help, if it takes that to tell it */
@@ -147,13 +148,15 @@ static bool write_copy(const char *path, const GString *text, GError **error) {
 /* False if the command cannot be run. */
 static bool try_out(const Tester *tester, unsigned lane, const GString *text, Attempt *attempt,
                     GError **error) {
+    Limits limits = tester->limits;
+    limits.timeout = tester->timeout;
     attempt->path = tester->paths->pdata[lane];
     for (attempt->number = 1;; attempt->number++) {
         for (int side = 0; side < (tester->flags[0] ? 2 : 1); side++) {
             g_auto(GStrv) words = command_for(tester, attempt, side);
             Launch launch = {words, environment_for(tester)};
             if (!write_copy(attempt->path, text, error) ||
-                !process_run(&launch, &tester->limits, &attempt->outcomes[side], error))
+                !process_run(&launch, &limits, &attempt->outcomes[side], error))
                 return false;
         }
         attempt->objection = object(tester, attempt);
@@ -163,13 +166,21 @@ static bool try_out(const Tester *tester, unsigned lane, const GString *text, At
     }
 }
 
+static void allow_for(Tester *tester, const Attempt *attempt) {
+    gint64 slowest = MAX(attempt->outcomes[0].microseconds, attempt->outcomes[1].microseconds);
+    if (!tester->job->options->limits.timeout && !tester->conditions->hangs)
+        tester->timeout = MAX(SLOWDOWN_MAX * slowest, TIMEOUT_LEAST);
+}
+
 static Interest test(void *context, unsigned lane, const GString *candidate) {
     Tester *tester = context;
     g_auto(Attempt) attempt;
     attempt_init(&attempt);
     GError *error = NULL, *none = NULL;
-    if (try_out(tester, lane, candidate, &attempt, &error))
+    if (try_out(tester, lane, candidate, &attempt, &error)) {
+        if (!attempt.objection) allow_for(tester, &attempt);
         return attempt.objection ? INTEREST_NO : INTEREST_YES;
+    }
     if (!atomic_compare_exchange_strong(&tester->error, &none, error)) g_error_free(error);
     return INTEREST_GIVE_UP;
 }
@@ -215,9 +226,7 @@ static bool take_measure(Tester *tester, GError **error) {
         tester->signature = signature_of(tester, &attempt, false);
         tester->sharp_signature = signature_of(tester, &attempt, true);
     }
-    gint64 slowest = MAX(attempt.outcomes[0].microseconds, attempt.outcomes[1].microseconds);
-    if (!tester->job->options->limits.timeout && !tester->conditions->hangs)
-        tester->limits.timeout = MAX(SLOWDOWN_MAX * slowest, TIMEOUT_LEAST);
+    allow_for(tester, &attempt);
     return true;
 }
 
@@ -256,6 +265,7 @@ static bool reduce_on(Tester *tester, unsigned lanes, GError **error) {
 
 static bool result_holds(Tester *tester) {
     tester->debugs = tester->sharp_signature != NULL;
+    tester->timeout = tester->limits.timeout;
     if (!tester->job->finished) return true;
     tester->job->runs++;
     return test(tester, 0, tester->job->best) == INTEREST_YES || stop_requested();
@@ -268,6 +278,7 @@ bool reduce_by_command(Job *job, const Conditions *conditions, GError **error) {
     tester.limits.output = OUTPUT_LIMIT;
     if (!tester.limits.timeout)
         tester.limits.timeout = conditions->hangs ? HANG_TIMEOUT : FIRST_TIMEOUT;
+    tester.timeout = tester.limits.timeout;
     unsigned lanes = options_workers(job->options);
     if (!read_conditions(&tester, error) || !place_copies(&tester, lanes, error) ||
         !take_measure(&tester, error) || !reduce_on(&tester, lanes, error))

@@ -157,6 +157,11 @@ TEST(proposals) {
             fail_msg("%s does not become %s", rows[i][0], rows[i][1]);
 }
 
+TEST(a_wasm_module_is_left_whole) {
+    assert_true(proposes("f([0, 97, 115, 100, 1])", "f([0, 97, 115, 100])"));
+    assert_false(proposes("f([0, 97, 115, 109, 1])", "f([0, 97, 115, 109])"));
+}
+
 TEST(endless_loops) {
     const char *const ending_then_endless[][2] = {
         {"for (i = 0; i < 9; i++);", "for (i = 0; i < 9; i) f();"},
@@ -243,6 +248,7 @@ int main(void) {
         cmocka_unit_test(early_errors),
         cmocka_unit_test(layout),
         cmocka_unit_test(proposals),
+        cmocka_unit_test(a_wasm_module_is_left_whole),
         cmocka_unit_test(endless_loops),
         cmocka_unit_test(deep_nesting_takes_few_runs),
         cmocka_unit_test(random_scraps_of_code_reduce),

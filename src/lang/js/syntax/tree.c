@@ -72,6 +72,7 @@ static void disguise_extensions(GString *source) {
 
 typedef struct {
     const Parser *parser;
+    const JsTree *tree;
     TSTreeCursor cursor;
     GArray *nodes;
     guint open;        /* the node whose children the cursor is among */
@@ -99,16 +100,26 @@ static bool enter(Walk *walk) {
     return false;
 }
 
-/* A statement without a semicolon would take in the comments after it. */
+static bool is_wasm_module(const JsTree *tree, const JsNode *node) {
+    static const char *const magic[] = {"0", "97", "115", "109"};
+    if (node->kind != NODE_ARRAY || node->size <= G_N_ELEMENTS(magic)) return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(magic); i++)
+        if (!js_node_is(tree, node + 1 + i, magic[i])) return false;
+    return true;
+}
 static void leave(Walk *walk) {
     JsNode *node = &g_array_index(walk->nodes, JsNode, walk->open);
     node->size = walk->nodes->len - walk->open;
-    node->end = MAX(node->start, walk->code_end);
+    node->end = MAX(node->start, walk->code_end); /* without the comments after a statement */
+    guint next = walk->open + 1;
     walk->open -= node->up;
+    if (!is_wasm_module(walk->tree, node)) return;
+    node->size = 1;
+    g_array_set_size(walk->nodes, next);
 }
 
 static void flatten(const Parser *parser, TSNode root, JsTree *tree) {
-    Walk walk = {parser, ts_tree_cursor_new(root),
+    Walk walk = {parser, tree, ts_tree_cursor_new(root),
                  g_array_sized_new(false, false, sizeof(JsNode), tree->text->len / 3)};
     for (bool more = true; more;) {
         if (enter(&walk)) continue;

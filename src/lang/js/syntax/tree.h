@@ -74,7 +74,7 @@ typedef struct {
 
 typedef struct {
     GString *text;
-    JsNode *nodes; /* the root first; comments are left out */
+    JsNode *nodes; /* the root first; comments and the bytes of wasm modules are left out */
     size_t count;
     bool has_errors; /* what could not be parsed lies in nodes of kind NODE_OTHER */
 } JsTree;
