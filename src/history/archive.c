@@ -1,18 +1,15 @@
 #include "history/archive.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "base/stop.h"
+#include "base/http.h"
 #include "history/script.h"
 #include "target/scratch.h"
 
-enum { SHA256_DIGITS = 64, STALL_SECONDS = 60 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
+enum { SHA256_DIGITS = 64 };
 
 static bool is_url(const char *location) {
     return strstr(location, "://");
@@ -31,25 +28,14 @@ char *location_shown(const char *location) {
                : g_strdup(location);
 }
 
-static int should_abort(G_GNUC_UNUSED void *context, G_GNUC_UNUSED curl_off_t total,
-                        G_GNUC_UNUSED curl_off_t done, G_GNUC_UNUSED curl_off_t upload_total,
-                        G_GNUC_UNUSED curl_off_t upload_done) {
-    return stop_requested();
-}
-
 static bool transfer(const char *location, FILE *file, GError **error) {
     g_autofree char *absolute = g_canonicalize_filename(location, NULL);
     g_autofree char *local = g_filename_to_uri(absolute, NULL, NULL);
     char reason[CURL_ERROR_SIZE] = "";
-    g_autoptr(CURL) curl = curl_easy_init();
-    curl_easy_setopt(curl, CURLOPT_URL, is_url(location) ? location : local);
+    g_autoptr(CURL) curl = http_new(is_url(location) ? location : local);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http,file");
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_abort);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, file);
     CURLcode code = curl_easy_perform(curl);

@@ -1,16 +1,13 @@
 /* The settings, and the HTTP exchange. */
 #include "report/fuzzmanager.h"
 
-#include <curl/curl.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "base/stop.h"
+#include "base/http.h"
 #include "store/product.h"
 
-enum { STALL_SECONDS = 60, REPLY_LIMIT = 512 << 20, QUOTE_LIMIT = 200 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
+enum { REPLY_LIMIT = 512 << 20, QUOTE_LIMIT = 200 };
 
 static const char *setting(const json_t *main, const char *key, const char *otherwise) {
     const char *value = json_text_at(main, key);
@@ -96,12 +93,6 @@ static size_t keep_reply(char *bytes, size_t size, size_t count, void *context) 
     return reply->len > REPLY_LIMIT ? 0 : size * count;
 }
 
-static int is_stopping(G_GNUC_UNUSED void *context, G_GNUC_UNUSED curl_off_t total,
-                       G_GNUC_UNUSED curl_off_t done, G_GNUC_UNUSED curl_off_t upload_total,
-                       G_GNUC_UNUSED curl_off_t upload_done) {
-    return stop_requested();
-}
-
 static Delivery refusal(const FuzzManager *server, long status, GString *reply, GError **error) {
     g_string_replace(reply, server->token, "(token)", 0);
     g_string_truncate(reply, QUOTE_LIMIT);
@@ -122,16 +113,9 @@ Delivery fuzzmanager_request(const FuzzManager *server, const char *path, json_t
     g_autofree char *authorization = g_strconcat("Authorization: Token ", server->token, NULL);
     g_autofree char *body = form ? encode_form(form) : NULL;
     struct curl_slist *headers = curl_slist_append(NULL, authorization);
-    g_autoptr(CURL) curl = curl_easy_init();
-    curl_easy_setopt(curl, CURLOPT_URL, url);
+    g_autoptr(CURL) curl = http_new(url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "quarrel/" QUARREL_VERSION);
     if (body) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)STALL_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)STALL_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_stopping);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
     CURLcode code = curl_easy_perform(curl);

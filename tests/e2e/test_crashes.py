@@ -82,13 +82,13 @@ def test_a_wrapper_script_hides_nothing(quarrel, tmp_path):
 
 def test_known_crashes_are_ignored(quarrel, tmp_path):
     host = duktape_host.build(FAULTS, asan=True)
-    scripts = [FAULTS["overflow"].trigger, FAULTS["null"].trigger]
+    scripts = [FAULTS[name].trigger for name in ("overflow", "null", "other_null")]
     (tmp_path / "known.txt").write_text(FAULTS["overflow"].title + "\n")
     (tmp_path / "signatures").mkdir()
     (tmp_path / "signatures" / "7.signature").write_text(json.dumps({"symptoms": [
         {"type": "stackFrames", "functionNames": ["prototype_reverse", "???", "main"]},
         {"type": "crashAddress", "address": "< 0x100"},
         {"type": "output", "src": "stderr", "value": "/SEGV on unknown/"}]}))
-    check(quarrel, host, scripts, "--ignore", "known.txt", status=1)
-    check(quarrel, host, scripts, "--ignore", "signatures", status=1)
-    check(quarrel, host, scripts, "--ignore", "known.txt", "--ignore", "signatures", status=0)
+    results = check(quarrel, host, scripts, "--ignore", "known.txt", "--ignore", "signatures")
+    assert [result["ignored"] for result in results] == [True, True, False]
+    check(quarrel, host, scripts[:1], "--ignore", "known.txt", status=0)
