@@ -138,7 +138,7 @@ static void write_data(Generator *g, uint64_t allowed, size_t most) {
 static void write_counted(Generator *g, const Opcode *opcode) {
     size_t start = g->out->len + opcode->width;
     uint64_t allowed = opcode->meaning == AS_TEXT     ? WORDS | WIDE
-                       : opcode->meaning == AS_STRING ? WORDS
+                       : opcode->meaning == AS_STRING ? WORDS | WIDE
                                                       : RAW;
     append_binary(g, opcode->width, 0);
     write_data(g, allowed, opcode->width == 1 ? G_MAXUINT8 : G_MAXUINT);

@@ -31,6 +31,8 @@ static const struct {
     {"must be a tuple", {NULL, "arguments that are not a tuple"}},
     {"must be a dict", {NULL, "keyword arguments that are not a dict"}},
     {"must be a type", {NULL, "a class that is not a type"}},
+    {"keywords must be strings", {NULL, "keywords that are not strings"}},
+    {"Memo value not found", {NULL, "a key that only its own memo holds"}},
     {"no attribute 'append'", {NULL, "a target without append()"}},
 };
 
@@ -80,6 +82,8 @@ static Trait objection(const Naming *n, const Site *site, const Reading *rejecte
         return framing_trait(site);
     Trait stack = loads ? stack_trait(site) : (Trait){0};
     if (stack.phrase) return stack;
+    if (site->marks && slice_has(error, "stack not empty"))
+        return (Trait){NULL, "a MARK left on the stack", true};
     for (size_t i = 0; i < G_N_ELEMENTS(known_errors); i++)
         if (slice_has(error, known_errors[i].part)) return known_errors[i].trait;
     bool misread = slice_starts(error, "ValueError") || slice_starts(error, "UnpicklingError");
@@ -175,8 +179,14 @@ static void name_acceptance(Naming *n) {
     if (!trait.phrase) append_error(n->name, rejecter->fields[FIELD_ERROR]);
 }
 
-static void name_value(Naming *n) {
-    const Reading *first = n->dispute.first, *second = n->dispute.second;
+static bool memo_keys_differ(const Dispute *dispute) {
+    Slice one = dispute->first->fields[FIELD_MEMO], other = dispute->second->fields[FIELD_MEMO];
+    return one.text && other.text && !values_have_same_keys(one, other);
+}
+
+/* Which types each side has more of: a trace of the cause that survives being nested or sorted. */
+static Census take_census(const Dispute *dispute) {
+    const Reading *first = dispute->first, *second = dispute->second;
     bool loosely = first->role == ROLE_LOOSE_LOADER || second->role == ROLE_LOOSE_LOADER;
     Census census = {0};
     for (Field field = FIELD_VALUE; field <= FIELD_PERSISTENT; field++) {
@@ -184,17 +194,34 @@ static void name_value(Naming *n) {
         census_add(&census, first->fields[field], 1, loosely);
         census_add(&census, second->fields[field], -1, loosely);
     }
-    const char *one = census_surplus(&census, 1), *other = census_surplus(&census, -1);
+    return census;
+}
+
+static void name_memo(Naming *n) {
+    bool shows =
+        !slice_equal(n->dispute.first->fields[FIELD_VALUE], n->dispute.second->fields[FIELD_VALUE]);
+    if (n->reduced) n->cause.site = site_of_suspect(n->payload, 0);
+    append_subject(n, "memo");
+    append_pair(n, shows ? " hold different keys, and build different values"
+                         : " hold different keys");
+}
+
+static void name_value(Naming *n) {
     Trait trait = path_trait(n);
+    if (!trait.phrase && reading_accepts(n->dispute.first) && memo_keys_differ(&n->dispute)) {
+        name_memo(n);
+        return;
+    }
+    Census census = take_census(&n->dispute);
+    const char *one = census_surplus(&census, 1), *other = census_surplus(&census, -1);
     Site *site = &n->cause.site;
     if (!trait.phrase && n->reduced) *site = site_of_suspect(n->payload, 0);
     if (!trait.phrase && n->reduced) trait.phrase = site_spelling(site);
     append_subject(n, trait.subject);
-    bool by_type = !trait.subject && (n->reduced ? one && other && site->in.size : one || other);
-    if (by_type) {
-        append_reader(n, first, "read");
+    if (!trait.subject && (n->reduced ? one && other && site->in.size : one || other)) {
+        append_reader(n, n->dispute.first, "read");
         g_string_append(g_string_append(n->name, one ? one : "less"), " where ");
-        append_reader(n, second, "read");
+        append_reader(n, n->dispute.second, "read");
         g_string_append(n->name, other ? other : "less");
     } else {
         append_pair(n, " build different values");

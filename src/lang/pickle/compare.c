@@ -20,7 +20,7 @@ static bool is_brief(const GString *text) {
 /* pickletools costs more than both loaders together, so it gets the briefest payloads, where no
  * second fault masks the first, and a sample of the rest. Input paths differ mostly over frames. */
 static unsigned effort_for(const Panel *panel, const Case *test, RequestKind kind) {
-    enum { SAMPLE = 48, EVERY_READER = EFFORT_PATHS | EFFORT_DISASSEMBLE };
+    enum { SAMPLE = 64, EVERY_READER = EFFORT_PATHS | EFFORT_DISASSEMBLE };
     if (kind == REQUEST_EXPLAIN || panel->verbose)
         return EVERY_READER | EFFORT_ISOLATE | EFFORT_EXPLAIN;
     if (kind == REQUEST_ISOLATE) return EVERY_READER | EFFORT_ISOLATE;

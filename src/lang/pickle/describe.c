@@ -18,6 +18,8 @@ static void append_result(GString *text, const Reading *reading, size_t most) {
         g_string_append_printf(text, "unsupported: %.*s", SLICE_FORMAT(fields[FIELD_UNSUPPORTED]));
     } else if (!reading_accepts(reading)) {
         g_string_append_printf(text, "%.*s", SLICE_FORMAT(fields[FIELD_ERROR]));
+        if (!fields[FIELD_REFUSED].text && g_str_has_suffix(text->str, ": "))
+            g_string_truncate(text, text->len - 2);
         if (fields[FIELD_REFUSED].text)
             g_string_append_printf(text, "asked for %.*s bytes",
                                    SLICE_FORMAT(fields[FIELD_REFUSED]));
@@ -28,8 +30,8 @@ static void append_result(GString *text, const Reading *reading, size_t most) {
 }
 
 static void append_fields(GString *text, const Reading *reading, const char *separator, Field first,
-                          Field last, size_t most) {
-    for (Field field = first; field <= last; field++) {
+                          size_t most) {
+    for (Field field = first; field <= FIELD_PERSISTENT; field++) {
         if (!reading->fields[field].text) continue;
         g_string_append_printf(text, "%s%s: ", separator, field_name(field));
         append_value(text, reading->fields[field], most);
@@ -56,8 +58,8 @@ static void drop_echoes(Readings *readings, const Dispute *dispute, Readings *sh
     }
 }
 
-static void add_reading(const Hearing *hearing, const Reading *reading, json_t *outcomes,
-                        json_t *summary) {
+static void add_reading(const Hearing *hearing, const Reading *reading, bool with_state,
+                        json_t *outcomes, json_t *summary) {
     g_autofree char *name = reader_name(hearing, reading);
     const char *line = listing_source_line(reading);
     g_autoptr(GString) brief = g_string_new(""), full = g_string_new("");
@@ -66,9 +68,8 @@ static void add_reading(const Hearing *hearing, const Reading *reading, json_t *
     append_result(full, reading, FIELD_SHOWN);
     if (*line) g_string_append_printf(brief, " (%s)", line);
     if (*line) g_string_append_printf(full, " (%s)", line);
-    append_fields(brief, reading, "; ", FIELD_GLOBALS, FIELD_PERSISTENT, BRIEF_MAX);
-    append_fields(full, reading, "\n", FIELD_MEMO, FIELD_STACK, FIELD_SHOWN);
-    append_fields(full, reading, "\n", FIELD_GLOBALS, FIELD_PERSISTENT, FIELD_SHOWN);
+    append_fields(brief, reading, "; ", with_state ? FIELD_MEMO : FIELD_GLOBALS, BRIEF_MAX);
+    append_fields(full, reading, "\n", FIELD_MEMO, FIELD_SHOWN);
     json_array_append_new(summary, json_of_text(brief->str, -1));
     const char *end = !reading_counts(reading)   ? "unsupported"
                       : reading_accepts(reading) ? "clean"
@@ -131,7 +132,7 @@ static void describe_dispute(const Hearing *hearing, Readings *readings, const D
     drop_echoes(readings, dispute, shown);
     json_t *outcomes = json_array();
     for (size_t i = 0; i < shown->count; i++)
-        add_reading(hearing, &shown->all[i], outcomes, summary);
+        add_reading(hearing, &shown->all[i], dispute_is_over_state(dispute), outcomes, summary);
     json_object_set_new(finding->details, "outcomes", outcomes);
     add_section(finding->details, "Disassembly", "text",
                 listing_side_by_side(test->text, shown, &cause.site));
@@ -166,8 +167,7 @@ void pickle_trace(G_GNUC_UNUSED const Panel *panel, const Hearing *hearing, GStr
         g_autofree char *name = reader_name(hearing, r);
         g_string_append_printf(text, "\n  %-14s ", name);
         append_result(text, r, FIELD_SHOWN);
-        append_fields(text, r, "; ", FIELD_MEMO, FIELD_STACK, FIELD_SHOWN);
-        append_fields(text, r, "; ", FIELD_GLOBALS, FIELD_PERSISTENT, FIELD_SHOWN);
+        append_fields(text, r, "; ", FIELD_MEMO, FIELD_SHOWN);
     }
     g_string_append_c(text, '\n');
 }

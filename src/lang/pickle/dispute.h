@@ -19,3 +19,9 @@ typedef struct {
 
 /* Loaders in one process come first, then those of different processes, then the other readers. */
 Dispute dispute_find(const Readings *readings, const GString *payload);
+
+/* The results are equal, and only what is left in the loaders differs. */
+static inline bool dispute_is_over_state(const Dispute *dispute) {
+    return dispute->kind == DISPUTE_VALUE &&
+           slice_equal(dispute->first->fields[FIELD_VALUE], dispute->second->fields[FIELD_VALUE]);
+}

@@ -1,7 +1,7 @@
 /* A whole payload: its body, its frames, and the encoding and buffers to load it with. */
 #include "lang/pickle/generator.h"
 
-enum { USUAL_LEAST = 4, USUAL_RANGE = 5, OVERSHOOT = 4 };
+enum { USUAL_LEAST = 4, USUAL_RANGE = 4, OVERSHOOT = 2 };
 enum { SEED_OPCODES_MAX = 300, SEED_ARGUMENT_MAX = 4096 };
 
 static unsigned draw_target(Generator *g) {
@@ -14,7 +14,7 @@ static unsigned draw_target(Generator *g) {
 }
 
 static void program(Generator *g) {
-    static const unsigned memo_percents[] = {0, 0, 25, 90};
+    static const unsigned memo_percents[] = {0, 0, 0, 20, 20, 90};
     unsigned target = draw_target(g);
     g->memo_percent = CHOICE_OF(g->choices, memo_percents);
     g->lengthy = choice_chance(g->choices, 1, 2000);
@@ -35,12 +35,21 @@ static void combination(Generator *g) {
     write_growth(g, target);
 }
 
+/* Text has the most ways to be odd, so other opcodes must come up several times in a row. */
+static uint8_t draw_opcode_with_argument(Generator *g) {
+    uint8_t code = OP_INT;
+    for (unsigned tries = 0; tries < 6; tries++) {
+        code = pickle_codes[choice_below(g->choices, OPCODE_COUNT)];
+        ArgumentShape shape = pickle_opcodes[code].shape;
+        if (shape == ARG_LINES || (shape == ARG_COUNTED && g->lengthy)) break;
+    }
+    return code;
+}
+
 /* One opcode with an odd argument, and just what it needs before it. */
 static void odd_argument(Generator *g) {
-    uint8_t code;
-    unsigned tries = 0;
-    do code = pickle_codes[choice_below(g->choices, OPCODE_COUNT)];
-    while (pickle_opcodes[code].shape != ARG_LINES && ++tries < 6);
+    g->lengthy = choice_chance(g->choices, 1, 100);
+    uint8_t code = draw_opcode_with_argument(g);
     const Opcode *opcode = &pickle_opcodes[code];
     if (opcode->flags & TAKES_MARK)
         write_literal(g, "(", 1);
@@ -52,7 +61,7 @@ static void odd_argument(Generator *g) {
                       "0",
                       2);
     size_t start = g->out->len;
-    g->lengthy = choice_chance(g->choices, 1, 50);
+
     spend_room(g);
     if (opcode->meaning == AS_GET)
         write_numbered(g, code, 0);
@@ -120,12 +129,12 @@ static void mutate_seed(Generator *g, const GPtrArray *seeds) {
     copy_seed(g, seed, &in, seed->len);
 }
 
-enum { SEEDED = 1 };
-
 static const Writer body_rows[] = {
-    {{"faulty program", 40}, faulty_program}, {{"combination", 30}, combination},
-    {{"odd argument", 26}, odd_argument},     {{"random opcodes", 4}, random_opcodes},
-    {{"real pickle", 100, SEEDED}, NULL},
+    {{"faulty program", 50}, faulty_program},
+    {{"combination", 28}, combination},
+    {{"odd argument", 19}, odd_argument},
+    {{"random opcodes", 3}, random_opcodes},
+
 };
 static Menu bodies = MENU("pickle body", body_rows);
 
@@ -177,14 +186,14 @@ static bool over_size(const Settings *settings, const Instruction *in, const cha
 }
 
 typedef struct {
-    bool strings;
+    bool strings, ascii; /* it has Python 2 strings; they are all plain ASCII */
     unsigned buffers;
 } Needs;
 
 /* A fault can make the loaders see other opcodes than were written, so the user's limits are
  * checked on the final bytes: the payload stops where it would break one. */
 static Needs conform(Generator *g, bool real) {
-    Needs needs = {0};
+    Needs needs = {.ascii = true};
     unsigned count = 0;
     EACH_INSTRUCTION(in, g->out) {
         const char *data = g->out->str + in.data;
@@ -195,15 +204,19 @@ static Needs conform(Generator *g, bool real) {
             break;
         }
         needs.strings |= in.opcode->meaning == AS_STRING;
+        for (size_t i = 0; in.opcode->meaning == AS_STRING && i < in.size; i++)
+            needs.ascii &= !(data[i] & 0x80) && data[i] != '\\';
         needs.buffers += in.code == OP_NEXT_BUFFER;
     }
     return needs;
 }
 
-static void choose_encoding(Generator *g, GString *words) {
+/* Most encodings read ASCII alike, and a case with settings is slower to run. */
+static void choose_encoding(Generator *g, bool ascii, GString *words) {
     static const char *const encodings[] = {NULL, "latin-1", "utf-8", "bytes"};
     const char *encoding = g->settings->encoding;
-    if (!encoding) encoding = CHOICE_OF(g->choices, encodings);
+    if (!encoding && choice_chance(g->choices, ascii ? 1 : 4, 4))
+        encoding = CHOICE_OF(g->choices, encodings);
     if (encoding) settings_add_word(words, "encoding", encoding);
 }
 
@@ -219,29 +232,27 @@ static void choose_buffers(Generator *g, unsigned count, GString *words) {
     }
 }
 
-/* The share of valid programs is not left to steering, which would favour errors: they are more
- * often new. */
-static bool write_body(Generator *g, const GPtrArray *seeds) {
-    static const Writer valid = {.write = program};
-    bool bold = choice_chance(g->choices, seeds->len ? 4 : 2, 5);
-    const Writer *body =
-        bold ? &body_rows[choice_pick(g->choices, &bodies, seeds->len ? SEEDED : 0)] : &valid;
-    choice_open(g->choices, node_kind("pickle body", bold ? body - body_rows : 0));
-    if (body->write)
-        body->write(g);
+/* These shares are not left to steering, which would favour errors: they are more often new.
+ * Returns whether the body is a real pickle. */
+static bool write_body(Generator *g, const Seeds *seeds) {
+    bool real = seeds->all->len && choice_chance(g->choices, 1, seeds->given ? 2 : 32);
+    bool bold = !real && choice_chance(g->choices, 1, 3);
+    size_t row = bold ? choice_pick(g->choices, &bodies, 0) : 0;
+    choice_open(g->choices, node_kind("pickle body", real ? G_N_ELEMENTS(body_rows) : row));
+    if (real)
+        mutate_seed(g, seeds->all);
     else
-        mutate_seed(g, seeds);
+        (bold ? body_rows[row].write : program)(g);
     choice_close(g->choices);
     while (g->written < g->settings->opcodes_min) write_opcode(g, g->written ? OP_TUPLE1 : OP_NONE);
     if (g->cut)
         g_string_truncate(g->out, g->cut);
     else
         g_string_append_c(g->out, OP_STOP);
-    return !body->write;
+    return real;
 }
 
-void pickle_generate(const Settings *settings, const GPtrArray *seeds, Choices *choices,
-                     Case *test) {
+void pickle_generate(const Settings *settings, const Seeds *seeds, Choices *choices, Case *test) {
     Generator g = {choices, settings, test->text, .room = settings->opcodes_max};
     bool real = write_body(&g, seeds);
 
@@ -252,7 +263,7 @@ void pickle_generate(const Settings *settings, const GPtrArray *seeds, Choices *
 
     choice_open(choices, node_kind("pickle settings", 0));
     Needs needs = conform(&g, real);
-    if (needs.strings) choose_encoding(&g, test->settings);
+    if (needs.strings) choose_encoding(&g, needs.ascii, test->settings);
     if (needs.buffers) choose_buffers(&g, needs.buffers, test->settings);
     if (real) settings_add_word(test->settings, "classes", "open");
     choice_close(choices);

@@ -55,9 +55,14 @@ typedef struct {
     } memo;
 } Generator;
 
-/* generate.c. `seeds` holds GStrings made by seed_prepare. */
-void pickle_generate(const Settings *settings, const GPtrArray *seeds, Choices *choices,
-                     Case *test);
+/* generate.c */
+
+typedef struct {
+    GPtrArray *all; /* GString, from seed_prepare */
+    bool given;     /* some are the user's, and not just an earlier campaign's */
+} Seeds;
+
+void pickle_generate(const Settings *settings, const Seeds *seeds, Choices *choices, Case *test);
 
 /* A real pickle without its frames and its STOP, cut to a workable size; NULL if it is none. */
 GString *seed_prepare(const char *bytes, size_t size);

@@ -37,16 +37,16 @@ typedef struct {
 #define NEW(name) CLASS_OF(name), OP_EMPTY_TUPLE, OP_REDUCE
 
 static Rule any[] = {
-    RULE(20, ATOM),    RULE(8, NUMBER), RULE(6, TEXT),      RULE(5, BYTES),
+    RULE(26, ATOM),    RULE(8, NUMBER), RULE(6, TEXT),      RULE(4, BYTES),
     RULE(5, TUPLE),    RULE(6, LIST),   RULE(5, DICT),      RULE(3, SET),
-    RULE(5, INSTANCE), RULE(1, CLASS),  RULE(1, OP_PERSID), RULE(1, ANY, OP_BINPERSID),
+    RULE(4, INSTANCE), RULE(1, CLASS),  RULE(1, OP_PERSID), RULE(1, ANY, OP_BINPERSID),
     RECALLED(ANY),
 };
 
 static Rule key[] = {
-    RULE(8, ATOM),
-    RULE(8, NUMBER),
-    RULE(6, TEXT),
+    RULE(16, ATOM),
+    RULE(16, NUMBER),
+    RULE(12, TEXT),
     RULE(1, OP_SHORT_BINBYTES),
     RULE(1, CLASS),
     RULE(1, KEY, OP_TUPLE1),

@@ -1,7 +1,6 @@
 #include "lang/pickle/pickle.h"
 
 #include "base/asset.h"
-#include "lang/pickle/generator.h"
 #include "lang/pickle/state.h"
 
 static void free_seed(void *seed) {
@@ -10,7 +9,7 @@ static void free_seed(void *seed) {
 
 static bool open_panel(Panel *panel, GError **error) {
     State *state = panel->state = g_new0(State, 1);
-    state->seeds = g_ptr_array_new_with_free_func(free_seed);
+    state->seeds.all = g_ptr_array_new_with_free_func(free_seed);
     state->upstream = g_key_file_new();
     g_key_file_load_from_data(state->upstream, asset_find("data/pickle/upstream.ini")->text, -1, 0,
                               NULL);
@@ -24,14 +23,14 @@ static bool open_panel(Panel *panel, GError **error) {
 
 static void close_panel(Panel *panel) {
     State *state = panel->state;
-    g_ptr_array_unref(state->seeds);
+    g_ptr_array_unref(state->seeds.all);
     g_key_file_unref(state->upstream);
     g_free(state);
 }
 
 static bool keep_seed(Panel *panel, const char *bytes, size_t size) {
     GString *seed = seed_prepare(bytes, size);
-    if (seed) g_ptr_array_add(((State *)panel->state)->seeds, seed);
+    if (seed) g_ptr_array_add(((State *)panel->state)->seeds.all, seed);
     return seed;
 }
 
@@ -45,12 +44,13 @@ static bool add_seed(Panel *panel, const char *path, GBytes *text) {
         const GString *bytes = ((Case *)cases->pdata[i])->text;
         usable |= keep_seed(panel, bytes->str, bytes->len);
     }
+    ((State *)panel->state)->seeds.given |= usable;
     return usable;
 }
 
 static void generate(const Panel *panel, Choices *choices, Case *test) {
     const State *state = panel->state;
-    pickle_generate(&state->settings, state->seeds, choices, test);
+    pickle_generate(&state->settings, &state->seeds, choices, test);
 }
 
 const Language pickle_language = {
@@ -60,7 +60,7 @@ const Language pickle_language = {
     .options = settings_options,
     .syntax = &pickle_syntax,
     .tallies = {"opcodes", "unsupported"},
-    .batch_size = 512,
+    .batch_size = 256,
     .file_limit = 1 << 30,
     .timeout = 2 * G_USEC_PER_SEC,
     .mutants_most = 0.15F, /* the enumeration reaches most features sooner, and more cheaply */

@@ -23,7 +23,10 @@ static inline bool slice_has(Slice slice, const char *part) {
 }
 
 static inline guint64 slice_number(Slice slice) {
-    return slice.size ? g_ascii_strtoull(slice.text, NULL, 10) : 0;
+    guint64 number = 0;
+    for (size_t i = 0; i < slice.size && g_ascii_isdigit(slice.text[i]); i++)
+        number = 10 * number + (slice.text[i] - '0');
+    return number;
 }
 
 typedef enum {

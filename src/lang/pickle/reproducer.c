@@ -79,7 +79,11 @@ static void append_reads(const Case *test, const Dispute *dispute, bool calls, G
     g_autofree char *keywords = keywords_of(test);
     const char *py = calls ? "PyLoader" : "pickle._Unpickler",
                *c = calls ? "CLoader" : "pickle.Unpickler";
-    const char *row = "    '%s': lambda: %s(%s%s).load(),\n";
+    bool state = dispute && dispute_is_over_state(dispute);
+    const char *row =
+        state ? "    '%s': lambda: with_memo(%s(%s%s)),\n" : "    '%s': lambda: %s(%s%s).load(),\n";
+    if (state)
+        g_string_append(text, "with_memo = lambda loader: (loader.load(), loader.memo.copy())\n");
     g_string_append(text, "readers = {\n");
     g_string_append_printf(text, row, "pickle.py", py, "io.BytesIO(payload)", keywords);
     g_string_append_printf(text, row, "_pickle", c, "io.BytesIO(payload)", keywords);

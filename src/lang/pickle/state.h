@@ -2,11 +2,11 @@
 #pragma once
 
 #include "lang/language.h"
-#include "lang/pickle/settings.h"
+#include "lang/pickle/generator.h"
 
 typedef struct {
     Settings settings;
-    GPtrArray *seeds; /* GString */
+    Seeds seeds;
     GKeyFile *upstream;
 } State;
 

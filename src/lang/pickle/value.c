@@ -61,6 +61,7 @@ static Type type_of(Slice token) {
 static bool next_token(Slice *rest, Slice *token) {
     if (!rest->size) return false;
     const char *at = rest->text, *end = at + rest->size;
+    if (slice_starts(*rest, "class:")) at += strlen("class:");
     while (at < end && !is_separator(*at) && !strchr("\"([{", *at)) at++;
     if (at < end && *at == '"') {
         const char *closing = memchr(at + 1, '"', end - at - 1);
@@ -130,6 +131,24 @@ bool values_loosely_equal(Slice a, Slice b) {
         if (type != other || !tokens_loosely_equal(left, right, type)) return false;
     }
     return !a.size && !b.size;
+}
+
+static bool next_key(Slice *rest, int *depth, Slice *key) {
+    for (Slice token; next_token(rest, &token); *key = token) {
+        char last = token.text[token.size - 1];
+        if (last == ':' && *depth == 1) return true;
+        *depth += (strchr("([{", last) != NULL) - (strchr(")]}", last) != NULL);
+    }
+    return false;
+}
+
+bool values_have_same_keys(Slice a, Slice b) {
+    int depths[2] = {0};
+    for (Slice left = {0}, right = {0};;) {
+        bool more = next_key(&a, &depths[0], &left);
+        if (more != next_key(&b, &depths[1], &right)) return false;
+        if (!more || !slice_equal(left, right)) return !more;
+    }
 }
 
 void census_add(Census *census, Slice value, int weight, bool loosely) {
