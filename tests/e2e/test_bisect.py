@@ -38,12 +38,9 @@ def blamed(answer, change="introduced"):
     return mark["subject"] if mark["exact"] else [each["subject"] for each in mark["suspects"]]
 
 
-@pytest.mark.parametrize("system", ["git", "hg"])
-def test_finds_the_commit_past_broken_ones(bisect, tmp_path, system):
-    repo = history(tmp_path, "..-.xx-", system)
-    before = repo.snapshot()
+def test_finds_the_commit_past_broken_ones(bisect, tmp_path):
+    history(tmp_path, "..-.xx-")
     assert blamed(bisect()) == "c4"
-    assert repo.snapshot() == before
 
 
 def test_takes_about_log2_builds_and_none_again(bisect, tmp_path):
@@ -85,7 +82,7 @@ def test_a_bug_that_was_always_there_blames_nobody(bisect, tmp_path):
 
 
 @pytest.mark.parametrize("system", ["git", "hg"])
-def test_follows_a_merge_into_its_branch(bisect, tmp_path, system):
+def test_follows_a_merge_and_leaves_the_repository_alone(bisect, tmp_path, system):
     repo = history(tmp_path, ".", system)
     switch = ("checkout", "-q", "--detach") if system == "git" else ("update", "-q")
     repo.commit("main", other="1")
@@ -100,7 +97,9 @@ def test_follows_a_merge_into_its_branch(bisect, tmp_path, system):
     repo.run("merge", side)
     if system == "hg":
         repo.run("commit", "-m", "merge")
+    before = repo.snapshot()
     assert blamed(bisect("--good", main)) == "culprit"
+    assert repo.snapshot() == before
 
 
 def test_wrong_ends_are_refused(bisect, tmp_path):

@@ -152,7 +152,8 @@ def test_a_file_across_installed_versions(quarrel, tmp_path):
 
 
 def test_a_mismatch_is_recognised_under_another_name(quarrel, tmp_path):
-    quarrel("fuzz", "pickle", "-t", "/usr/bin/python3", "--cases", 50, "--seed", 1, status=1)
+    quarrel("fuzz", "pickle", "-t", "/usr/bin/python3", "--cases", 1000, "-j", 1, "--seed", 1,
+            status=1)
     found = next(each for each in quarrel.json("triage") if each["kind"] == "mismatch")
     (tmp_path / "python-next").symlink_to("/usr/bin/python3")
     said = quarrel("bisect", found["id"], "false", "./python-next")
