@@ -49,8 +49,10 @@ function reportDialect(self, features, knownGlobals) {
   function listSymbolMethods(prototype, path) {
     if (typeof Symbol !== "function") return;
     Object.getOwnPropertyNames(Symbol).forEach(function (name) {
-      var property = typeof Symbol[name] === "symbol" && Object.getOwnPropertyDescriptor(prototype, Symbol[name]);
-      if (property && typeof property.value === "function") words.push(path + "[Symbol." + name + "]()");
+      var key = Symbol[name];
+      var property = typeof key === "symbol" && Object.getOwnPropertyDescriptor(prototype, key);
+      if (property && typeof property.value === "function")
+        words.push(path + "[Symbol." + name + "]()");
     });
   }
 

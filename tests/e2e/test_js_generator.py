@@ -42,7 +42,8 @@ def test_an_es5_engine_gets_what_it_can_compile(quarrel, shell):
 def test_syntax_and_built_ins_follow_the_probe(quarrel):
     new, old = ("".join(generated(quarrel, shell, "--without", "damage,scoping"))
                 for shell in ("js102", "mujs"))
-    for text in ("=>", "class ", "function*", "await ", "new Map(", "Symbol.", ".fill(", ".repeat(", "minorgc("):
+    for text in ("=>", "class ", "function*", "await ", "new Map(", "Symbol.", ".fill(",
+                 ".repeat(", "minorgc("):
         assert text in new
         assert text not in old
 

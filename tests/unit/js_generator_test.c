@@ -147,51 +147,64 @@ TEST(compared_cases_leave_out_what_may_differ) {
     assert_null(strstr(engines, "Math.pow("));
 }
 
-/* Counts the rows that cases use, and weighs each row down by its count, so that generation heads
- * for the rows that are left. */
-static void explore(const JsDialect *dialect, GHashTable *used, unsigned rounds) {
-    const GPtrArray *symbols = grammar_get()->symbols;
-    const Fit *fit = dialect_fit(dialect);
-    g_autoptr(Choices) choices = choices_new(rng_new(4, 0));
-    g_autoptr(GArray) counts = g_array_new(false, false, sizeof(RuleCount));
-    g_auto(Tree) tree = {0};
+/* A search for cases that use every rule. */
+typedef struct {
+    Choices *choices;
+    GArray *counts;     /* RuleCount */
+    GHashTable *unused; /* Rule */
+} Search;
+
+/* The first cases are the simplest ones, which only shrinking would reach. */
+static void search_cases(const Search *search, const JsDialect *dialect) {
+    g_auto(Tree) tree = {0}, zeros = {0};
     g_auto(Case) test;
     case_init(&test);
-    for (Rng rng = rng_new(4, 1); rounds--; steering_new_swarm(choices_steering(choices), &rng)) {
-        for (unsigned i = 0; i < 100; i++) {
-            generate(dialect, i % 10 < 8 ? JS_AIM_CRASHES : i % 10 - 7, choices, NULL, &tree,
-                     &test);
-            steering_count(choices_steering(choices), &tree, false);
-        }
-        steering_collect(choices_steering(choices), counts);
-        for (guint s = 0; s < symbols->len; s++) {
-            for (size_t row = 0; fit->menus[s].first_slot && row < fit->menus[s].count; row++) {
-                uint64_t chosen =
-                    g_array_index(counts, RuleCount, fit->menus[s].first_slot + row).chosen;
-                if (chosen) g_hash_table_add(used, (gpointer)symbol_rule(symbols->pdata[s], row));
-                ((Offer *)fit_offer(fit, symbols->pdata[s], row))->option.weight = chosen ? 1 : 60;
-            }
+    for (unsigned i = 0; i < 100; i++) {
+        JsAim aim = i % 10 < 3 ? i % 10 : JS_AIM_CRASHES;
+        generate(dialect, aim, search->choices, i < 3 ? &zeros : NULL, &tree, &test);
+        steering_count(choices_steering(search->choices), &tree, false);
+    }
+    steering_collect(choices_steering(search->choices), search->counts);
+}
+
+/* Strikes off the rules that were chosen, and gives those that are left a heavy weight. */
+static void search_reweigh(const Search *search, const Fit *fit) {
+    for (guint i = 0; i < grammar_get()->symbols->len; i++) {
+        const Menu *menu = &fit->menus[i];
+        for (size_t row = 0; menu->first_slot && row < menu->count; row++) {
+            Offer *offer = (Offer *)menu->rows + row;
+            if (g_array_index(search->counts, RuleCount, menu->first_slot + row).chosen)
+                g_hash_table_remove(search->unused, offer->rule);
+            offer->option.weight = g_hash_table_contains(search->unused, offer->rule) ? 60 : 1;
         }
     }
 }
 
 TEST(no_rule_is_dead) {
     g_autoptr(JsDialect) full = full_dialect(NULL), bare = dialect_of("Object Array Function");
-    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
-    explore(full, used, 150);
-    explore(bare, used, 20);
-    const GPtrArray *symbols = grammar_get()->symbols;
-    unsigned dead = 0;
-    for (guint s = 0; s < symbols->len; s++) {
-        const Symbol *symbol = symbols->pdata[s];
-        for (guint row = 0; symbol->name && row < symbol->rules->len; row++) {
-            const Rule *rule = symbol_rule(symbol, row);
-            if (rule->owner != symbol || g_hash_table_contains(used, rule)) continue;
-            print_error("never chosen: %s := %s\n", symbol->name, rule->template);
-            dead++;
-        }
+    g_autoptr(Choices) choices = choices_new(rng_new(4, 0));
+    g_autoptr(GArray) counts = g_array_new(false, false, sizeof(RuleCount));
+    g_autoptr(GHashTable) unused = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < grammar_get()->symbols->len; i++) {
+        const Symbol *symbol = grammar_get()->symbols->pdata[i];
+        for (guint row = 0; symbol->name && row < symbol->rules->len; row++)
+            g_hash_table_add(unused, symbol->rules->pdata[row]);
     }
-    assert_int_equal(dead, 0);
+
+    Search search = {choices, counts, unused};
+    Rng rng = rng_new(4, 1);
+    for (unsigned round = 0; g_hash_table_size(unused) && round < 3000; round++) {
+        const JsDialect *dialect = round % 10 ? full : bare;
+        search_cases(&search, dialect);
+        search_reweigh(&search, dialect_fit(dialect));
+        steering_new_swarm(choices_steering(choices), &rng);
+    }
+    g_autoptr(GList) dead = g_hash_table_get_keys(unused);
+    for (const GList *each = dead; each; each = each->next) {
+        const Rule *rule = each->data;
+        print_error("never chosen: %s := %s\n", rule->owner->name, rule->template);
+    }
+    assert_null(dead);
 }
 
 int main(void) {
