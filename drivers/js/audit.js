@@ -1,7 +1,7 @@
 // Goes before a script whose runs disagree, and takes away all that may differ without a bug. The
 // first use of each such thing prints the token and a reason. ES5. quarrel wraps this file in a
 // function with `host`, and makes every catch clause of the script call the function returned.
-/* global host, global */
+/* global host, global, print, WeakRef */
 var say = print, told = {}, toText = String, define = Object.defineProperty;
 
 function tell(reason) {

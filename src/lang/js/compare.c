@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { DETAIL_LONGEST = 60 };
+enum { DETAIL_LONGEST = 60, HANG_RATIO = 40 };
 
 static bool was_heard(const Hearing *hearing, size_t side) {
     return hearing->outcomes[side].end != END_SKIPPED;
@@ -189,7 +189,23 @@ static void charge(const Panel *panel, const Hearing *hearing, const Dispute *di
     }
 }
 
+/* A case that is slow everywhere is the generator's fault. One that only the JIT never ends is not.
+ */
+static void charge_hang(const Panel *panel, const Hearing *hearing, Verdict *verdict) {
+    for (size_t side = 0; side < hearing->count && !verdict->key->len; side++) {
+        int reference = js_side(panel, side)->reference;
+        if (js_side(panel, side)->kind != SIDE_MAIN || reference < 0) continue;
+        const Outcome *quick = &hearing->outcomes[reference];
+        if (hearing->outcomes[side].end != END_HUNG || quick->end != END_CLEAN) continue;
+        if (!hearing->fresh && quick->microseconds > panel->limits.timeout / HANG_RATIO) continue;
+        verdict->sides = 1U << side | 1U << reference;
+        g_string_printf(verdict->key, "%s JIT never ends", js_side(panel, side)->engine->name);
+    }
+}
+
 void js_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict) {
+    if (hearing->test->comparable && verdict->kind == VERDICT_HANG)
+        charge_hang(panel, hearing, verdict);
     if (!hearing->test->comparable || verdict->kind != VERDICT_OK) return;
     verdict->tallies[0] = 1;
     Dispute dispute;

@@ -70,8 +70,17 @@ static void mark_expected(const Hearing *hearing, const Dispute *dispute, json_t
     }
 }
 
+static void describe_hang(const Hearing *hearing, const Verdict *verdict, Finding *finding) {
+    g_autofree char *culprit = js_culprit(hearing->test->text, false);
+    g_free(finding->title);
+    finding->title = g_strdup_printf("%s: %s", verdict->key->str, culprit);
+    g_free(finding->key);
+    finding->key = g_strconcat("js: ", finding->title, NULL);
+}
+
 void js_describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
                  Finding *finding) {
+    if (verdict->kind == VERDICT_HANG) describe_hang(hearing, verdict, finding);
     Dispute dispute;
     if (verdict->kind != VERDICT_MISMATCH || !js_dispute_find(&dispute, panel, hearing)) return;
     g_autofree char *party = party_of(panel, hearing, &dispute);

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
 #include "base/words.h"
 #include "lang/js/driver.h"
 #include "lang/js/gen/dialect.h"
@@ -63,30 +62,42 @@ char *js_engine_run(const Engine *engine, Implementation *implementation, const 
     return g_strndup(printed.start, printed.size);
 }
 
-bool js_engine_works(const Engine *engine, Implementation *implementation, const Limits *limits) {
-    g_autofree char *output =
-        js_engine_run(engine, implementation, limits, "print(" ASK ");", NULL);
+bool js_engine_works(const Engine *engine, Implementation *implementation, const Limits *limits, GError **error) {
+    g_autofree char *output = js_engine_run(engine, implementation, limits, "print(" ASK ");", error);
     return g_strcmp0(output, ANSWER "\n") == 0; /* d8 only warns of an unknown flag */
+}
+
+/* The flag that a complaint names, or else the one in the middle. */
+static size_t suspect_among(char *const *flags, size_t count, const GError *complaint) {
+    for (size_t i = 0; complaint && i < count; i++) {
+        g_autofree char *name = g_strndup(flags[i], strcspn(flags[i], "="));
+        if (strstr(complaint->message, name)) return i;
+    }
+    return count / 2;
 }
 
 /* Most flags are accepted, so they are tried in groups. */
 static void sift(const Engine *engine, const Limits *limits, char *const *flags, size_t count,
                  GStrv *accepted) {
+    if (!count) return;
     g_autofree char **group = g_new0(char *, count + 1);
     memcpy(group, flags, count * sizeof *flags);
     g_autoptr(Implementation) trying = implementation_copy(engine->base);
     words_append(&trying->flags, group);
-    if (js_engine_works(engine, trying, limits)) {
+    g_autoptr(GError) complaint = NULL;
+    if (js_engine_works(engine, trying, limits, &complaint)) {
         words_append(accepted, group);
     } else if (count > 1) {
-        sift(engine, limits, flags, count / 2, accepted);
-        sift(engine, limits, flags + count / 2, count - count / 2, accepted);
+        size_t suspect = suspect_among(flags, count, complaint);
+        sift(engine, limits, flags, suspect, accepted);
+        sift(engine, limits, flags + suspect, 1, accepted);
+        sift(engine, limits, flags + suspect + 1, count - suspect - 1, accepted);
     }
 }
 
 GStrv js_engine_accepted(const Engine *engine, const Limits *limits, char *const *flags) {
     GStrv accepted = g_new0(char *, 1);
-    if (*flags) sift(engine, limits, flags, g_strv_length((GStrv)flags), &accepted);
+    sift(engine, limits, flags, g_strv_length((GStrv)flags), &accepted);
     return accepted;
 }
 
@@ -172,12 +183,12 @@ static char *version_otherwise(const Engine *engine, const Limits *limits) {
     g_auto(Outcome) outcome;
     outcome_init(&outcome);
     Limits patient = for_probing(limits);
-    if (flag)
-        process_run(&(Launch){(char *[]){(char *)program, flag, NULL}}, &patient, &outcome, NULL);
-    const char *line = outcome.output->str;
-    size_t length = strcspn(line, "\n");
-    if (g_str_has_prefix(line, "Welcome to ")) return g_strndup(line + 11, length - 12);
-    if (length) return text_printable(line, (gssize)length);
+    g_auto(GStrv) words = words_join(engine->base->launcher, (char *[]){flag, NULL});
+    if (flag) process_run(&(Launch){words}, &patient, &outcome, NULL);
+    g_autoptr(GRegex) named =
+        g_regex_new("[A-Z][!-~]*( version)? ?\\d[\\w.+-]*\\w", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(named, outcome.output->str, 0, &match)) return g_match_info_fetch(match, 0);
 
     struct stat file = {0};
     stat(program, &file);

@@ -54,5 +54,6 @@ char *js_engine_run(const Engine *engine, Implementation *implementation, const 
 /* Those of `flags` with which the engine still runs a script. */
 GStrv js_engine_accepted(const Engine *engine, const Limits *limits, char *const *flags);
 
-/* Whether the implementation, with whatever flags it has, runs a script. */
-bool js_engine_works(const Engine *engine, Implementation *implementation, const Limits *limits);
+/* Whether the implementation, with whatever flags it has, runs a script. `error` is set only if
+ * the engine complained. */
+bool js_engine_works(const Engine *engine, Implementation *implementation, const Limits *limits, GError **error);

@@ -60,7 +60,7 @@ static Implementation *with_flags(const Panel *panel, Implementation *plain, Rng
         g_autoptr(Implementation) varied = implementation_copy(plain);
         g_auto(GStrv) flags = draw_flags(engine->flag_pool, rng);
         words_append(&varied->flags, flags);
-        if (js_engine_works(engine, varied, &panel->limits)) return g_steal_pointer(&varied);
+        if (js_engine_works(engine, varied, &panel->limits, NULL)) return g_steal_pointer(&varied);
     }
     return implementation_ref(plain);
 }

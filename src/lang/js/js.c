@@ -10,10 +10,13 @@
 
 enum {
     FILE_LIMIT = 32 << 20,
-    CRASH_CASES = 5,  /* where cases are compared, one in so many is still only run */
-    TIER_CASES = 16,  /* one in so many goes to each further tier as well */
-    NESTED_CASES = 32 /* and to the nesting check */
+    CRASH_CASES = 5, /* where cases are compared, one in so many is still only run */
 };
+
+/* In a campaign, a side runs one case in so many. */
+static const unsigned rarities[] = {
+    [SIDE_MAIN] = 1,        [SIDE_INTERPRETER] = 1, [SIDE_TIER] = 24,
+    [SIDE_UNCOLLECTED] = 3, [SIDE_FLAT] = 32,       [SIDE_NESTED] = 32};
 
 static gboolean compare_jit, no_compare_jit, random_flags;
 static char *flags_file, *without, *only;
@@ -116,11 +119,10 @@ static bool attends(const Panel *panel, const Implementation *implementation, co
     if (side->before && test->foreign) return false; /* wrapping may change what it means */
     if (kind == REQUEST_FUZZ && side->kind > SIDE_INTERPRETER && is_for_all(panel->state, test))
         return false;
-    if (side->concerns) return g_regex_match(side->concerns, test->text->str, 0, NULL);
-    if (kind != REQUEST_FUZZ || side->kind <= SIDE_INTERPRETER) return true;
-    guint lot = g_string_hash(test->text) >> 4;
-    return side->kind == SIDE_TIER ? (lot + implementation->role) % TIER_CASES == 0
-                                   : lot % NESTED_CASES == 0;
+    guint lot =
+        (g_string_hash(test->text) >> 4) + (side->kind == SIDE_TIER ? implementation->role : 0);
+    if (kind == REQUEST_FUZZ && lot % rarities[side->kind]) return false;
+    return !side->concerns || g_regex_match(side->concerns, test->text->str, 0, NULL);
 }
 
 /* A shell without realms pays a restart for a realm of its own, so there a compared case that

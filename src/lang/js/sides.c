@@ -76,9 +76,17 @@ static bool has_chosen_tier(const Engine *engine) {
     return false;
 }
 
+static GStrv main_flags(const Engine *engine, bool compare_tiers) {
+    g_autofree char *cheaper = profile_value(engine->profile, "shell", "uncompared");
+    const Tier *tiers = (const Tier *)engine->tiers->data;
+    for (guint i = 0; !compare_tiers && i < engine->tiers->len; i++)
+        if (g_strcmp0(tiers[i].name, cheaper) == 0) return tiers[i].flags;
+    return tiers[0].flags;
+}
+
 void js_sides_add(Panel *panel, const Engine *engine, bool compare_tiers) {
     bool has_tiers = js_engine_has_tiers(engine), is_ours = has_tiers && !has_chosen_tier(engine);
-    GStrv flags = is_ours ? g_array_index(engine->tiers, Tier, 0).flags : NULL;
+    GStrv flags = is_ours ? main_flags(engine, compare_tiers) : NULL;
     compare_tiers &= has_tiers;
     int interpreter = compare_tiers ? (int)panel->implementations->len + 1 : -1;
     int main = add(panel, (Side){engine, SIDE_MAIN, interpreter}, NULL, flags);
