@@ -1,6 +1,7 @@
 // Prints what an engine has, as one line of words: the features whose code runs, every global, and
 // the members of the capitalised globals. Each function is marked with "()", once.
 /* exported reportDialect */
+/* global print, Symbol */
 function reportDialect(self, features, knownGlobals) {
   var global = Function("return this")() || self;
   var words = [], functions = [];
