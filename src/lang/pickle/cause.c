@@ -70,6 +70,17 @@ static Trait stack_trait(const Site *site) {
     return (Trait){NULL, empty ? "an empty batch for an unsuitable target" : NULL};
 }
 
+/* Another unpickler that skips one of Python's checks accepts all that the check rejects. */
+static Trait lenience_trait(const Reading *accepter, const Site *site, Slice error) {
+    const Opcode *opcode = site->in.opcode;
+    if (!reading_loads(accepter) || !reading_is_adapted(accepter)) return (Trait){0};
+    if (slice_starts(error, "UnicodeDecodeError")) return (Trait){NULL, "undecodable text"};
+    if (opcode->flags & CHECKS_TYPES) return (Trait){NULL, "operands of the wrong type"};
+    bool numeral = opcode->shape == ARG_LINES && !opcode_has_words(opcode);
+    return (Trait){NULL,
+                   numeral && slice_starts(error, "ValueError") ? "a malformed number" : NULL};
+}
+
 /* What a reader that stopped at `site` objects to. */
 static Trait objection(const Naming *n, const Site *site, const Reading *rejecter) {
     Slice error = rejecter->fields[FIELD_ERROR];
@@ -82,6 +93,10 @@ static Trait objection(const Naming *n, const Site *site, const Reading *rejecte
         return framing_trait(site);
     Trait stack = loads ? stack_trait(site) : (Trait){0};
     if (stack.phrase) return stack;
+    Trait lenience = n->dispute.kind == DISPUTE_ACCEPTANCE
+                         ? lenience_trait(n->dispute.first, site, error)
+                         : (Trait){0};
+    if (lenience.phrase) return lenience;
     if (site->marks && slice_has(error, "stack not empty"))
         return (Trait){NULL, "a MARK left on the stack", true};
     for (size_t i = 0; i < G_N_ELEMENTS(known_errors); i++)
@@ -91,10 +106,12 @@ static Trait objection(const Naming *n, const Site *site, const Reading *rejecte
     return (Trait){NULL, spelling, misread && spelling};
 }
 
-/* The error without the values in it: nothing quoted, no numbers and no closing particulars. */
-static void append_error(GString *name, Slice error) {
+/* The error without the values in it: nothing quoted, no numbers and no closing particulars. Only
+ * Python can be trusted to quote its values, so an adapter's error is cut to its type. */
+static void append_error(GString *name, const Reading *reader) {
+    Slice error = reader->fields[FIELD_ERROR];
     const char *end = error.text + error.size;
-    unsigned colons = 0;
+    unsigned colons = reading_is_adapted(reader);
     for (const char *at = error.text; at < end; at++) {
         Slice rest = {at, end - at};
         if (slice_starts(rest, ", not ") || (*at == ':' && colons++)) break;
@@ -176,7 +193,7 @@ static void name_acceptance(Naming *n) {
     g_string_append(n->name, trait.phrase ? ", " : " ");
     append_reader(n, rejecter, "reject");
     g_string_append(n->name, trait.phrase ? "it" : "with ");
-    if (!trait.phrase) append_error(n->name, rejecter->fields[FIELD_ERROR]);
+    if (!trait.phrase) append_error(n->name, rejecter);
 }
 
 static bool memo_keys_differ(const Dispute *dispute) {
@@ -252,8 +269,8 @@ static void name_calls(Naming *n) {
     bool globals = !slice_equal(n->dispute.first->fields[FIELD_GLOBALS],
                                 n->dispute.second->fields[FIELD_GLOBALS]);
     bool calling = site->in.opcode && site->in.opcode->flags & CALLS_OUT;
-    if (!trait.phrase && !globals && !calling) { /* the same calls, with a different id */
-        n->cause.site = (Site){0};
+    if (!trait.phrase && !calling) *site = (Site){0}; /* the calls were made before the error */
+    if (!trait.phrase && !globals && !calling) {      /* the same calls, with a different id */
         name_value(n);
         return;
     }
@@ -268,6 +285,8 @@ static void name_calls(Naming *n) {
     append_pair(n, globals || trait.subject ? " see different globals"
                                             : " see different persistent ids");
     append_phrase(n, ", given ", trait.phrase);
+    if (!trait.phrase && site->in.code == OP_STACK_GLOBAL)
+        append_phrase(n, ", after ", site->shuffled_by);
 }
 
 static void name_fault(Naming *n) {
@@ -281,7 +300,7 @@ static void name_fault(Naming *n) {
     if (memory)
         g_string_append(n->name, "as much memory as a tiny payload asks for");
     else
-        append_error(n->name, reader->fields[FIELD_ERROR]);
+        append_error(n->name, reader);
 }
 
 Cause cause_name(const Dispute *dispute, const GString *payload, bool reduced, GString *name) {

@@ -1,56 +1,9 @@
-/* Asks the drivers about a case, and judges their replies. */
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+/* From the drivers' replies to a verdict. */
 #include "lang/pickle/cause.h"
-#include "lang/pickle/effort.h"
 #include "lang/pickle/state.h"
 
-/* Larger allocations than a payload can account for are refused while fuzzing, even under the
- * memory cap, since filling them would take all the time. */
-enum { ALLOCATION_BASE = 1 << 20, ALLOCATION_PER_BYTE = 64 };
-
-static bool is_brief(const GString *text) {
-    enum { BRIEF_OPCODES = 4 };
-    Instruction in = {0};
-    for (int i = 0; i < BRIEF_OPCODES; i++) instruction_next(&in, text->str, text->len);
-    return in.end == text->len;
-}
-
-/* pickletools costs more than both loaders together, so it gets the briefest payloads, where no
- * second fault masks the first, and a sample of the rest. Input paths differ mostly over frames. */
-static unsigned effort_for(const Panel *panel, const Case *test, RequestKind kind) {
-    enum { SAMPLE = 64, EVERY_READER = EFFORT_PATHS | EFFORT_DISASSEMBLE };
-    if (kind == REQUEST_EXPLAIN || panel->verbose)
-        return EVERY_READER | EFFORT_ISOLATE | EFFORT_EXPLAIN;
-    if (kind == REQUEST_ISOLATE) return EVERY_READER | EFFORT_ISOLATE;
-    const GString *text = test->text;
-    if (XXH3_64bits(text->str, text->len) % SAMPLE == 0) return EVERY_READER;
-    return (memchr(text->str, OP_FRAME, text->len) ? EFFORT_PATHS : 0) |
-           (is_brief(text) ? EFFORT_DISASSEMBLE : 0);
-}
-
-static char *put_number(char *end, guint64 number) {
-    *--end = ' ';
-    do *--end = (char)('0' + number % 10);
-    while (number /= 10);
-    return end;
-}
-
-void pickle_encode(const Panel *panel, const Implementation *implementation, const Case *test,
-                   RequestKind kind, GString *request) {
-    guint64 cap = panel_memory_cap(panel);
-    if (implementation->role == DRIVER_NATIVE && !test->foreign && kind != REQUEST_EXPLAIN)
-        cap = MIN(cap, ALLOCATION_BASE + ALLOCATION_PER_BYTE * test->text->len);
-    char header[64], *end = header + sizeof header;
-    char *start = put_number(end, cap);
-    start = put_number(start, effort_for(panel, test, kind));
-    start = put_number(start, test->text->len);
-    g_string_append_len(request, start, end - start - !test->settings->len);
-    g_string_append_len(request, test->settings->str, (gssize)test->settings->len);
-    g_string_append_c(request, '\n');
-    g_string_append_len(request, test->text->str, (gssize)test->text->len);
-}
+/* Past this size, a payload's own bulk may explain the time or the memory that it takes. */
+enum { BULKY = 1 << 20 };
 
 static void add_features(Slice words, GArray *features) {
     uint32_t hashes[64], hash = 0, count = 0;
@@ -73,15 +26,11 @@ static void give_up(Verdict *verdict, const char *format, ...) {
 }
 
 /* A user should hear that their file is broken, not merely that the readers agree on it. */
-static bool explain_rejection(const GString *file, const Readings *readings, Verdict *verdict) {
+static bool explain_damage(const GString *file, Verdict *verdict) {
     Instruction in = {0};
     while (instruction_next(&in, file->str, file->len) && in.opcode->name && in.code != OP_STOP) {
     }
-    if (in.code == OP_STOP) {
-        g_string_printf(verdict->detail, "every loader rejects it: %.*s",
-                        SLICE_FORMAT(readings->all[0].fields[FIELD_ERROR]));
-        return false;
-    }
+    if (in.code == OP_STOP) return false;
     if (in.opcode && !in.opcode->name)
         give_up(verdict, "it is not a pickle, or is damaged: byte %zu (0x%02x) is no opcode",
                 in.start, in.code);
@@ -106,7 +55,7 @@ static bool judge_memory(const Panel *panel, const Case *test, const Reading *re
     if (refused.text && slice_number(refused) <= panel_memory_cap(panel)) {
         verdict->kind = VERDICT_INCONCLUSIVE;
         g_string_assign(verdict->detail, "it needs more memory than generated cases get");
-    } else if (test->text->len > panel_memory_cap(panel) / ALLOCATION_PER_BYTE) {
+    } else if (test->text->len > BULKY) {
         give_up(verdict, "%.*s needs more memory; raise --memory", SLICE_FORMAT(reader->name));
     }
     return verdict->kind == VERDICT_MEMORY;
@@ -123,7 +72,7 @@ static void judge_unfinished(const Hearing *hearing, Verdict *verdict) {
             stuck = hearing->implementations[side]->name;
     }
     bool hangs = verdict->kind == VERDICT_HANG;
-    if (hearing->test->text->len > ALLOCATION_BASE)
+    if (hearing->test->text->len > BULKY)
         give_up(verdict, "%s needs more %s", stuck,
                 hangs ? "time; raise --timeout" : "memory; raise --memory");
     else if (finished)
@@ -146,29 +95,62 @@ static bool all_answered(const Hearing *hearing, Verdict *verdict) {
     return true;
 }
 
-static void judge(const Panel *panel, const Case *test, const Readings *readings,
-                  Verdict *verdict) {
-    /* Readers differ on every framed pickle that is cut short, which is not news to its owner. */
-    bool real = test->foreign && strstr(test->settings->str, "classes=open");
-    bool rejected = test->foreign && all_reject(readings);
-    if (real && rejected && explain_rejection(test->text, readings, verdict)) return;
-
-    Dispute dispute = dispute_find(readings, test->text);
-    if (!dispute.kind) {
-        if (rejected) explain_rejection(test->text, readings, verdict);
-        return;
+/* Other CPythons are quick, and their outcomes belong in the report. */
+static uint32_t sides_of(const Hearing *hearing, const Dispute *dispute) {
+    uint32_t sides = 0;
+    for (size_t side = 0; side < hearing->count; side++) {
+        const Implementation *implementation = hearing->implementations[side];
+        bool party = dispute->first->implementation == implementation ||
+                     (dispute->second && dispute->second->implementation == implementation);
+        sides |= (uint32_t)(party || implementation->role == DRIVER_NATIVE) << side;
     }
-    verdict->kind = VERDICT_MISMATCH;
+    return sides;
+}
+
+/* Returns whether the readers differ, but by design. */
+static bool judge(const Panel *panel, const Hearing *hearing, const Readings *readings,
+                  Verdict *verdict) {
+    const Case *test = hearing->test;
+    Dispute dispute = dispute_find(readings, test->text);
+    if (!dispute.kind) return false;
     if (dispute.kind == DISPUTE_MEMORY && !judge_memory(panel, test, dispute.first, verdict))
-        return;
+        return false;
     Cause cause = cause_name(&dispute, test->text, false, verdict->key);
-    if (!cause.by_design || panel_settings(panel)->by_design) return;
-    verdict->kind = VERDICT_OK;
-    g_string_truncate(verdict->key, 0);
-    if (rejected) explain_rejection(test->text, readings, verdict);
-    if (real)
+    if (cause.by_design && !panel_settings(panel)->by_design) {
+        g_string_truncate(verdict->key, 0);
+        return true;
+    }
+    if (dispute.kind != DISPUTE_MEMORY) verdict->kind = VERDICT_MISMATCH;
+    verdict->sides = sides_of(hearing, &dispute);
+    return false;
+}
+
+static const Reading *first_unsupported(const Readings *readings) {
+    for (const Reading *r = readings->all; r < readings->all + readings->count; r++)
+        if (reading_is_adapted(r) && !reading_counts(r)) return r;
+    return NULL;
+}
+
+/* "ok" must not be said of a user's file that could not be read to its end. */
+static void judge_file(const Panel *panel, const Hearing *hearing, const Readings *readings,
+                       Verdict *verdict) {
+    const GString *file = hearing->test->text;
+    bool real = strstr(hearing->test->settings->str, "classes=open"),
+         rejected = all_reject(readings);
+    /* The loaders differ on any framed pickle that is cut short, which is beside the point. */
+    if (real && rejected && explain_damage(file, verdict)) return;
+    bool by_design = judge(panel, hearing, readings, verdict);
+    if (verdict->kind != VERDICT_OK || (rejected && explain_damage(file, verdict))) return;
+    Slice error = readings->all[0].fields[FIELD_ERROR];
+    const Reading *unable = first_unsupported(readings);
+    if (unable)
+        give_up(verdict, "unsupported by %.*s: %.*s", SLICE_FORMAT(unable->name),
+                SLICE_FORMAT(unable->fields[FIELD_UNSUPPORTED]));
+    else if (real && by_design)
         give_up(verdict, "it needs its real classes, extensions or buffers (--buffer-data): %.*s",
-                SLICE_FORMAT(dispute.second->fields[FIELD_ERROR]));
+                SLICE_FORMAT(error));
+    else if (rejected)
+        g_string_printf(verdict->detail, "every loader rejects it: %.*s", SLICE_FORMAT(error));
 }
 
 void pickle_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict) {
@@ -178,18 +160,12 @@ void pickle_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict
     readings_parse(&readings, hearing);
     if (!readings.count) return;
     verdict->compiled = verdict->clean = reading_accepts(&readings.all[0]);
-    verdict->tallies[0] = slice_number(readings.all[0].fields[FIELD_COMPLETED]);
-    for (size_t i = 0; i < readings.count; i++) {
+    verdict->tallies[TALLY_OPCODES] = slice_number(readings.all[0].fields[FIELD_COMPLETED]);
+    verdict->tallies[TALLY_UNSUPPORTED] = first_unsupported(&readings) != NULL;
+    for (size_t i = 0; i < readings.count; i++)
         add_features(readings.all[i].fields[FIELD_REACHED], verdict->features);
-        bool adapter = readings.all[i].implementation->role == DRIVER_ADAPTER;
-        verdict->tallies[1] |= adapter && !reading_counts(&readings.all[i]);
-        if (adapter && !reading_counts(&readings.all[i]) && hearing->test->foreign)
-            g_string_printf(verdict->detail, "unsupported by %.*s: %.*s",
-                            SLICE_FORMAT(readings.all[i].name),
-                            SLICE_FORMAT(readings.all[i].fields[FIELD_UNSUPPORTED]));
-    }
-    judge(panel, hearing->test, &readings, verdict);
-    if (hearing->test->foreign && verdict->kind == VERDICT_OK && verdict->tallies[1])
-        verdict->kind = VERDICT_INCONCLUSIVE;
-    if (verdict_is_finding(verdict)) g_string_truncate(verdict->detail, 0);
+    if (hearing->test->foreign)
+        judge_file(panel, hearing, &readings, verdict);
+    else
+        judge(panel, hearing, &readings, verdict);
 }

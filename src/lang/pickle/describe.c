@@ -40,7 +40,7 @@ static void append_fields(GString *text, const Reading *reading, const char *sep
 
 static char *reader_name(const Hearing *hearing, const Reading *reading) {
     bool several = hearing->count > 1 && hearing->implementations[1]->role != DRIVER_ADAPTER &&
-                   reading->implementation->role != DRIVER_ADAPTER;
+                   !reading_is_adapted(reading);
     return g_strdup_printf("%.*s%s%s", SLICE_FORMAT(reading->name), several ? " of " : "",
                            several ? reading->implementation->name : "");
 }
@@ -140,6 +140,13 @@ static void describe_dispute(const Hearing *hearing, Readings *readings, const D
                 listing_reproducer(test, readings, dispute));
 }
 
+static bool all_finished(const Hearing *hearing) {
+    for (size_t side = 0; side < hearing->count; side++)
+        if (hearing->outcomes[side].end != END_CLEAN && hearing->outcomes[side].end != END_SKIPPED)
+            return false;
+    return true;
+}
+
 void pickle_describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
                      Finding *finding) {
     g_autoptr(GString) payload = g_string_new("");
@@ -150,7 +157,7 @@ void pickle_describe(const Panel *panel, const Hearing *hearing, const Verdict *
     Readings readings;
     readings_parse(&readings, hearing);
     Dispute dispute = dispute_find(&readings, hearing->test->text);
-    if (verdict->kind == VERDICT_CRASH || readings.count < hearing->count || !dispute.kind) {
+    if (verdict->kind == VERDICT_CRASH || !all_finished(hearing) || !dispute.kind) {
         add_section(finding->details, "Reproducer", "python",
                     listing_reproducer(hearing->test, &readings, NULL));
         return;

@@ -226,8 +226,7 @@ static const struct {
 static Menu faults = MENU("pickle fault", fault_rows);
 
 static uint64_t what_it_has(const Generator *g, const Opcode *opcode) {
-    bool words =
-        opcode->meaning == AS_STRING || opcode->meaning == AS_TEXT || opcode->meaning == AS_NAME;
+    bool words = opcode_has_words(opcode);
     uint64_t has = (g->room ? ROOM : 0) | (g->written > g->settings->opcodes_min ? SLACK : 0);
     if (opcode->shape == ARG_NONE) return has;
     if (opcode->shape == ARG_LINES)

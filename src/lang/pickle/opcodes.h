@@ -121,6 +121,10 @@ typedef struct {
 extern const Opcode pickle_opcodes[256];
 extern const uint8_t pickle_codes[OPCODE_COUNT];
 
+static inline bool opcode_has_words(const Opcode *opcode) {
+    return opcode->meaning == AS_STRING || opcode->meaning == AS_TEXT || opcode->meaning == AS_NAME;
+}
+
 /* One opcode in a payload. A byte that is no opcode counts as one, without an argument. */
 typedef struct {
     const Opcode *opcode;

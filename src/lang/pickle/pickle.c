@@ -59,7 +59,7 @@ const Language pickle_language = {
                                         ".bin", ".joblib", ".zip", NULL},
     .options = settings_options,
     .syntax = &pickle_syntax,
-    .tallies = {"opcodes", "unsupported"},
+    .tallies = {[TALLY_OPCODES] = "opcodes", [TALLY_UNSUPPORTED] = "unsupported"},
     .batch_size = 256,
     .file_limit = 1 << 30,
     .timeout = 2 * G_USEC_PER_SEC,

@@ -29,6 +29,9 @@ static inline guint64 slice_number(Slice slice) {
     return number;
 }
 
+/* Implementation.role. A Python always comes first on the panel. */
+typedef enum { DRIVER_NATIVE, DRIVER_PLAIN, DRIVER_ADAPTER } Driver;
+
 typedef enum {
     ROLE_LOADER,
     ROLE_LOOSE_LOADER, /* its language has fewer types than Python */
@@ -77,6 +80,10 @@ const char *field_name(Field field);
 
 static inline bool reading_loads(const Reading *reading) {
     return reading->role <= ROLE_LOOSE_LOADER;
+}
+
+static inline bool reading_is_adapted(const Reading *reading) {
+    return reading->implementation->role == DRIVER_ADAPTER;
 }
 
 static inline bool reading_counts(const Reading *reading) {

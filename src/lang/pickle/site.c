@@ -19,6 +19,8 @@ static void walk_start(Walk *walk, const GString *payload) {
 static void apply_to_stack(Walk *walk) {
     Site *site = &walk->site;
     const Opcode *opcode = site->in.opcode;
+    if (opcode->operands || opcode->flags & TAKES_MARK)
+        site->shuffled_by = opcode->family ? opcode->family : opcode->name;
     bool pops_mark = site->in.code == OP_POP && !site->items && site->marks;
     if (pops_mark || (opcode->flags & TAKES_MARK && site->marks)) site->marks--;
     if (site->in.code == OP_MARK) walk->depths[++site->marks % MARKS_KEPT] = 0;
@@ -122,8 +124,7 @@ static bool has_empty_line(Slice text) {
 const char *site_spelling(const Site *site) {
     const Opcode *opcode = site->in.opcode;
     Slice text = {site->data, site->in.size};
-    bool words =
-        opcode->meaning == AS_NAME || opcode->meaning == AS_STRING || opcode->meaning == AS_TEXT;
+    bool words = opcode_has_words(opcode);
     if (site->in.truncated) return "a truncated argument";
     if (opcode->shape != ARG_LINES) return words && !is_ascii(text) ? "non-ASCII text" : NULL;
     if (!words && memchr(text.text, 0, text.size)) return "a NUL byte";

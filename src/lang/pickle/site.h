@@ -16,8 +16,9 @@ typedef struct {
     Instruction in; /* its `opcode` is NULL if the place is unknown */
     const char *data;
     Framing framing;
-    size_t marks;        /* on the stack before it */
-    size_t items, under; /* on the stack above the top mark; between that one and the next */
+    const char *shuffled_by; /* the last opcode before it that took from the stack; may be NULL */
+    size_t marks;            /* on the stack before it */
+    size_t items, under;     /* on the stack above the top mark; between that one and the next */
 } Site;
 
 /* Where a reader that rejects the payload stopped, as far as it says. */

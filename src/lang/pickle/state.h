@@ -3,6 +3,7 @@
 
 #include "lang/language.h"
 #include "lang/pickle/generator.h"
+#include "lang/pickle/reading.h"
 
 typedef struct {
     Settings settings;
@@ -10,8 +11,7 @@ typedef struct {
     GKeyFile *upstream;
 } State;
 
-/* Implementation.role. A Python always comes first on the panel. */
-typedef enum { DRIVER_NATIVE, DRIVER_PLAIN, DRIVER_ADAPTER } Driver;
+enum { TALLY_OPCODES, TALLY_UNSUPPORTED };
 
 static inline const Settings *panel_settings(const Panel *panel) {
     return &((const State *)panel->state)->settings;
@@ -26,9 +26,11 @@ static inline guint64 panel_memory_cap(const Panel *panel) {
 bool pickle_probe_targets(Panel *panel, GError **error);
 void pickle_diagnose(const Panel *panel, GString *text);
 
-/* compare.c */
+/* request.c */
 void pickle_encode(const Panel *panel, const Implementation *implementation, const Case *test,
                    RequestKind kind, GString *request);
+
+/* compare.c */
 void pickle_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict);
 
 /* describe.c */

@@ -41,6 +41,7 @@ static bool unwrap_python(Implementation *implementation, const Target *target, 
     if (g_strv_length(lines) < 2 || !g_str_equal(lines[0], "python") || !*lines[1])
         return error_set(error, "%s is not a Python 3; name one with -t, or use -t adapter:PROGRAM",
                          target->text);
+    if (*target->flags && **target->flags != '-') return true; /* as in "env X=1 python3" */
     g_free(implementation->launcher[0]);
     implementation->launcher[0] = g_strdup(lines[1]);
     extend(&implementation->environment, lines + 2);

@@ -1,0 +1,52 @@
+/* What the drivers are asked to do with a case. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "lang/pickle/effort.h"
+#include "lang/pickle/state.h"
+
+/* Larger allocations than a payload can account for are refused while fuzzing, even under the
+ * memory cap, since filling them would take all the time. */
+enum { ALLOCATION_BASE = 1 << 20, ALLOCATION_PER_BYTE = 64 };
+
+static bool is_brief(const GString *text) {
+    enum { BRIEF_OPCODES = 4 };
+    Instruction in = {0};
+    for (int i = 0; i < BRIEF_OPCODES; i++) instruction_next(&in, text->str, text->len);
+    return in.end == text->len;
+}
+
+/* pickletools costs more than both loaders together, so it gets the briefest payloads, where no
+ * second fault masks the first, and a sample of the rest. Input paths differ mostly over frames. */
+static unsigned effort_for(const Panel *panel, const Case *test, RequestKind kind) {
+    enum { SAMPLE = 64, EVERY_READER = EFFORT_PATHS | EFFORT_DISASSEMBLE };
+    if (kind == REQUEST_EXPLAIN || panel->verbose)
+        return EVERY_READER | EFFORT_ISOLATE | EFFORT_EXPLAIN;
+    if (kind == REQUEST_ISOLATE) return EVERY_READER | EFFORT_ISOLATE;
+    const GString *text = test->text;
+    if (XXH3_64bits(text->str, text->len) % SAMPLE == 0) return EVERY_READER;
+    return (memchr(text->str, OP_FRAME, text->len) ? EFFORT_PATHS : 0) |
+           (is_brief(text) ? EFFORT_DISASSEMBLE : 0);
+}
+
+static char *put_number(char *end, guint64 number) {
+    *--end = ' ';
+    do *--end = (char)('0' + number % 10);
+    while (number /= 10);
+    return end;
+}
+
+void pickle_encode(const Panel *panel, const Implementation *implementation, const Case *test,
+                   RequestKind kind, GString *request) {
+    guint64 cap = panel_memory_cap(panel);
+    if (implementation->role == DRIVER_NATIVE && !test->foreign && kind != REQUEST_EXPLAIN)
+        cap = MIN(cap, ALLOCATION_BASE + ALLOCATION_PER_BYTE * test->text->len);
+    char header[64], *end = header + sizeof header;
+    char *start = put_number(end, cap);
+    start = put_number(start, effort_for(panel, test, kind));
+    start = put_number(start, test->text->len);
+    g_string_append_len(request, start, end - start - !test->settings->len);
+    g_string_append_len(request, test->settings->str, (gssize)test->settings->len);
+    g_string_append_c(request, '\n');
+    g_string_append_len(request, test->text->str, (gssize)test->text->len);
+}
