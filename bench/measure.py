@@ -53,7 +53,9 @@ def cpu_seconds(pid: int) -> float:
 
 def run(*words: object) -> Cost:
     proc = pathlib.Path("/proc")
-    memory, descriptors, clock = [], [], []
+    memory: list[float] = []
+    descriptors: list[int] = []
+    clock: list[tuple[float, float]] = []
     with tempfile.TemporaryFile("w+") as output:
         started = time.monotonic()
         child = subprocess.Popen([str(word) for word in words], stdout=output)
