@@ -38,7 +38,7 @@ const Replacement *edits_proposal(const Edits *edits, size_t index, size_t *coun
     const guint *firsts = &g_array_index(edits->firsts, guint, 0);
     guint end = index + 1 < edits_count(edits) ? firsts[index + 1] : edits->replacements->len;
     *count = end - firsts[index];
-    return &g_array_index(edits->replacements, Replacement, firsts[index]);
+    return *count ? &g_array_index(edits->replacements, Replacement, firsts[index]) : NULL;
 }
 
 static int compare_positions(const void *left, const void *right) {
