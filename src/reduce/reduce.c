@@ -68,7 +68,7 @@ static void shrink(Reduction *reduction) {
     for (bool again = true; again;) {
         while (exhaust(reduction, own)) continue;
         exhaust(reduction, cosmetic);
-        bool parses = judge_admit(reduction->judge, reduction->text);
+        bool parses = reducer->syntax && judge_admit(reduction->judge, reduction->text);
         reduction->is_simpler = parses ? reducer->syntax->is_simpler : NULL;
         again = !(parses && reducer->quick) && exhaust(reduction, generic);
         reduction->is_simpler = NULL;

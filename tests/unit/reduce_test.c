@@ -27,7 +27,7 @@ static bool holds(const Oracle *oracle, const GString *text) {
 
 static Interest test(void *context, unsigned lane, const GString *candidate) {
     Oracle *oracle = context;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&oracle->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&oracle->lock);
     if (oracle->budget && oracle->runs == oracle->budget) return INTEREST_GIVE_UP;
     oracle->runs++;
     oracle->repeats += !g_hash_table_add(oracle->seen, g_bytes_new(candidate->str, candidate->len));
@@ -45,9 +45,10 @@ static void improved(void *context, const GString *best) {
 
 /* Checks what must hold of every reduction. */
 static bool reduce(Oracle *oracle, Reducer reducer, GString *text) {
-    g_autoptr(GHashTable) seen = oracle->seen =
+    g_autoptr(GHashTable) seen =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GString) best = oracle->best = g_string_new_len(text->str, text->len);
+    oracle->seen = seen;
     reducer.test = test;
     reducer.improved = improved;
     reducer.context = oracle;

@@ -84,11 +84,13 @@ JsTree *js_tree_parse(const char *text, size_t size);
 void js_tree_free(JsTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsTree, js_tree_free)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared
 #define JS_EACH_NODE(node, root)                                                                   \
     for (const JsNode *node = (root); (node) < (root) + (root)->size; (node)++)
 #define JS_EACH_CHILD(child, parent)                                                               \
     for (const JsNode *child = (parent) + 1; (child) < (parent) + (parent)->size;                  \
          (child) += (child)->size)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* The root is its own parent. */
 static inline const JsNode *js_parent(const JsNode *node) {
