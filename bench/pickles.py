@@ -78,6 +78,7 @@ def report_large_files(quarrel: pathlib.Path, python: str, megabytes: int) -> No
         "one bytes object": lambda: bytes(size),
         "arrays of 64 KB": lambda: {n: bytearray([n % 256]) * 65536 for n in range(size >> 16)},
         "floats": lambda: [n / 3 for n in range(size // 9)],
+        "records": lambda: [{"id": n, "text": f"{n:080}"} for n in range(size // 97)],
     }
     for name, make in values.items():
         with tempfile.NamedTemporaryFile(suffix=".pkl") as file:

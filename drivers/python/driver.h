@@ -16,12 +16,28 @@ static inline void reference_drop(PyObject **reference) {
 /* A reference that is dropped at the end of its scope. */
 #define OWNED __attribute__((cleanup(reference_drop))) PyObject *
 
+static inline void list_clear(PyObject *list) {
+    if (Py_SIZE(list)) PyList_SetSlice(list, 0, PY_SSIZE_T_MAX, NULL);
+}
+
 /* For the driver's own calls, which fail only if it is broken or out of memory: ends the process
  * with a traceback. */
 PyObject *must(PyObject *result);
 
 /* A new reference to something in readers.py. */
 PyObject *readers_get(const char *name);
+
+/* readers.c */
+
+typedef struct {
+    PyObject *payload;
+    PyObject *settings; /* NULL if there are none */
+    int effort;
+    size_t cap;
+} Request;
+
+void readers_start(void);
+void readers_answer(const Request *request);
 
 /* output.c: replies that have not been sent yet. */
 
@@ -47,6 +63,12 @@ static inline void output_bytes(const char *bytes, size_t size) {
 static inline void output_text(const char *text) {
     output_bytes(text, strlen(text));
 }
+
+/* numbering.c: tells an object that was met before from a new one. */
+
+void numbering_reset(void);
+void numbering_add(PyObject *object);
+Py_ssize_t numbering_find(PyObject *object); /* -1 for a new one */
 
 /* notation.c: values in their canonical form. */
 

@@ -7,17 +7,8 @@ enum { STRING_MAX = 1024, FIELD_MAX = 65536, DEPTH_MAX = 100, SET_DEPTH_MAX = 4,
 
 static PyObject *contents, *new_digest, *plain;
 
-static struct {
-    PyObject *numbers;  /* by address */
-    PyObject *kept;     /* temporaries, whose addresses must not be used again */
-    PyObject *deferred; /* too deep to recurse into */
-    Py_ssize_t count;
-    struct {
-        PyObject *object;
-        Py_ssize_t number;
-    } first[32]; /* most values have few shared parts, and need no dict */
-    size_t first_count;
-} met;
+static PyObject *kept;     /* temporaries, whose addresses must not be used again */
+static PyObject *deferred; /* too deep to recurse into */
 
 static struct {
     size_t start;
@@ -28,43 +19,14 @@ void notation_start(void) {
     contents = readers_get("contents");
     new_digest = readers_get("new_digest");
     plain = readers_get("PLAIN");
-    met.numbers = must(PyDict_New());
-    met.kept = must(PyList_New(0));
-    met.deferred = must(PyList_New(0));
-}
 
-static void clear_list(PyObject *list) {
-    if (Py_SIZE(list)) PyList_SetSlice(list, 0, PY_SSIZE_T_MAX, NULL);
+    kept = must(PyList_New(0));
+    deferred = must(PyList_New(0));
 }
 
 void notation_reset(void) {
-    if (met.first_count == Py_ARRAY_LENGTH(met.first)) PyDict_Clear(met.numbers);
-    clear_list(met.kept);
-    met.count = 0;
-    met.first_count = 0;
-}
-
-/* -1 for an object that is new. */
-static Py_ssize_t number_of(PyObject *object) {
-    for (size_t i = 0; i < met.first_count; i++)
-        if (met.first[i].object == object) return met.first[i].number;
-    if (met.first_count < Py_ARRAY_LENGTH(met.first)) return -1;
-    OWNED address = must(PyLong_FromVoidPtr(object));
-    PyObject *number = PyDict_GetItem(met.numbers, address);
-    return number ? PyLong_AsSsize_t(number) : -1;
-}
-
-static void give_number(PyObject *object) {
-    Py_ssize_t number = met.count++;
-    if (Py_REFCNT(object) == 1) return; /* it cannot be met again */
-    if (met.first_count < Py_ARRAY_LENGTH(met.first)) {
-        met.first[met.first_count].object = object;
-        met.first[met.first_count++].number = number;
-        return;
-    }
-    OWNED address = must(PyLong_FromVoidPtr(object));
-    OWNED boxed = must(PyLong_FromSsize_t(number));
-    PyDict_SetItem(met.numbers, address, boxed);
+    numbering_reset();
+    list_clear(kept);
 }
 
 static void write_str(PyObject *text) {
@@ -223,7 +185,7 @@ static PyObject *parts_of(PyObject *instance) {
 
 static void write_instance(PyObject *instance, unsigned depth) {
     OWNED parts = parts_of(instance);
-    PyList_Append(met.kept, parts);
+    PyList_Append(kept, parts);
     write_name(Py_TYPE(instance));
     write_sequence(parts, depth);
 }
@@ -231,18 +193,18 @@ static void write_instance(PyObject *instance, unsigned depth) {
 static void write_value(PyObject *value, unsigned depth) {
     if (output.size - field.start > FIELD_MAX) drain_field();
     if (write_atom(value)) return;
-    Py_ssize_t number = Py_REFCNT(value) > 1 ? number_of(value) : -1;
+    Py_ssize_t number = numbering_find(value);
     if (number >= 0) {
         output_text("@");
         output_number(number);
         return;
     }
     if (depth == DEPTH_MAX) {
-        PyList_Append(met.deferred, value);
+        PyList_Append(deferred, value);
         output_text("...");
         return;
     }
-    give_number(value);
+    numbering_add(value);
     if (PyList_CheckExact(value) || PyTuple_CheckExact(value))
         write_sequence(value, depth + 1);
     else if (PyDict_CheckExact(value))
@@ -260,11 +222,11 @@ void notation_field(const char *name, PyObject *value) {
     output_text(" ");
     field.start = output.size;
     write_value(value, 0);
-    for (Py_ssize_t i = 0; i < Py_SIZE(met.deferred); i++) {
+    for (Py_ssize_t i = 0; i < Py_SIZE(deferred); i++) {
         output_text(" & ");
-        write_value(PyList_GetItem(met.deferred, i), 0);
+        write_value(PyList_GetItem(deferred, i), 0);
     }
-    clear_list(met.deferred);
+    list_clear(deferred);
     if (field.digest || output.size - field.start > FIELD_MAX) {
         drain_field();
         write_digest(field.digest);

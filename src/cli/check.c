@@ -1,9 +1,11 @@
+#include <sys/stat.h>
+
 #include "base/file.h"
 #include "base/stop.h"
 #include "cli/cli.h"
 #include "trial/trial.h"
 
-enum { DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC };
+enum { DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC, MICROSECONDS_A_BYTE = 5 };
 
 typedef struct {
     Options options;
@@ -115,6 +117,15 @@ static bool list_files(GStrv operands, GPtrArray *paths, GError **error) {
     return true;
 }
 
+/* A large pickle takes seconds a megabyte to read in Python. */
+static gint64 default_timeout(const GPtrArray *paths) {
+    gint64 largest = 0;
+    struct stat status;
+    for (guint i = 0; i < paths->len; i++)
+        if (stat(paths->pdata[i], &status) == 0) largest = MAX(largest, status.st_size);
+    return DEFAULT_TIMEOUT + MICROSECONDS_A_BYTE * largest;
+}
+
 static ExitStatus run(const Command *command, GStrv words, GError **error) {
     g_auto(Check) check = {.results = json_array()};
     g_autofree char *language = NULL;
@@ -128,7 +139,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
         (language && !(check.language = language_named(language, error))) ||
         !list_files(check.options.operands, paths, error))
         return EXIT_TROUBLE;
-    if (!check.options.limits.timeout) check.options.limits.timeout = DEFAULT_TIMEOUT;
+    if (!check.options.limits.timeout) check.options.limits.timeout = default_timeout(paths);
 
     for (guint i = 0; i < paths->len; i++)
         if (!check_file(&check, paths->pdata[i], error)) return EXIT_TROUBLE;

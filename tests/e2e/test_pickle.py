@@ -1,0 +1,298 @@
+"""Pickle, on Debian's own Python."""
+import collections
+import datetime
+import decimal
+import functools
+import gzip
+import os
+import pathlib
+import pickle
+import pickletools
+import re
+import subprocess
+import zipfile
+
+import pytest
+
+from conftest import ROOT, Quarrel
+
+pytestmark = pytest.mark.filterwarnings("ignore:invalid .*escape sequence")
+PYTHON = "/usr/bin/python3"
+FUZZ = ("fuzz", "pickle", "-j", 1, "--seed", 1)
+
+
+def frame(length):
+    return b"\x95" + length.to_bytes(8, "little")
+
+
+def check(quarrel, payloads, *options, targets=(PYTHON,)):
+    """The results for each payload, in order."""
+    names = [f"{number}.pkl" for number in range(len(payloads))]
+    for name, payload in zip(names, payloads):
+        (quarrel.folder / name).write_bytes(payload)
+    words = [word for target in targets for word in ("-t", target)]
+    return quarrel.json("check", *words, *options, *names, status=(0, 1))
+
+
+def generate(quarrel, count, *options, **variables):
+    quarrel("gen", "pickle", "-t", PYTHON, "-o", "cases", "--cases", count, "--seed", 1, *options,
+            env=os.environ | variables)
+    return [path.read_bytes() for path in sorted((quarrel.folder / "cases").iterdir())]
+
+
+def readable_opcodes(payload):
+    """Yield (opcode, its argument's bytes) for as long as pickletools can read on."""
+    try:
+        for opcode, _, start, end in pickletools._genops(payload, yield_end_pos=True):
+            yield opcode, payload[start + 1:end]
+    except (ValueError, OverflowError):
+        pass
+
+
+def python_with_bug(folder, old, new):
+    """A wrapper that gives Python a pickle.py with one change."""
+    source = pathlib.Path(pickle.__file__).read_text()
+    assert source.count(old) == 1
+    (folder / "patched").mkdir()
+    (folder / "patched" / "pickle.py").write_text(source.replace(old, new))
+    wrapper = folder / "python"
+    wrapper.write_text(f'#!/bin/sh\nPYTHONPATH="{folder}/patched" exec {PYTHON} "$@"\n')
+    wrapper.chmod(0o755)
+    return wrapper
+
+
+class Outer:
+    class Inner:
+        __slots__ = ("slot",)
+
+        def __reduce__(self):
+            return type(self), (), (None, {"slot": 1})
+
+
+def real_pickles():
+    cycle, deep = [], []
+    cycle.append((cycle, {"again": cycle}))
+    for _ in range(150):
+        deep = [deep]
+    value = [
+        cycle, deep, collections.OrderedDict(a=1), collections.deque([1]), iter([1, 2]), 2**200,
+        datetime.datetime(2020, 1, 2), decimal.Decimal("1.5"), functools.partial(max, 1),
+        {Outer(), Outer(), frozenset([1, (2, "x")])}, Outer.Inner(), float("nan"), "\ud800é" * 900,
+        bytearray(b"ab"), KeyError("k"), list(range(20000)),
+    ]
+    return [pickle.dumps(value, protocol) for protocol in range(6)]
+
+
+@pytest.fixture(scope="module")
+def campaign(tmp_path_factory):
+    quarrel = Quarrel(tmp_path_factory.mktemp("campaign"))
+    quarrel(*FUZZ, "-t", PYTHON, "--cases", 60000, status=1)
+    quarrel.findings = {finding["title"]: finding for finding in quarrel.json("triage")}
+    return quarrel
+
+
+def case_of(campaign, finding):
+    return campaign.folder / "quarrel-out" / "findings" / finding["id"] / "case.pkl"
+
+
+def test_a_campaign_finds_causes_of_every_sort_once_each(campaign):
+    for title in (
+        "INT: pickle.py reads an int where _pickle reads a bool",
+        "FLOAT: pickle.py accepts a leading space, _pickle rejects it",
+        "FRAME: _pickle accepts a frame inside another, pickle.py rejects it",
+        "FRAME: _pickle and _pickle+peek build different values from a line that crosses the end "
+        "of a frame",
+        "INST: pickle.py and _pickle see different globals, given a missing MARK",
+        "PUT: _pickle allocates as much memory as a tiny payload asks for",
+        "REDUCE: pickle.py accepts arguments that are not a tuple, _pickle rejects it",
+        "STOP: the loaders accept items left on the stack, pickletools rejects it",
+    ):
+        assert len(case_of(campaign, campaign.findings[title]).read_bytes()) <= 24
+    assert 40 <= len(campaign.findings) <= 100
+    stats = campaign.stats()
+    assert stats["opcodes"] > 6 * stats["cases"] and stats["clean"] > stats["cases"] / 2
+
+
+def test_different_values_rank_first_and_pickletools_last(campaign):
+    titles = list(campaign.findings)
+    assert re.search("different|reads", titles[0]) and "pickletools" in titles[-1]
+
+
+def test_check_gives_each_finding_its_id_again(campaign):
+    findings = list(campaign.findings.values())
+    results = campaign.json("check", "-t", PYTHON, *(case_of(campaign, f) for f in findings),
+                            status=1)
+    assert [result["id"] for result in results] == [finding["id"] for finding in findings]
+
+
+def test_reproducers_show_what_was_found(campaign):
+    for title, finding in campaign.findings.items():
+        if sides := re.search(r": (\S+) accepts .*, (\S+) rejects it", title):
+            [program] = [s["text"] for s in finding["sections"] if s["heading"] == "Reproducer"]
+            output = subprocess.run([PYTHON, "-I", "-S", "-c", program], capture_output=True,
+                                    text=True, check=True).stdout
+            assert f"{sides[1]} returns" in output and f"{sides[2]} raises" in output, title
+
+
+def test_show_has_state_source_lines_samples_and_the_report(campaign):
+    finding = campaign.findings["STOP: the loaders accept items left on the stack, "
+                                "pickletools rejects it"]
+    shown = campaign("show", finding["id"]).stdout
+    for part in r"stack: \[.+\]", "memo:", "metastack:", r"pickletools\.py:\d+", "issues/127079":
+        assert re.search(part, shown)
+    assert re.search(r"-> +2 +STOP +ok +ok +error", shown)
+    assert campaign("show", finding["id"], "--sample", 2).stdout != shown
+    assert (finding["encoding"], finding["buffers"]) == ("ASCII", None)
+
+
+def test_differences_that_need_particular_bytes(quarrel):
+    rows = {
+        b"c\\x6fs\nk\n.": "GLOBAL: the loaders and pickletools see different globals, given a back",
+        b"(}(NNNu1N.": "SETITEMS: pickletools accepts an odd number of items",
+        b"N(\x851.": None,
+        b"]I+1\na0N.": None,
+        b"]\x94I+1\na0N.": "INT: pickle.py reads an int where _pickle reads a bool",
+        b"I+1\nN.": "INT: pickle.py reads an int where _pickle reads a bool",
+        b"F 1\ncm\nk\n": "FLOAT: pickle.py accepts a leading space",
+        b"Pid": "PERSID: pickle.py and _pickle see different persistent ids, given a truncated",
+        frame(9) + b"N.": "FRAME: pickle.py accepts a truncated frame",
+    }
+    for title, result in zip(rows.values(), check(quarrel, list(rows))):
+        assert result.get("title", "").startswith(title) if title else result["verdict"] == "ok"
+
+
+def test_what_pickletools_cannot_know_is_hidden_by_default(quarrel):
+    payloads = [b"NNa.", b"}]Ns.", b"\x82\x07.", b"\x97."]
+    assert {result["verdict"] for result in check(quarrel, payloads)} == {"ok"}
+    assert {result["verdict"] for result in check(quarrel, payloads, "--by-design")} == {"mismatch"}
+
+
+def test_encoding_and_buffers_reach_the_loaders(quarrel):
+    [result] = check(quarrel, [b"\x97\x98S'\xe9'\n\x86."], "--encoding", "latin-1",
+                     "--buffer-data", "6162")
+    assert (result["encoding"], result["buffers"]) == ("latin-1", ["6162"])
+    assert 'returns (memoryview(True, b"ab"), "\\xc3\\xa9")' in result["summary"][1]
+    assert "no text encoding" in quarrel("check", "--encoding", "nope", "0.pkl", status=2).stderr
+
+
+def test_real_pickles_raise_no_alarm_and_both_drivers_write_them_alike(quarrel):
+    (quarrel.folder / "slow.py").write_text(
+        f"import sys; sys.path.insert(0, {str(ROOT / 'drivers' / 'python')!r})\n"
+        "import plain; plain.serve()")
+    targets = PYTHON, f"adapter:{PYTHON} -B slow.py"
+    assert [r["verdict"] for r in check(quarrel, real_pickles(), targets=targets)] == ["ok"] * 6
+    quarrel(*FUZZ, "-t", targets[0], "-t", targets[1], "--cases", 2000, status=1)
+    assert not [f["title"] for f in quarrel.json("triage") if "pickle.py of" in f["title"]]
+
+
+def test_check_runs_nothing_in_a_file(quarrel):
+    marker = quarrel.folder / "ran"
+    call = b"cos\nmkdir\n(V%s\ntR." % bytes(marker)
+    results = check(quarrel, [call, frame(3) + call], "--no-sandbox")
+    assert results[0]["verdict"] == "ok" and not marker.exists()
+
+
+def test_damaged_and_foreign_files_are_named(quarrel):
+    whole = real_pickles()[4]
+    reasons = [r["reason"] for r in check(quarrel, [whole[:2000], b"\0\1", b"hello", b""])]
+    assert "truncated" in reasons[0] and all("not a pickle" in reason for reason in reasons)
+    (quarrel.folder / "packed.pkl").write_bytes(gzip.compress(whole))
+    assert "gzip" in quarrel("check", "-t", PYTHON, "packed.pkl", status=2).stderr
+
+
+def test_archives_and_concatenated_pickles_are_checked_in_parts(quarrel):
+    with zipfile.ZipFile(quarrel.folder / "model.pt", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("model/data.pkl", b"F 1\n.")
+        archive.writestr("model/data/0", b"weights")
+    (quarrel.folder / "old.pt").write_bytes(b"\x80\2N.\x80\2F 1\n.raw data")
+    results = quarrel.json("check", "-t", PYTHON, "model.pt", "old.pt", status=1)
+    assert [(r["file"], r["verdict"]) for r in results] == [
+        ("model.pt:model/data.pkl", "mismatch"), ("old.pt, pickle 1", "ok"),
+        ("old.pt, pickle 2", "mismatch")]
+    (quarrel.folder / "cut.pt").write_bytes((quarrel.folder / "model.pt").read_bytes()[:50])
+    assert "zip archive" in quarrel("check", "-t", PYTHON, "cut.pt", status=2).stderr
+
+
+def test_every_opcode_is_generated(quarrel):
+    seen = {op.name for payload in generate(quarrel, 3000) for op, _ in readable_opcodes(payload)}
+    assert seen == {opcode.name for opcode in pickletools.opcodes}
+
+
+def test_picklefuzzer_settings_bound_the_payloads(quarrel):
+    payloads = generate(quarrel, 3000, "--max-int-digits", 3, OPCODE_NUM_MIN="6", OPCODE_NUM_MAX="9",
+                        MAX_INT_DIGITS="50", MAX_DATA_LENGTH="12", PUT_HARD_CAP="True")
+    counts = collections.Counter()
+    for payload in payloads:
+        opcodes = list(readable_opcodes(payload))
+        counts[sum(opcode.name != "STOP" for opcode, _ in opcodes)] += 1
+        for opcode, argument in opcodes:
+            if opcode.name in ("INT", "LONG", "FLOAT", "PUT"):
+                assert len(re.findall(rb"\d", argument)) <= 3
+            assert opcode.name != "LONG_BINPUT" or argument[2:] == b"\0\0"
+            assert opcode.name != "BINBYTES" or len(argument) <= 4 + 12
+    assert max(counts) == 9 and sum(counts[n] for n in range(6, 10)) > 0.85 * len(payloads)
+
+
+def test_debug_workers_and_buffers(quarrel):
+    variables = os.environ | {"DEBUG": "True", "WORKERS": "3", "BUFFERS": "1"}
+    output = quarrel("fuzz", "pickle", "-t", PYTHON, "--cases", 300, "--seed", 1, env=variables,
+                     status=(0, 1)).stdout
+    assert "3 workers" in output and "OPCODE_NUM_MAX=64" in output
+    assert len(re.findall(r"^payload .*\n  pickle.py ", output, re.M)) == 300
+    assert max(map(len, ",".join(re.findall(r"buffers=(\S*)", output)).split(","))) == 2
+
+
+@pytest.mark.parametrize("name, value", [("OPCODE_NUM_MAX", "0"), ("PUT_HARD_CAP", "maybe")])
+def test_a_bad_setting_is_named(quarrel, name, value):
+    assert name in quarrel(*FUZZ, env=os.environ | {name: value}, status=2).stderr
+
+
+def test_real_pickles_are_mutated(quarrel):
+    (quarrel.folder / "seed.pkl").write_bytes(pickle.dumps({"landmark": [1.5, Outer()]}, 4))
+    mutants = {p for p in generate(quarrel, 400, "-i", "seed.pkl") if b"landmark" in p}
+    assert len(mutants) > 100
+
+
+def test_two_pythons_are_compared(quarrel):
+    old = "self.append(unpack('<H', self.read(2))[0])"
+    buggy = python_with_bug(quarrel.folder, old, old.replace("<H", "<h"))
+    quarrel(*FUZZ, "-t", PYTHON, "-t", buggy, "--cases", 1000, status=1)
+    [finding] = [f for f in quarrel.json("triage") if f["title"].startswith("BININT2")]
+    assert finding["title"] == "BININT2: pickle.py and _pickle build different values"
+    assert len(finding["outcomes"]) == 6
+
+
+def test_a_crash_is_charged_to_its_payload(quarrel):
+    old = "self.append(frozenset(items))"
+    buggy = python_with_bug(quarrel.folder, old, "__import__('os').abort() if items else " + old)
+    quarrel(*FUZZ, "-t", buggy, "--cases", 1500, status=1)
+    finding = quarrel.json("triage")[0]
+    assert finding["kind"] == "crash"
+    assert re.fullmatch(rb"\(.\x91\.?", case_of(quarrel, finding).read_bytes())
+
+
+def test_the_scanner_adapter(quarrel):
+    hidden, plain, extension = check(quarrel, [b"Vos\nVa\n0Vsystem\n\x93.", b"cm\nk\n.", b"\x82\1."],
+                                     targets=(PYTHON, f"scanner:{PYTHON}"))
+    assert hidden["title"].startswith("STACK_GLOBAL: the loaders and scanner.py see different")
+    assert plain["verdict"] == "ok"
+    assert extension["verdict"] == "inconclusive" and "unsupported" in extension["reason"]
+
+
+def test_the_adapter_in_the_manual(quarrel):
+    manual = (ROOT / "docs" / "pickle-adapters.md").read_text()
+    (quarrel.folder / "mine.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    results = check(quarrel, [b"K\7.", b"K\7K", b"N."], targets=(f"adapter:{PYTHON} mine.py",))
+    assert [result["verdict"] for result in results] == ["ok", "mismatch", "inconclusive"]
+
+
+def test_the_pickleparser_adapter(quarrel):
+    target = "pickleparser:node"
+    if subprocess.run(["node", "-e", "require('pickleparser')"], cwd=quarrel.folder,
+                      capture_output=True).returncode:
+        assert "npm install pickleparser" in quarrel(*FUZZ, "-t", target, status=2).stderr
+        pytest.skip("pickleparser is not on NODE_PATH")
+    same, negative = check(quarrel, [pickle.dumps({"a": (1, 2.5, b"b")}), b"\x8a\1\xff."],
+                           targets=(PYTHON, target))
+    assert same["verdict"] == "ok"
+    assert negative["title"] == "LONG1: pickle.py and pickleparser build different values"
