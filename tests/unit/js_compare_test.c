@@ -40,6 +40,14 @@ TEST(the_last_digit_of_a_number_is_open_between_engines) {
     assert_true(js_difference_find(&difference, one, printed("a1.3310000000000008\n"), true));
 }
 
+TEST(the_text_of_an_error_is_open_between_engines) {
+    Difference difference;
+    assert_false(js_difference_find(&difference, printed("TypeError: a\n"),
+                                    printed("TypeError: b\n"), true));
+    assert_kinds("TypeError: a\n", "RangeError: a\n", "TypeError/RangeError");
+    assert_kinds("Error: 1\n", "Error: 2\n", "a number/a number");
+}
+
 TEST(the_bits_of_a_nan_are_known_at_every_width) {
     static const char *const nans[][2] = {
         {"127", "255"},
@@ -75,6 +83,10 @@ TEST(one_cause_has_one_culprit_however_it_shows) {
     assert_culprit("print(Math.abs('a'.split(/a/)));", true, "split");
     assert_culprit("print(new Date(0).setUTCMonth());", true, "Date setters");
     assert_culprit("var a = new Date(0); a.setHours(); print(a.getDay());", true, "Date setters");
+    assert_culprit("var a = []; a[2147483648] = 1; a.slice();", true, "huge arrays");
+    assert_culprit("Math.min(Object.create(null));", true, "objects that do not convert");
+    assert_culprit("({ toString: 0 }) in [];", true, "objects that do not convert");
+    assert_culprit("var mine = { tag: 1 }; print(mine.tag >>> 0);", true, ">>>");
     assert_culprit("print(1 % -0);", true, "%");
     assert_culprit("print(", true, "plain code");
 }
@@ -106,6 +118,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_value_reads_the_same_however_it_is_shown),
         cmocka_unit_test(the_last_digit_of_a_number_is_open_between_engines),
+        cmocka_unit_test(the_text_of_an_error_is_open_between_engines),
         cmocka_unit_test(the_bits_of_a_nan_are_known_at_every_width),
         cmocka_unit_test(one_cause_has_one_culprit_however_it_shows),
         cmocka_unit_test(between_tiers_the_culprit_is_in_the_hot_code),

@@ -72,6 +72,7 @@ static const Naming patterns[] = {{".*\\\\[1-9k].*", {"regexp back-references", 
                                   {0}};
 
 static const Naming literals[] = {
+    {"[\\d.]+e[-+]?3\\d\\d", {"extreme numbers", COMMON}},
     {"[\\d.]+e-?\\d+|\\d{17,}|\\d*\\.\\d{14,}", {"long numbers", SCAFFOLD}},
     {".*use asm.*", {"asm.js", RARE}},
     {".*use strict.*", {"strict mode", EVERYDAY}},
@@ -191,19 +192,39 @@ static Clue name_of(const Reading *reading, const JsNode *node) {
                : clue;
 }
 
+static bool is_huge_index(const JsTree *tree, const JsNode *number) {
+    const JsNode *parent = js_parent(number), *left = js_child(parent, ROLE_LEFT);
+    const JsNode *property = left ? js_child(left, ROLE_PROPERTY) : NULL;
+    return (number->role == ROLE_INDEX || (property && js_node_is(tree, property, "length"))) &&
+           g_ascii_strtod(js_source(tree, number), NULL) >= G_MAXINT32 - 1;
+}
+
+/* Every built-in and operator converts its operands, so a fault there shows in all of them. */
+static bool lacks_conversion(const JsTree *tree, const JsNode *node) {
+    if (node->kind == NODE_CALL) return js_node_is(tree, node, "Object.create(null)");
+    const JsNode *key = js_child(node, ROLE_KEY), *value = js_child(node, ROLE_VALUE);
+    return key && value && !js_is_function(value) &&
+           (js_node_is(tree, key, "toString") || js_node_is(tree, key, "valueOf"));
+}
+
 static Clue clue_of(const Reading *reading, const JsNode *node) {
     const JsTree *tree = reading->tree;
     const char *text = js_source(tree, node);
+    /* An engine that gets such a value wrong does so everywhere; an optimizer, in one place. */
+    Weight pervasive = reading->across_engines ? RARE : EVERYDAY;
     switch (node->kind) {
     case NODE_IDENTIFIER:
     case NODE_PROPERTY: return name_of(reading, node);
     case NODE_REGEXP_PATTERN: return look_up(patterns, text, js_length(node));
-    case NODE_STRING:
-    case NODE_NUMBER: return look_up(literals, text, js_length(node));
-    case NODE_ARRAY:
-        return has_hole(tree, node)
-                   ? (Clue){"array holes", reading->across_engines ? RARE : EVERYDAY}
-                   : (Clue){0};
+    case NODE_STRING: return look_up(literals, text, js_length(node));
+    case NODE_NUMBER:
+        return is_huge_index(tree, node) ? (Clue){"huge arrays", pervasive}
+                                         : look_up(literals, text, js_length(node));
+    case NODE_CALL:
+    case NODE_PAIR:
+        return lacks_conversion(tree, node) ? (Clue){"objects that do not convert", pervasive}
+                                            : (Clue){0};
+    case NODE_ARRAY: return has_hole(tree, node) ? (Clue){"array holes", pervasive} : (Clue){0};
     case NODE_UNARY:
     case NODE_UPDATE:
     case NODE_BINARY:

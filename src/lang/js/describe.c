@@ -10,10 +10,13 @@ enum { RANK_WITHIN_ENGINE = 10, RANK_OUTVOTED = 20, RANK_UNDECIDED = 30, LINE_SH
 
 static char *shown(const Hearing *hearing, const Dispute *dispute, int side) {
     size_t index = side ? dispute->witness : dispute->odd;
-    if (dispute->only_ends)
-        return g_strdup(hearing->outcomes[index].end == END_CLEAN ? "no error" : "an error");
     Printed line = dispute->difference.lines[side];
-    if (!line.start) return g_strdup("nothing");
+    if (!line.start && hearing->outcomes[index].end != END_CLEAN)
+        return g_strdup("an uncaught error");
+    if (!line.start)
+        return g_strdup(dispute->only_ends || js_difference_is_error(&dispute->difference, !side)
+                            ? "no error"
+                            : "nothing");
     if (line.size > LINE_SHOWN || js_difference_is_error(&dispute->difference, side))
         line = dispute->difference.tokens[side];
     if (!line.size) return g_strdup("\"\"");
