@@ -132,7 +132,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
     const GOptionEntry own[] = {{"language", 'l', 0, G_OPTION_ARG_STRING, &language,
                                  "js or pickle (default: by each file's extension)", "NAME"},
                                 {0}};
-    OptionGroups groups = OPTIONS_TARGETS | OPTIONS_IGNORE | OPTIONS_JSON;
+    OptionGroups groups = OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_IGNORE | OPTIONS_JSON;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     if (!options_parse(&check.options, command, groups, own, words, error) ||
         !options_expect(&check.options, command, 1, G_MAXUINT, error) ||

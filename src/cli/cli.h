@@ -18,13 +18,14 @@ struct Command {
 };
 
 typedef enum {
-    OPTIONS_OUTPUT = 1 << 0,   /* -o DIR */
-    OPTIONS_TARGETS = 1 << 1,  /* -t, the limits, --no-sandbox, and each language's own */
-    OPTIONS_CAMPAIGN = 1 << 2, /* -i, --time, --cases, --seed, --no-feedback, --stop-on-finding */
-    OPTIONS_WORKERS = 1 << 3,  /* -j */
-    OPTIONS_IGNORE = 1 << 4,   /* --ignore */
-    OPTIONS_JSON = 1 << 5,     /* --json */
-    OPTIONS_GENERATE = 1 << 6, /* -i, --cases and --seed alone */
+    OPTIONS_OUTPUT = 1 << 0,    /* -o DIR */
+    OPTIONS_TARGETS = 1 << 1,   /* -t, the limits, --no-sandbox, and each language's own */
+    OPTIONS_CAMPAIGN = 1 << 2,  /* -i, --time, --cases, --seed, --no-feedback, --stop-on-finding */
+    OPTIONS_WORKERS = 1 << 3,   /* -j */
+    OPTIONS_IGNORE = 1 << 4,    /* --ignore */
+    OPTIONS_JSON = 1 << 5,      /* --json */
+    OPTIONS_GENERATE = 1 << 6,  /* -i, --cases and --seed alone */
+    OPTIONS_LANGUAGES = 1 << 7, /* list each language's own in --help, not in --help-js */
 } OptionGroups;
 
 typedef struct {

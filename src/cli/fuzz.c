@@ -62,8 +62,8 @@ ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError *
 
 static ExitStatus run(const Command *command, GStrv words, GError **error) {
     g_auto(Options) options = {0};
-    OptionGroups groups =
-        OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_CAMPAIGN | OPTIONS_WORKERS | OPTIONS_IGNORE;
+    OptionGroups groups = OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_CAMPAIGN |
+                          OPTIONS_WORKERS | OPTIONS_IGNORE;
     if (!options_parse(&options, command, groups, NULL, words, error) ||
         !options_expect(&options, command, 1, 1, error))
         return EXIT_TROUBLE;

@@ -23,7 +23,7 @@ static bool write_cases(const Panel *panel, const Options *options, guint64 coun
 
 static ExitStatus run(const Command *command, GStrv words, GError **error) {
     g_auto(Options) options = {0};
-    OptionGroups groups = OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_GENERATE;
+    OptionGroups groups = OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_GENERATE;
     if (!options_parse(&options, command, groups, NULL, words, error) ||
         !options_expect(&options, command, 1, 1, error))
         return EXIT_TROUBLE;

@@ -79,9 +79,18 @@ static void add_shared(GOptionContext *context, OptionGroups groups, Options *op
         if (groups & shared[i].group)
             g_option_context_add_main_entries(context, (GOptionEntry[]){shared[i].entry, {0}},
                                               NULL);
-    for (const Language *const *language = languages; *language; language++)
-        if (groups & OPTIONS_TARGETS && (*language)->options)
-            g_option_context_add_main_entries(context, (*language)->options, NULL);
+}
+
+static void add_language(GOptionContext *context, const Language *language, bool listed) {
+    if (listed) {
+        g_option_context_add_main_entries(context, language->options, NULL);
+        return;
+    }
+    g_autofree char *heading = g_strdup_printf("Options for %s:", language->name);
+    g_autofree char *help = g_strdup_printf("Show the options for %s", language->name);
+    GOptionGroup *group = g_option_group_new(language->name, heading, help, NULL, NULL);
+    g_option_group_add_entries(group, language->options);
+    g_option_context_add_group(context, group);
 }
 
 static bool read_number(const char *option, const char *text, guint64 least, guint64 most,
@@ -141,6 +150,9 @@ bool options_parse(Options *options, const Command *command, OptionGroups groups
     g_option_context_set_description(context, g_strchomp(examples));
     if (own) g_option_context_add_main_entries(context, own, NULL);
     add_shared(context, groups, options, &typed);
+    for (const Language *const *language = languages; *language; language++)
+        if (groups & OPTIONS_TARGETS && (*language)->options)
+            add_language(context, *language, groups & OPTIONS_LANGUAGES);
 
     g_auto(GStrv) left = split_rest(words, options);
     g_autoptr(GError) trouble = NULL;

@@ -1,0 +1,46 @@
+"""Crashes that one run of one case does not show, planted in a real engine."""
+import signal
+import subprocess
+
+import pytest
+
+import duktape_host
+from duktape_host import Fault
+
+ELUSIVE = {
+    "arm": Fault("duk_bi_array_prototype_reverse", "planted_sink = 1;", "", ""),
+    "fire": Fault("duk_bi_array_prototype_push", "assert(!planted_sink);", "", ""),
+    "coin": Fault("duk_bi_array_prototype_push",
+                  "static unsigned side; if (!side) side = 1 + arc4random() % 2; assert(side == 1);",
+                  "", ""),
+}
+
+
+@pytest.fixture
+def first_finding(quarrel, monkeypatch):
+    def fuzz(*faults):
+        monkeypatch.setattr(duktape_host, "FAULTS", ELUSIVE)
+        host = duktape_host.build(faults)
+        for seed in range(1, 20):  # each run tosses the coin again
+            if quarrel("fuzz", "js", "-t", f"reprl:{host} --reprl", "-j", 1, "--seed", seed,
+                       "--cases", 256, "--no-feedback", status=(0, 1)).returncode:
+                break
+        [finding] = quarrel.json("triage")
+        return finding, quarrel.folder / "quarrel-out" / "findings" / finding["id"] / "case.js"
+
+    return fuzz
+
+
+def test_a_crash_that_needs_an_earlier_case_ends_in_one_file(first_finding):
+    finding, case = first_finding("arm", "fire")
+    assert not finding["flaky"]
+    assert "reverse" in case.read_text() and len(case.read_text()) < 300
+    command = [case if word == "@@" else word for word in finding["commands"][0]]
+    assert subprocess.run(command, capture_output=True).returncode == -signal.SIGABRT
+
+
+def test_a_flaky_crash_is_reduced_and_gets_a_rate(first_finding):
+    finding, case = first_finding("coin")
+    rate = finding["reproduction"]
+    assert finding["flaky"] and 0 < rate["hits"] < rate["runs"]
+    assert len(case.read_text()) < 150
