@@ -105,6 +105,10 @@ ENGINES = ["-t", "duk", "-t", "js102", "--no-compare-jit"]
     (ENGINES, "try { null.a; } catch (e) { print(e.message); }", "text of an error"),
     (ENGINES, "print(function f() { return 1; });", "text of a function"),
     (ENGINES, "print(Math.pow(10, 308));", "approximate"),
+    (ENGINES, r"print('\ud800');", "surrogate"),
+    (TIERS, "var f = new Float64Array(1), u = new Uint32Array(f.buffer), top;"
+     "function g(a, b) { f[0] = a / b; return u[1]; }"
+     f"{HOT} top = g(0, i * 0); print(top);", "bits of a NaN"),
     (ENGINES, "print((() => 1)());", "not every engine has"),
 ])
 def test_what_may_differ_is_inconclusive(quarrel, targets, text, reason):

@@ -127,6 +127,11 @@ static bool lacks_the_language(const Panel *panel, const Hearing *hearing, size_
            complains(panel, hearing, side, "SyntaxError|ReferenceError");
 }
 
+static bool is_ill_formed(Printed token) {
+    return token.size &&
+           (!g_utf8_validate_len(token.start, token.size, NULL) || holds(token, "\uFFFD"));
+}
+
 /* Where old engines outvote a new one, it is as a rule the standard that changed. */
 static bool is_between_editions(const Panel *panel, const Dispute *dispute) {
     for (int side = -1; (side = g_bit_nth_lsf(dispute->witnesses, side)) >= 0;)
@@ -142,6 +147,9 @@ static const char *excuse(const Panel *panel, const Hearing *hearing, const Disp
         return JS_EXHAUSTED;
     if (strstr(test->text->str, "Float") && js_difference_is_nan_bits(&dispute->difference))
         return "prints the bits of a NaN";
+    if (dispute->across_engines && (is_ill_formed(dispute->difference.tokens[0]) ||
+                                    is_ill_formed(dispute->difference.tokens[1])))
+        return "prints a surrogate or a NUL, which shells write in different ways";
     if (test->foreign && dispute->across_engines &&
         (lacks_the_language(panel, hearing, dispute->odd) ||
          lacks_the_language(panel, hearing, dispute->witness)))

@@ -54,6 +54,8 @@ static const Naming built_ins[] = {
     {"[gs]et(Big)?(Int|Uint|Float)\\d+", {"DataView", BUILT_IN}},
     {"(en|de)codeURI(Component)?", {"URI functions", BUILT_IN}},
     {"to(Lower|Upper)Case", {"case conversion", BUILT_IN}},
+    {"anchor|link|fontcolor|fontsize", {"HTML methods", BUILT_IN}},
+    {"some|every", {"some and every", BUILT_IN}},
     {"trim\\w*", {"trim", BUILT_IN}},
     {"reduce(Right)?", {"reduce", BUILT_IN}},
     {"min|max", {"min and max", BUILT_IN}},
