@@ -6,14 +6,22 @@ when quarrel gives its payload the same ID as one of the campaign's findings.
 """
 import concurrent.futures
 import json
+import os
 import pathlib
-import pickle
 import resource
 import subprocess
 import tempfile
 from typing import Any
 
 import measure
+
+WRITER = "import pickle, sys; size = int(sys.argv[1]); pickle.dump({}, sys.stdout.buffer, 5)"
+LARGE_VALUES = {
+    "one bytes object": "bytes(size)",
+    "arrays of 64 KB": "[bytearray([n % 256]) * 65536 for n in range(size >> 16)]",
+    "floats": "[n / 3 for n in range(size // 9)]",
+    "records": "[{'id': n, 'text': f'{n:080}'} for n in range(size // 97)]",
+}
 
 
 def limit_memory() -> None:
@@ -74,21 +82,16 @@ def report_causes(campaign: measure.Campaign, rows: list[dict[str, Any]],
 
 def report_large_files(quarrel: pathlib.Path, python: str, megabytes: int) -> None:
     size = megabytes << 20
-    values = {
-        "one bytes object": lambda: bytes(size),
-        "arrays of 64 KB": lambda: {n: bytearray([n % 256]) * 65536 for n in range(size >> 16)},
-        "floats": lambda: [n / 3 for n in range(size // 9)],
-        "records": lambda: [{"id": n, "text": f"{n:080}"} for n in range(size // 97)],
-    }
-    for name, make in values.items():
+    for name, value in LARGE_VALUES.items():
         with tempfile.NamedTemporaryFile(suffix=".pkl") as file:
-            pickle.dump(make(), file, 5)
-            file.flush()
-            done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", quarrel, "check", "-t", python,
-                                   file.name], capture_output=True, text=True)
-            user, system, kilobytes = map(float, done.stderr.split()[-3:])
-            print(f"check, {megabytes} MB of {name}: {done.stdout.partition(': ')[2].strip()}, "
-                  f"{user + system:.1f} CPU-s, largest process {kilobytes * 1024 / size:.1f}x the file")
+            subprocess.run([python, "-c", WRITER.format(value), str(size)], stdout=file, check=True)
+            child = subprocess.Popen([quarrel, "check", "-t", python, file.name],
+                                     stdout=subprocess.PIPE, text=True)
+            usage = os.wait4(child.pid, 0)[2]
+            verdict = child.communicate()[0].partition(": ")[2].strip()
+            print(f"check, {megabytes} MB of {name}: {verdict}, "
+                  f"{usage.ru_utime + usage.ru_stime:.1f} CPU-s, "
+                  f"largest process {usage.ru_maxrss * 1024 / size:.1f}x the file")
 
 
 def main() -> None:

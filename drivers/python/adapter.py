@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 STRING_MAX, FIELD_MAX, DEPTH_MAX, SET_DEPTH_MAX = 1024, 65536, 100, 4
 ESCAPES = {byte: f"\\x{byte:02x}" for byte in range(256) if not 32 <= byte < 127 or byte in b'"\\'}
-BRACKETS = {list: "[]", tuple: "()", dict: "{}"}
+BRACKETS: dict[object, str] = {list: "[]", tuple: "()", dict: "{}"}
 
 
 def requests() -> Iterator[tuple[bytes, int, int, str]]:
@@ -83,8 +83,8 @@ class Notation:
         else:
             parts = value if kind in BRACKETS else self.contents(value)
             items = [self.write(part, depth) for part in parts]
-        opening, closing = BRACKETS.get(kind) or (kind.__name__ + "(", ")")
-        return opening + ", ".join(items) + closing
+        brackets = BRACKETS.get(kind, kind.__name__ + "()")
+        return brackets[:-1] + ", ".join(items) + brackets[-1]
 
     def member(self, value: Any, depth: int) -> str:
         """A set has no order to number its members in, so they are written without identity."""

@@ -93,10 +93,11 @@ static void write_memo(PyObject *memo) {
     notation_field("memo", sorted ? sorted : memo);
 }
 
+/* By opcode, unless a frame may make the loader see other ones. */
 static bool may_store(PyObject *payload) {
     const char *bytes = PyBytes_AsString(payload);
-    for (Py_ssize_t i = 0; i < Py_SIZE(payload); i++)
-        if (pickle_opcodes[(uint8_t)bytes[i]].meaning == AS_PUT) return true;
+    for (Instruction in = {0}; instruction_next(&in, bytes, Py_SIZE(payload));)
+        if (in.opcode->meaning == AS_PUT || in.code == OP_FRAME) return true;
     return false;
 }
 
@@ -113,19 +114,26 @@ static void write_stacks(PyObject *metastack, PyObject *stack) {
     write_part("stack", "stack []\n", stack);
 }
 
-static void write_py_state(PyObject *loader, PyObject *memo) {
+/* After an error the stacks differ by the order of pops, so only a report has a use for them. */
+static bool wants_stacks(const Request *request, PyObject *value) {
+    return value || request->effort & EFFORT_EXPLAIN;
+}
+
+static void write_py_stacks(PyObject *loader) {
     OWNED metastack = must(PyObject_GetAttr(loader, names.metastack));
     OWNED stack = must(PyObject_GetAttr(loader, names.stack));
-    write_memo(memo);
     write_stacks(metastack, stack);
 }
 
-static void write_c_state(PyObject *loader, const Request *request) {
+static void write_c_memo(PyObject *loader, const Request *request) {
     OWNED proxy = may_store(request->payload) ? must(PyObject_GetAttr(loader, names.memo)) : NULL;
     OWNED memo = proxy ? must(PyObject_CallMethodObjArgs(proxy, names.copy, NULL)) : NULL;
+    write_memo(memo);
+}
+
+static void write_c_stacks(PyObject *loader) {
     OWNED metastack = NULL;
     OWNED stack = NULL;
-    write_memo(memo);
     if (insides_stacks(loader, &metastack, &stack)) write_stacks(metastack, stack);
 }
 
@@ -179,7 +187,8 @@ static bool run_py_loader(const Request *request) {
     OWNED memo = must(PyObject_GetAttr(loader, names.memo));
     steps_report(error, !(request->effort & EFFORT_ISOLATE));
     if (value) notation_field("value", value);
-    if (value || request->effort & EFFORT_EXPLAIN) write_py_state(loader, memo);
+    write_memo(memo);
+    if (wants_stacks(request, value)) write_py_stacks(loader);
     notation_reset();
     PyDict_Clear(memo);
     return value;
@@ -195,7 +204,8 @@ static bool run_c_loader(const char *heading, const Request *request, PyObject *
         write_offset(file_class ? position_in(file) : Py_SIZE(request->payload),
                      insides_unused(loader));
     if (value) notation_field("value", value);
-    if (value || request->effort & EFFORT_EXPLAIN) write_c_state(loader, request);
+    write_c_memo(loader, request);
+    if (wants_stacks(request, value)) write_c_stacks(loader);
     notation_reset();
     return value;
 }

@@ -106,7 +106,7 @@ def forbid_globals(event: str, _arguments: object) -> None:
 
 
 def disassemble(file: io.BytesIO) -> None:
-    pickletools.dis(file, sys.stderr)  # type: ignore[arg-type]
+    pickletools.dis(file, sys.stderr)
 
 
 def silence_pickletools(no_print: Callable[..., None]) -> None:

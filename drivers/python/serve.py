@@ -3,7 +3,7 @@ import gc
 
 gc.disable()  # until the imports are done
 try:
-    from quarrel_pickle import serve  # type: ignore[import-not-found]
+    from quarrel_pickle import serve  # type: ignore
 except ImportError:  # no stable ABI: PyPy, a free-threaded build, or CPython before 3.11
     from plain import serve
 serve()

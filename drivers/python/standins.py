@@ -137,7 +137,7 @@ class DictSubclass(dict):  # type: ignore[type-arg]
 
 class TupleSubclass(tuple):  # type: ignore[type-arg]
     def __new__(cls, /, *args: object) -> Any:
-        return super().__new__(cls, args)
+        return tuple.__new__(cls, args)
 
     def __iter__(self) -> Iterator[int]:
         return iter([1])

@@ -219,8 +219,9 @@ def test_every_opcode_is_generated(quarrel):
 
 
 def test_picklefuzzer_settings_bound_the_payloads(quarrel):
-    payloads = generate(quarrel, 3000, "--max-int-digits", 3, OPCODE_NUM_MIN="6", OPCODE_NUM_MAX="9",
-                        MAX_INT_DIGITS="50", MAX_DATA_LENGTH="12", PUT_HARD_CAP="True")
+    payloads = generate(quarrel, 3000, "--max-int-digits", 3, MAX_INT_DIGITS="50",
+                        OPCODE_NUM_MIN="6", OPCODE_NUM_MAX="9", MAX_DATA_LENGTH="12",
+                        PUT_HARD_CAP="True")
     counts = collections.Counter()
     for payload in payloads:
         opcodes = list(readable_opcodes(payload))
@@ -272,8 +273,8 @@ def test_a_crash_is_charged_to_its_payload(quarrel):
 
 
 def test_the_scanner_adapter(quarrel):
-    hidden, plain, extension = check(quarrel, [b"Vos\nVa\n0Vsystem\n\x93.", b"cm\nk\n.", b"\x82\1."],
-                                     targets=(PYTHON, f"scanner:{PYTHON}"))
+    payloads = [b"Vos\nVa\n0Vsystem\n\x93.", b"cm\nk\n.", b"\x82\1."]
+    hidden, plain, extension = check(quarrel, payloads, targets=(PYTHON, f"scanner:{PYTHON}"))
     assert hidden["title"].startswith("STACK_GLOBAL: the loaders and scanner.py see different")
     assert plain["verdict"] == "ok"
     assert extension["verdict"] == "inconclusive" and "unsupported" in extension["reason"]

@@ -72,9 +72,8 @@ TEST(loose_values_ignore_only_what_the_other_language_lacks) {
 }
 
 TEST(memo_keys_are_compared_at_the_top_only) {
-    assert_true(
-        values_have_same_keys(slice("{0: {1: \"}\"}, 2: class:K}"), slice("{0: [], 2: 1}")));
-    assert_false(values_have_same_keys(slice("{0: None, 57: None}"), slice("{0: None}")));
+    assert_true(value_keys_within(slice("{0: {1: \"}\"}, 2: class:K}"), slice("{0: [], 2: 1}")));
+    assert_false(value_keys_within(slice("{0: None, 57: None}"), slice("{0: None}")));
 }
 
 TEST(floats_are_printed_in_decimal) {

@@ -32,7 +32,7 @@ static const struct {
     {"must be a dict", {NULL, "keyword arguments that are not a dict"}},
     {"must be a type", {NULL, "a class that is not a type"}},
     {"keywords must be strings", {NULL, "keywords that are not strings"}},
-    {"Memo value not found", {NULL, "a key that only its own memo holds"}},
+    {"Memo value not found", {NULL, "a key that is missing from a memo"}},
     {"no attribute 'append'", {NULL, "a target without append()"}},
 };
 
@@ -196,11 +196,6 @@ static void name_acceptance(Naming *n) {
     if (!trait.phrase) append_error(n->name, rejecter);
 }
 
-static bool memo_keys_differ(const Dispute *dispute) {
-    Slice one = dispute->first->fields[FIELD_MEMO], other = dispute->second->fields[FIELD_MEMO];
-    return one.text && other.text && !values_have_same_keys(one, other);
-}
-
 /* Which types each side has more of: a trace of the cause that survives being nested or sorted. */
 static Census take_census(const Dispute *dispute) {
     const Reading *first = dispute->first, *second = dispute->second;
@@ -214,21 +209,9 @@ static Census take_census(const Dispute *dispute) {
     return census;
 }
 
-static void name_memo(Naming *n) {
-    bool shows =
-        !slice_equal(n->dispute.first->fields[FIELD_VALUE], n->dispute.second->fields[FIELD_VALUE]);
-    if (n->reduced) n->cause.site = site_of_suspect(n->payload, 0);
-    append_subject(n, "memo");
-    append_pair(n, shows ? " hold different keys, and build different values"
-                         : " hold different keys");
-}
-
 static void name_value(Naming *n) {
     Trait trait = path_trait(n);
-    if (!trait.phrase && reading_accepts(n->dispute.first) && memo_keys_differ(&n->dispute)) {
-        name_memo(n);
-        return;
-    }
+
     Census census = take_census(&n->dispute);
     const char *one = census_surplus(&census, 1), *other = census_surplus(&census, -1);
     Site *site = &n->cause.site;
@@ -303,6 +286,28 @@ static void name_fault(Naming *n) {
         append_error(n->name, reader);
 }
 
+/* Once two memos have parted, any opcode after a GET may show it. A loader that stopped early
+ * merely has fewer keys. */
+static bool memos_parted(const Naming *n) {
+    const Reading *first = n->dispute.first, *second = n->dispute.second;
+    if (!second || !first->fields[FIELD_MEMO].text || !second->fields[FIELD_MEMO].text)
+        return false;
+    int within = value_keys_within(first->fields[FIELD_MEMO], second->fields[FIELD_MEMO]) +
+                 value_keys_within(second->fields[FIELD_MEMO], first->fields[FIELD_MEMO]);
+    return within < 1 + (reading_accepts(first) && reading_accepts(second)) &&
+           site_of_bad_framing(n->payload).framing <= FRAMING_PARTED;
+}
+
+static void name_memo(Naming *n) {
+    const Reading *first = n->dispute.first, *second = n->dispute.second;
+    n->dispute = (Dispute){n->dispute.kind, MIN(first, second), MAX(first, second)};
+    n->cause.site = site_of_suspect(n->payload, 0);
+    append_subject(n, "memo");
+    append_pair(n, " hold different keys");
+    if (!dispute_is_over_state(&n->dispute))
+        g_string_append(n->name, ", and so reach different results");
+}
+
 Cause cause_name(const Dispute *dispute, const GString *payload, bool reduced, GString *name) {
     static void (*const namers[])(Naming *) = {
         [DISPUTE_VALUE] = name_value,           [DISPUTE_CALLS] = name_calls,
@@ -310,6 +315,6 @@ Cause cause_name(const Dispute *dispute, const GString *payload, bool reduced, G
         [DISPUTE_INTERNAL] = name_fault,
     };
     Naming naming = {*dispute, payload, reduced, name, {.rank = RANK_DIFFERENT_RESULT}};
-    namers[dispute->kind](&naming);
+    (memos_parted(&naming) ? name_memo : namers[dispute->kind])(&naming);
     return naming.cause;
 }

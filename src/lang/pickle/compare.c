@@ -34,10 +34,13 @@ static bool explain_damage(const GString *file, Verdict *verdict) {
     if (in.opcode && !in.opcode->name)
         give_up(verdict, "it is not a pickle, or is damaged: byte %zu (0x%02x) is no opcode",
                 in.start, in.code);
+    else if (in.opcode && in.truncated)
+        give_up(verdict, "it is truncated, or is not a pickle: it ends inside %s, after %zu bytes",
+                in.opcode->name, file->len);
     else
-        give_up(verdict, "it is truncated, or is not a pickle: it ends after %zu bytes, %s%s",
-                file->len, in.truncated ? "inside " : "without STOP",
-                in.truncated ? in.opcode->name : "");
+        give_up(verdict,
+                "it is truncated, or is not a pickle: it ends without STOP, after %zu bytes",
+                file->len);
     return true;
 }
 

@@ -99,11 +99,9 @@ static bool ask(const Panel *panel, Implementation *implementation, Outcome *out
                 GError **error) {
     g_auto(Case) test;
     case_init(&test);
-    g_string_assign(test.text, "N.");
-    if (panel_settings(panel)->encoding) { /* so that an unknown one is refused now */
-        g_string_append_len(g_string_truncate(test.text, 0), "U\4\0\0\0\0.", 7);
-        settings_add_word(test.settings, "encoding", panel_settings(panel)->encoding);
-    }
+    g_string_assign(test.text, "U\4text."); /* a string, so that an unknown encoding shows now */
+    const char *encoding = panel_settings(panel)->encoding;
+    if (encoding) settings_add_word(test.settings, "encoding", encoding);
     g_autoptr(GString) request = g_string_new("");
     pickle_encode(panel, implementation, &test, REQUEST_EXPLAIN, request);
     g_autoptr(Runner) runner = runner_new(implementation, &panel->limits, ".pkl");
@@ -119,14 +117,14 @@ static char *last_line(const GString *log) {
 /* A Python is named by its version, and an adapter by its first reader. */
 static void learn_names(Implementation *implementation, const GString *reply,
                         const Reading *first) {
-    const char *line =
-        g_str_has_prefix(reply->str, "version ") ? reply->str + strlen("version ") : NULL;
+    Slice all = {reply->str, reply->len};
+    const char *line = slice_starts(all, "version ") ? all.text + strlen("version ") : NULL;
     implementation->version = line ? g_strndup(line, strcspn(line, "\n")) : NULL;
     g_free(implementation->name);
     implementation->name = implementation->role != DRIVER_ADAPTER
                                ? g_strdup(implementation->version)
                                : g_strndup(first->name.text, first->name.size);
-    if (strstr(reply->str, "\nloader _pickle+peek\n") && implementation->role == DRIVER_PLAIN) {
+    if (slice_has(all, "\nloader _pickle+peek\n") && implementation->role == DRIVER_PLAIN) {
         implementation->role = DRIVER_NATIVE;
         implementation->holds_replies = true;
     }

@@ -142,13 +142,14 @@ static bool next_key(Slice *rest, int *depth, Slice *key) {
     return false;
 }
 
-bool values_have_same_keys(Slice a, Slice b) {
+bool value_keys_within(Slice some, Slice all) {
     int depths[2] = {0};
-    for (Slice left = {0}, right = {0};;) {
-        bool more = next_key(&a, &depths[0], &left);
-        if (more != next_key(&b, &depths[1], &right)) return false;
-        if (!more || !slice_equal(left, right)) return !more;
+    for (Slice key = {0}, other = {0}; next_key(&some, &depths[0], &key);) {
+        do
+            if (!next_key(&all, &depths[1], &other)) return false;
+        while (!slice_equal(key, other));
     }
+    return true;
 }
 
 void census_add(Census *census, Slice value, int weight, bool loosely) {

@@ -10,8 +10,8 @@ void value_print(Slice value, GString *text);
  * one of bytes. What such a language cannot express, such as an instance, could be anything. */
 bool values_loosely_equal(Slice a, Slice b);
 
-/* Whether two dicts with integer keys have the same ones. */
-bool values_have_same_keys(Slice a, Slice b);
+/* Of two sorted dicts with integer keys, whether each key of `some` is in `all`. */
+bool value_keys_within(Slice some, Slice all);
 
 /* How many tokens of each type there are in some values. */
 typedef struct {

@@ -1,5 +1,5 @@
 // An adapter for npm's pickleparser. docs/pickle-adapters.md has the protocol.
-/* eslint-env node, es2020 */
+/* global BigInt */
 "use strict";
 
 const crypto = require("crypto");
