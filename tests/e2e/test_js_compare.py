@@ -152,6 +152,13 @@ def test_random_flags_come_from_the_file_and_only_accepted_ones_are_used(quarrel
     assert "random flags: 2 accepted" in report
 
 
+@pytest.mark.parametrize("mode, accepted", [("--compare-jit", 1), ("--no-compare-jit", 2)])
+def test_a_flag_that_changes_the_language_is_not_drawn_for_one_side(quarrel, mode, accepted):
+    (quarrel.folder / "flags").write_text("--disable-weak-refs\n--no-ggc\n")
+    report = quarrel("doctor", "js", "-t", "js102", "--flags-file", "flags", mode).stdout
+    assert f"random flags: {accepted} accepted" in report
+
+
 def test_a_campaign_runs_under_random_flags(quarrel):
     log = quarrel.folder / "lines"
     shell = wrapper(quarrel.folder, "js", f'echo "$@" >> "{log}"; exec js102 "$@"')

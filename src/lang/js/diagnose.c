@@ -1,6 +1,7 @@
 /* What `quarrel doctor` says of an engine. */
 #include "base/text.h"
 #include "base/words.h"
+#include "lang/js/ask.h"
 #include "lang/js/lineup.h"
 
 static const char *channel_of(const Engine *engine) {
@@ -26,7 +27,7 @@ static const char *top_tier(const Panel *panel, const Engine *engine, const Impl
                         "for (var calls = 1; calls < 5000 && !hot(); ) calls++;\n"
                         "print(calls < 5000);",
                         probe);
-    g_autofree char *answer = js_engine_run(engine, asking, &panel->limits, script, NULL);
+    g_autofree char *answer = js_ask(engine, asking, &panel->limits, script, NULL);
     if (!answer) return "does not tell its tier";
     return g_str_equal(answer, "true\n") ? "reaches the top tier" : "stays below the top tier";
 }

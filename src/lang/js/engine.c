@@ -6,14 +6,11 @@
 #include <sys/stat.h>
 
 #include "base/words.h"
+#include "lang/js/ask.h"
 #include "lang/js/driver.h"
 #include "lang/js/gen/dialect.h"
 
-enum { PROBE_TIMEOUT = 10 * G_USEC_PER_SEC, SHORTEST_LINE = 64 };
-
-/* The answer is computed, so that a program that merely echoes the script does not give it. */
-#define ASK "\"quarrel \" + 6 * 7"
-#define ANSWER "quarrel 42"
+enum { SHORTEST_LINE = 64 };
 
 void js_engine_free(Engine *engine) {
     g_free(engine->name);
@@ -27,78 +24,6 @@ void js_engine_free(Engine *engine) {
     if (engine->uncaught) g_regex_unref(engine->uncaught);
     if (engine->rejection) g_regex_unref(engine->rejection);
     g_free(engine);
-}
-
-static Limits for_probing(const Limits *limits) {
-    Limits patient = *limits;
-    patient.timeout = MAX(limits->timeout, PROBE_TIMEOUT);
-    patient.under_valgrind = false;
-    return patient;
-}
-
-static bool run(const Engine *engine, Implementation *implementation, const Limits *limits,
-                const char *script, Outcome *outcome, GError **error) {
-    g_autoptr(GString) source = g_string_new(script);
-    g_autoptr(GString) request = g_string_new("");
-    bool is_piped = implementation->channel == CHANNEL_PIPE;
-    if (is_piped) js_driver_request(engine, source, REALM_OWN, request);
-    Limits patient = for_probing(limits);
-    g_autoptr(Runner) runner = runner_new(implementation, &patient, ".js");
-    return runner_run(runner, is_piped ? &request : &source, &outcome, 1, error);
-}
-
-char *js_engine_run(const Engine *engine, Implementation *implementation, const Limits *limits,
-                    const char *script, GError **error) {
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
-    if (!run(engine, implementation, limits, script, &outcome, error)) return NULL;
-    if (outcome.end != END_CLEAN) {
-        g_autofree char *ending = outcome_describe(&outcome);
-        error_set(error, "%s does not run a simple script: it %s; check the program and its flags",
-                  engine->name, ending);
-        return NULL;
-    }
-    Printed printed = js_printed(engine, &outcome);
-    return g_strndup(printed.start, printed.size);
-}
-
-bool js_engine_works(const Engine *engine, Implementation *implementation, const Limits *limits, GError **error) {
-    g_autofree char *output = js_engine_run(engine, implementation, limits, "print(" ASK ");", error);
-    return g_strcmp0(output, ANSWER "\n") == 0; /* d8 only warns of an unknown flag */
-}
-
-/* The flag that a complaint names, or else the one in the middle. */
-static size_t suspect_among(char *const *flags, size_t count, const GError *complaint) {
-    for (size_t i = 0; complaint && i < count; i++) {
-        g_autofree char *name = g_strndup(flags[i], strcspn(flags[i], "="));
-        if (strstr(complaint->message, name)) return i;
-    }
-    return count / 2;
-}
-
-/* Most flags are accepted, so they are tried in groups. */
-static void sift(const Engine *engine, const Limits *limits, char *const *flags, size_t count,
-                 GStrv *accepted) {
-    if (!count) return;
-    g_autofree char **group = g_new0(char *, count + 1);
-    memcpy(group, flags, count * sizeof *flags);
-    g_autoptr(Implementation) trying = implementation_copy(engine->base);
-    words_append(&trying->flags, group);
-    g_autoptr(GError) complaint = NULL;
-    if (js_engine_works(engine, trying, limits, &complaint)) {
-        words_append(accepted, group);
-    } else if (count > 1) {
-        size_t suspect = suspect_among(flags, count, complaint);
-        sift(engine, limits, flags, suspect, accepted);
-        sift(engine, limits, flags + suspect, 1, accepted);
-        sift(engine, limits, flags + suspect + 1, count - suspect - 1, accepted);
-    }
-}
-
-GStrv js_engine_accepted(const Engine *engine, const Limits *limits, char *const *flags) {
-    GStrv accepted = g_new0(char *, 1);
-    sift(engine, limits, flags, g_strv_length((GStrv)flags), &accepted);
-    return accepted;
 }
 
 static int preference_of(const Profile *profile) {
@@ -117,8 +42,8 @@ GPtrArray *js_engine_profiles(void) {
 
 /* A script that prints the answer, the index of the first profile that fits, and the version. */
 static char *detection(const GPtrArray *profiles) {
-    GString *script =
-        g_string_new("(typeof print == \"function\" ? print : console.log)(" ASK " + \" \" + (\n");
+    GString *script = g_string_new(
+        "(typeof print == \"function\" ? print : console.log)(" JS_QUESTION " + \" \" + (\n");
     for (guint i = 0; i < profiles->len; i++) {
         g_autofree char *test = profile_value(profiles->pdata[i], "shell", "detect");
         g_autofree char *version = profile_value(profiles->pdata[i], "shell", "version");
@@ -159,10 +84,10 @@ static bool find_family(Engine *engine, const Target *target, const Limits *limi
     g_autofree char *script = detection(profiles);
     g_auto(Outcome) outcome;
     outcome_init(&outcome);
-    if (!run(engine, engine->base, limits, script, &outcome, error)) return false;
+    if (!js_ask_outcome(engine, engine->base, limits, script, &outcome, error)) return false;
 
-    char *rest = strstr(outcome.output->str, ANSWER " ");
-    guint64 index = rest ? g_ascii_strtoull(rest + strlen(ANSWER), &rest, 10) : G_MAXUINT;
+    char *rest = strstr(outcome.output->str, JS_ANSWER " ");
+    guint64 index = rest ? g_ascii_strtoull(rest + strlen(JS_ANSWER), &rest, 10) : G_MAXUINT;
     if (index >= profiles->len) {
         g_autofree char *ending = outcome.end == END_CLEAN ? NULL : outcome_describe(&outcome);
         return error_set(error,
@@ -182,7 +107,7 @@ static char *version_otherwise(const Engine *engine, const Limits *limits) {
     g_autofree char *flag = profile_value(engine->profile, "shell", "version_flag");
     g_auto(Outcome) outcome;
     outcome_init(&outcome);
-    Limits patient = for_probing(limits);
+    Limits patient = js_ask_limits(limits);
     g_auto(GStrv) words = words_join(engine->base->launcher, (char *[]){flag, NULL});
     if (flag) process_run(&(Launch){words}, &patient, &outcome, NULL);
     g_autoptr(GRegex) named =
@@ -217,7 +142,7 @@ Engine *js_engine_detect(const Target *target, const Limits *limits, GError **er
                        .flag_pool = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(engine->tiers, clear_tier);
     if (!find_family(engine, target, limits, error)) return NULL;
-    if (!*engine->version) {
+    if (!engine->version || !*engine->version) {
         g_free(engine->version);
         engine->version = version_otherwise(engine, limits);
     }
@@ -255,12 +180,12 @@ static void probe_flags(Engine *engine, const Limits *limits) {
         g_auto(GStrv) flags = profile_words(engine->profile, "tiers", *name);
         words_append(&all, flags);
     }
-    g_auto(GStrv) accepted = js_engine_accepted(engine, limits, all);
+    g_auto(GStrv) accepted = js_ask_flags(engine, limits, all, js_simple_exam);
     g_auto(GStrv) always = accepted_among(engine, "shell", "flags", accepted);
     words_append(&engine->base->launcher, always);
 
     engine->interpreter.flags = accepted_among(engine, "tiers", "interpreter", accepted);
-    for (GStrv name = names; *engine->interpreter.flags && *name; name++) {
+    for (GStrv name = names; name && *name && *engine->interpreter.flags; name++) {
         if (g_str_equal(*name, "interpreter")) continue;
         Tier tier = {g_strdup(*name), accepted_among(engine, "tiers", *name, accepted)};
         if (*tier.flags || !engine->tiers->len)
@@ -279,7 +204,7 @@ typedef struct {
 static bool survives(void *context, const char *script) {
     const Subject *subject = context;
     g_autofree char *output =
-        js_engine_run(subject->engine, subject->implementation, subject->limits, script, NULL);
+        js_ask(subject->engine, subject->implementation, subject->limits, script, NULL);
     return output != NULL;
 }
 
@@ -287,13 +212,13 @@ static bool probe_dialect(Engine *engine, Implementation *implementation, const 
                           GError **error) {
     g_autofree char *script = js_dialect_probe(NULL, NULL);
     g_free(engine->abilities);
-    engine->abilities = js_engine_run(engine, implementation, limits, script, NULL);
+    engine->abilities = js_ask(engine, implementation, limits, script, NULL);
     if (!engine->abilities) {
         /* An engine that crashes on one feature can still be fuzzed without it. */
         Subject subject = {engine, implementation, limits};
         g_autofree char *wary =
             survives(&subject, "1;") ? js_dialect_probe(survives, &subject) : g_strdup("1;");
-        engine->abilities = js_engine_run(engine, implementation, limits, wary, error);
+        engine->abilities = js_ask(engine, implementation, limits, wary, error);
     }
     if (!engine->abilities) return false;
     return (engine->dialect = js_dialect_read(engine->abilities)) ||
@@ -318,7 +243,8 @@ static void try_driver(Engine *engine, const Limits *limits) {
 static bool shows_crashes(const Engine *engine, const Limits *limits, GError **error) {
     g_auto(Outcome) outcome;
     outcome_init(&outcome);
-    if (!run(engine, engine->base, limits, "fuzzilli(\"FUZZILLI_CRASH\", 0);", &outcome, error))
+    if (!js_ask_outcome(engine, engine->base, limits, "fuzzilli(\"FUZZILLI_CRASH\", 0);", &outcome,
+                        error))
         return false;
     return outcome.end == END_DIED ||
            error_set(error,
@@ -327,13 +253,12 @@ static bool shows_crashes(const Engine *engine, const Limits *limits, GError **e
                      engine->name);
 }
 
-/* An engine may lose features with its JIT, as JavaScriptCore does WebAssembly's SIMD. */
-static void keep_to_interpreter(Engine *engine, const Limits *limits) {
+void js_engine_keep_to_interpreter(Engine *engine, const Limits *limits) {
     if (!js_engine_has_tiers(engine)) return;
     g_autoptr(Implementation) interpreter = implementation_copy(engine->base);
     words_append(&interpreter->flags, engine->interpreter.flags);
     g_autofree char *script = js_dialect_probe(NULL, NULL);
-    g_autofree char *abilities = js_engine_run(engine, interpreter, limits, script, NULL);
+    g_autofree char *abilities = js_ask(engine, interpreter, limits, script, NULL);
     JsDialect *dialect = abilities ? js_dialect_read(abilities) : NULL;
     if (dialect) js_dialect_intersect(engine->dialect, dialect);
     js_dialect_free(dialect);
@@ -351,6 +276,5 @@ bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
         try_driver(engine, limits);
     if (!engine->dialect && !probe_dialect(engine, engine->base, limits, error)) return false;
     engine->is_es5 = !dialect_has(engine->dialect, "class");
-    keep_to_interpreter(engine, limits);
     return true;
 }

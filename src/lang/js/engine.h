@@ -40,20 +40,12 @@ Engine *js_engine_detect(const Target *target, const Limits *limits, GError **er
 /* Finds the rest. */
 bool js_engine_probe(Engine *engine, const Limits *limits, GError **error);
 
+/* Drops what it lacks without its JIT, as JavaScriptCore does WebAssembly's SIMD. */
+void js_engine_keep_to_interpreter(Engine *engine, const Limits *limits);
+
 void js_engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, js_engine_free)
 
 static inline bool js_engine_has_tiers(const Engine *engine) {
     return engine->tiers->len > 0;
 }
-
-/* What a script prints in a new process, on the implementation's own channel. */
-char *js_engine_run(const Engine *engine, Implementation *implementation, const Limits *limits,
-                    const char *script, GError **error);
-
-/* Those of `flags` with which the engine still runs a script. */
-GStrv js_engine_accepted(const Engine *engine, const Limits *limits, char *const *flags);
-
-/* Whether the implementation, with whatever flags it has, runs a script. `error` is set only if
- * the engine complained. */
-bool js_engine_works(const Engine *engine, Implementation *implementation, const Limits *limits, GError **error);

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/words.h"
+#include "lang/js/ask.h"
 #include "lang/js/lineup.h"
 
 enum { FLAGS_MOST = 6, DRAWS = 4 };
@@ -30,7 +31,8 @@ static char *file_beside(const Engine *engine) {
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
 }
 
-bool js_flags_gather(Engine *engine, const Limits *limits, const char *file, GError **error) {
+bool js_flags_gather(Engine *engine, const Limits *limits, const char *file, bool is_compared,
+                     GError **error) {
     g_auto(GStrv) offered = g_new0(char *, 1);
     g_autofree char *path = file ? g_strdup(file) : file_beside(engine);
     if (path && !read_flags(path, &offered, error)) return false;
@@ -39,7 +41,10 @@ bool js_flags_gather(Engine *engine, const Limits *limits, const char *file, GEr
         g_auto(GStrv) flags = profile_words(engine->profile, "random flags", *key);
         words_append(&offered, flags);
     }
-    g_auto(GStrv) accepted = js_engine_accepted(engine, limits, offered);
+    /* A flag that adds or removes a feature would make one side differ from the others. */
+    g_autofree char *probe = js_dialect_probe(NULL, NULL);
+    Exam exam = is_compared ? (Exam){probe, engine->abilities} : js_simple_exam;
+    g_auto(GStrv) accepted = js_ask_flags(engine, limits, offered, exam);
     for (GStrv flag = accepted; *flag; flag++) g_ptr_array_add(engine->flag_pool, g_strdup(*flag));
     return true;
 }
@@ -60,7 +65,8 @@ static Implementation *with_flags(const Panel *panel, Implementation *plain, Rng
         g_autoptr(Implementation) varied = implementation_copy(plain);
         g_auto(GStrv) flags = draw_flags(engine->flag_pool, rng);
         words_append(&varied->flags, flags);
-        if (js_engine_works(engine, varied, &panel->limits, NULL)) return g_steal_pointer(&varied);
+        if (js_ask_exam(engine, varied, &panel->limits, js_simple_exam, NULL))
+            return g_steal_pointer(&varied);
     }
     return implementation_ref(plain);
 }

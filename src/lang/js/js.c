@@ -75,7 +75,7 @@ static bool is_for_tiers(const Lineup *lineup, Choices *choices) {
 
 static void generate(const Panel *panel, Choices *choices, Case *test) {
     const Lineup *lineup = panel->state;
-    bool compares = lineup->shared || lineup->kinships->len;
+    bool compares = js_lineup_compares(lineup);
     bool only_runs = !compares || choice_chance(choices, 1, CRASH_CASES);
     if (!only_runs && !is_for_tiers(lineup, choices)) {
         js_generate(lineup->shared, JS_AIM_ENGINES, choices, test);

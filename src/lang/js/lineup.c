@@ -105,8 +105,8 @@ static bool grant(Panel *panel, const Wishes *wishes, GError **error) {
     for (guint i = 0; i < lineup->engines->len; i++) {
         Engine *engine = lineup->engines->pdata[i];
         if (!js_dialect_select(engine->dialect, wishes->without, wishes->only, error) ||
-            (wishes->random_flags &&
-             !js_flags_gather(engine, &panel->limits, wishes->flags_file, error)))
+            (wishes->random_flags && !js_flags_gather(engine, &panel->limits, wishes->flags_file,
+                                                      js_lineup_compares(lineup), error)))
             return false;
         if (engine->base->channel == CHANNEL_PIPE) js_dialect_start_cheaply(engine->dialect);
         has_tiers |= js_engine_has_tiers(engine);
@@ -129,6 +129,8 @@ bool js_lineup_open(Panel *panel, const Wishes *wishes, GError **error) {
     g_array_set_clear_func(lineup->sides, clear_side);
     if (!(panel->targets_named ? open_named : open_from_path)(panel, lineup->engines, error))
         return false;
+    for (guint i = 0; wishes->compare_tiers && i < lineup->engines->len; i++)
+        js_engine_keep_to_interpreter(lineup->engines->pdata[i], &panel->limits);
     name_apart(lineup->engines);
     find_kin(lineup, wishes->compare_tiers);
     for (guint i = 0; i < lineup->engines->len; i++)

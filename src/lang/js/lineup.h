@@ -40,6 +40,10 @@ typedef struct {
 bool js_lineup_open(Panel *panel, const Wishes *wishes, GError **error);
 void js_lineup_close(Panel *panel);
 
+static inline bool js_lineup_compares(const Lineup *lineup) {
+    return lineup->shared || lineup->kinships->len;
+}
+
 static inline const Side *js_side(const Panel *panel, size_t index) {
     return &g_array_index(((const Lineup *)panel->state)->sides, Side, index);
 }
@@ -53,7 +57,8 @@ static inline bool js_are_kin(const Engine *one, const Engine *other) {
 void js_sides_add(Panel *panel, const Engine *engine, bool compare_tiers);
 
 /* flags.c */
-bool js_flags_gather(Engine *engine, const Limits *limits, const char *file, GError **error);
+bool js_flags_gather(Engine *engine, const Limits *limits, const char *file, bool is_compared,
+                     GError **error);
 GPtrArray *js_flags_vary(const Panel *panel, Rng *rng);
 
 /* diagnose.c */
