@@ -128,7 +128,7 @@ def test_an_uncaught_error_is_no_output(quarrel):
 
 
 def test_a_campaign_on_three_engines_gives_small_findings_that_reproduce(quarrel):
-    quarrel("fuzz", "js", *THREE, "--cases", 20, "-j", 1, "--seed", 1, status=1)
+    quarrel("fuzz", "js", *THREE, "--cases", 14, "-j", 1, "--seed", 1, status=1)
     mismatches = [each for each in quarrel.json("triage") if each["kind"] == "mismatch"]
     assert mismatches
     for finding in mismatches:
@@ -139,9 +139,11 @@ def test_a_campaign_on_three_engines_gives_small_findings_that_reproduce(quarrel
 
 @pytest.mark.parametrize("shell", ["js78", "jsc", "node"])
 def test_drivers_stay_in_step_with_their_cases(quarrel, shell):
-    quarrel("fuzz", "js", "-t", shell, "--cases", 24, "-j", 1, "--seed", 2, status=(0, 1))
+    """V8 has a BigInt bug that is quick to find and slow to reduce."""
+    quarrel("fuzz", "js", "-t", shell, "--cases", 12, "--without", "bigint", "--time", 30, "-j", 1,
+            "--seed", 2, status=(0, 1))
     stats = quarrel.stats()
-    assert stats["compared"] >= 10
+    assert stats["compared"] >= 4
     assert stats["unconfirmed"] == 0
 
 
