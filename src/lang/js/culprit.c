@@ -56,6 +56,7 @@ static const Naming built_ins[] = {
     {"to(Lower|Upper)Case", {"case conversion", BUILT_IN}},
     {"anchor|link|fontcolor|fontsize", {"HTML methods", BUILT_IN}},
     {"some|every", {"some and every", BUILT_IN}},
+    {"Atomics\\.(?!isLockFree).*", {"Atomics", BUILT_IN}},
     {"trim\\w*", {"trim", BUILT_IN}},
     {"reduce(Right)?", {"reduce", BUILT_IN}},
     {"min|max", {"min and max", BUILT_IN}},
@@ -186,8 +187,8 @@ static Clue name_of(const Reading *reading, const JsNode *node) {
         js_node_is(tree, node, "defineProperty"))
         return clue;
     if (member && member->kind == NODE_MEMBER && is_namespace(tree, js_first_child(member))) {
-        g_autofree char *path = g_strndup(js_source(tree, member), js_length(member));
-        return (Clue){text_intern(path), clue.weight};
+        Clue whole = look_up(built_ins, js_source(tree, member), js_length(member));
+        return (Clue){whole.name, clue.weight};
     }
     return clue.weight == BUILT_IN && g_hash_table_contains(reading->own_names, clue.name)
                ? (Clue){0}
