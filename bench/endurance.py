@@ -7,6 +7,7 @@ import pathlib
 import re
 import statistics
 import tempfile
+from typing import Sequence
 
 import measure
 
@@ -33,12 +34,14 @@ def main() -> None:
     parser.add_argument("campaign", nargs="+", help="arguments of `quarrel fuzz`")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = args.keep or pathlib.Path(scratch)
+        folder: pathlib.Path = args.keep or pathlib.Path(scratch)
         run = measure.fuzz(args.quarrel, *args.campaign, "-j", 1, "--seed", args.seed,
                            "--time", args.seconds, folder=folder)
         disk = sum(path.stat().st_size for path in folder.rglob("*"))
     tenth = len(run.cost.own_memory) // 10
-    for name, samples in ("memory, MB", run.cost.own_memory), ("descriptors", run.cost.descriptors):
+    series: dict[str, Sequence[float]] = {"memory, MB": run.cost.own_memory,
+                                          "descriptors": run.cost.descriptors}
+    for name, samples in series.items():
         print(f"{name}: {statistics.median(samples[tenth:2 * tenth]):.0f} early, "
               f"{statistics.median(samples[-tenth:]):.0f} late")
     early, late = rates(run.cost)

@@ -33,7 +33,8 @@ def main() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     for host in args.hosts:
         common = (args.quarrel, args.shared, host, "--seed", args.seed, "--time", args.seconds)
-        print(f"{host.name:8} feedback gives {score(*common) / score(*common, '--no-feedback'):.2f}x")
+        gain = score(*common) / score(*common, "--no-feedback")
+        print(f"{host.name:8} feedback gives {gain:.2f}x")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ def main() -> None:
     for campaign in CAMPAIGNS:
         one, two = (measure.fuzz(args.quarrel, *campaign, "-j", workers, "--seed", args.seed,
                                  "--time", args.seconds) for workers in (1, 2))
-        print(f"{' '.join(campaign):32} two workers {two.stats['cases'] / one.stats['cases']:.2f}x; "
+        gain = two.stats["cases"] / one.stats["cases"]
+        print(f"{' '.join(campaign):32} two workers {gain:.2f}x; "
               f"own memory {max(one.cost.own_memory):.0f} MB with one")
 
 

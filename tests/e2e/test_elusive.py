@@ -11,7 +11,7 @@ ELUSIVE = {
     "arm": Fault("duk_bi_array_prototype_reverse", "planted_sink = 1;", "", ""),
     "fire": Fault("duk_bi_array_prototype_push", "assert(!planted_sink);", "", ""),
     "coin": Fault("duk_bi_array_prototype_push",
-                  "static unsigned side; if (!side) side = 1 + arc4random() % 2; assert(side == 1);",
+                  "static int side; if (!side) side = 1 + arc4random() % 2; assert(side == 1);",
                   "", ""),
 }
 
