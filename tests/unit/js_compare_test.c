@@ -87,6 +87,9 @@ TEST(one_cause_has_one_culprit_however_it_shows) {
     assert_culprit("Math.min(Object.create(null));", true, "objects that do not convert");
     assert_culprit("({ toString: 0 }) in [];", true, "objects that do not convert");
     assert_culprit("var mine = { tag: 1 }; print(mine.tag >>> 0);", true, ">>>");
+    assert_culprit("var a = 0; a *= '-0';", true, "strings as numbers");
+    assert_culprit("print([+'0e'][0]);", true, "strings as numbers");
+    assert_culprit("print(new Date('+010000').toJSON());", true, "date strings");
     assert_culprit("print(1 % -0);", true, "%");
     assert_culprit("print(", true, "plain code");
 }

@@ -161,20 +161,29 @@ static const char *excuse(const Panel *panel, const Hearing *hearing, const Disp
     return hearing->fresh ? js_audit(panel, hearing, dispute) : NULL;
 }
 
-static void append_kinds(const Panel *panel, const Hearing *hearing, const Dispute *dispute,
-                         GString *text) {
-    if (dispute->only_ends) {
-        g_string_append(text, threw(panel, hearing, dispute->odd) ? "throws" : "does not throw");
-        return;
-    }
+static bool stopped_short(const Hearing *hearing, const Dispute *dispute, int side) {
+    return !dispute->difference.lines[side].start &&
+           hearing->outcomes[side ? dispute->witness : dispute->odd].end != END_CLEAN;
+}
+
+/* Returns whether the values matter. Beside an error, whatever the other side prints will do. */
+static bool append_way(const Panel *panel, const Hearing *hearing, const Dispute *dispute,
+                       GString *text) {
     g_autofree char *actual = js_difference_kind(&dispute->difference, 0);
     g_autofree char *expected = js_difference_kind(&dispute->difference, 1);
-    if (js_difference_is_error(&dispute->difference, 0))
+    if (dispute->only_ends)
+        g_string_append(text, threw(panel, hearing, dispute->odd) ? "throws" : "does not throw");
+    else if (stopped_short(hearing, dispute, 0) || stopped_short(hearing, dispute, 1))
+        g_string_append(text, stopped_short(hearing, dispute, 0) ? "stops short" : "goes on");
+    else if (js_difference_is_error(&dispute->difference, 0))
         g_string_append_printf(text, "throws %s", actual);
     else if (js_difference_is_error(&dispute->difference, 1))
         g_string_append_printf(text, "does not throw %s", expected);
-    else
+    else {
         g_string_append_printf(text, "prints %s for %s", actual, expected);
+        return true;
+    }
+    return false;
 }
 
 /* Between engines much may differ, so the very values are held while text is cut. Within one
@@ -187,9 +196,7 @@ static void charge(const Panel *panel, const Hearing *hearing, const Dispute *di
     g_string_printf(verdict->key, "%s, against %s, ", hearing->implementations[dispute->odd]->name,
                     dispute->has_majority ? "the others"
                                           : hearing->implementations[dispute->witness]->name);
-    append_kinds(panel, hearing, dispute, verdict->key);
-    bool is_of_values = !js_difference_is_error(&dispute->difference, 0) &&
-                        !js_difference_is_error(&dispute->difference, 1);
+    bool is_of_values = append_way(panel, hearing, dispute, verdict->key);
     for (int side = 0; dispute->across_engines && is_of_values && side < 2; side++) {
         Printed token = dispute->difference.tokens[side];
         g_string_append_len(verdict->detail, token.start, (gssize)MIN(token.size, DETAIL_LONGEST));

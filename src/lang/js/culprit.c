@@ -57,6 +57,7 @@ static const Naming built_ins[] = {
     {"anchor|link|fontcolor|fontsize", {"HTML methods", BUILT_IN}},
     {"some|every", {"some and every", BUILT_IN}},
     {"Atomics\\.(?!isLockFree).*", {"Atomics", BUILT_IN}},
+    {"is", {"Object.is", BUILT_IN}},
     {"trim\\w*", {"trim", BUILT_IN}},
     {"reduce(Right)?", {"reduce", BUILT_IN}},
     {"min|max", {"min and max", BUILT_IN}},
@@ -77,6 +78,7 @@ static const Naming patterns[] = {{".*\\\\[1-9k].*", {"regexp back-references", 
 static const Naming literals[] = {
     {"[\\d.]+e[-+]?3\\d\\d", {"extreme numbers", COMMON}},
     {"[\\d.]+e-?\\d+|\\d{17,}|\\d*\\.\\d{14,}", {"long numbers", SCAFFOLD}},
+    {".([-+]\\d{6}|\\d{4}-\\d\\d).*", {"date strings", RARE}},
     {".*use asm.*", {"asm.js", RARE}},
     {".*use strict.*", {"strict mode", EVERYDAY}},
     {".*(\\\\u[dD][89a-fA-F]|\\\\u\\{|[\\x{10000}-\\x{10FFFF}]).*", {"surrogates", RARE}},
@@ -210,6 +212,13 @@ static bool lacks_conversion(const JsTree *tree, const JsNode *node) {
            (js_node_is(tree, key, "toString") || js_node_is(tree, key, "valueOf"));
 }
 
+static bool is_arithmetic(const JsTree *tree, const JsNode *node) {
+    if (node->kind == NODE_UNARY) return strchr("+-~", *js_source(tree, node));
+    if (node->kind != NODE_BINARY && node->kind != NODE_COMPOUND_ASSIGNMENT) return false;
+    Clue sign = operator_of(tree, node);
+    return sign.weight == OPERATOR && strchr("-*/%<>&|^", *sign.name);
+}
+
 static Clue clue_of(const Reading *reading, const JsNode *node) {
     const JsTree *tree = reading->tree;
     const char *text = js_source(tree, node);
@@ -219,7 +228,9 @@ static Clue clue_of(const Reading *reading, const JsNode *node) {
     case NODE_IDENTIFIER:
     case NODE_PROPERTY: return name_of(reading, node);
     case NODE_REGEXP_PATTERN: return look_up(patterns, text, js_length(node));
-    case NODE_STRING: return look_up(literals, text, js_length(node));
+    case NODE_STRING:
+        return is_arithmetic(tree, js_parent(node)) ? (Clue){"strings as numbers", EVERYDAY}
+                                                    : look_up(literals, text, js_length(node));
     case NODE_NUMBER:
         return is_huge_index(tree, node) ? (Clue){"huge arrays", pervasive}
                                          : look_up(literals, text, js_length(node));
@@ -284,13 +295,15 @@ static Candidate best_clue(const Reading *reading, const char *except) {
     return best;
 }
 
-/* An optimizer's bugs often lie between two common things, so there both are named. */
+/* An optimizer's bugs often lie between two common things, so there both are named. A proxy
+ * is the exception: it shows a stray access in whatever it is given to. */
 char *js_culprit(const GString *text, bool across_engines) {
     g_autoptr(JsTree) tree = js_tree_parse(text->str, text->len);
     g_autoptr(GHashTable) names = own_names(tree);
     Reading reading = {tree, names, across_engines};
     Clue first = best_clue(&reading, NULL).clue;
-    if (across_engines || first.weight > COMMON) return g_strdup(first.name);
+    if (across_engines || first.weight > COMMON || g_str_equal(first.name, "Proxy"))
+        return g_strdup(first.name);
     Clue second = best_clue(&reading, first.name).clue;
     return second.weight < EVERYDAY ? g_strdup(first.name)
                                     : g_strconcat(first.name, " with ", second.name, NULL);
