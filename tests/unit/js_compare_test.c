@@ -90,6 +90,8 @@ TEST(one_cause_has_one_culprit_however_it_shows) {
     assert_culprit("var a = 0; a *= '-0';", true, "strings as numbers");
     assert_culprit("print([+'0e'][0]);", true, "strings as numbers");
     assert_culprit("print(new Date('+010000').toJSON());", true, "date strings");
+    assert_culprit("print([2.81e+31][0] / 1);", true, "long numbers");
+    assert_culprit("print(5e-324 / 1);", false, "/");
     assert_culprit("print(1 % -0);", true, "%");
     assert_culprit("print(", true, "plain code");
 }

@@ -57,6 +57,7 @@ static const Naming built_ins[] = {
     {"anchor|link|fontcolor|fontsize", {"HTML methods", BUILT_IN}},
     {"some|every", {"some and every", BUILT_IN}},
     {"Atomics\\.(?!isLockFree).*", {"Atomics", BUILT_IN}},
+    {"M(IN|AX)_VALUE", {"long numbers", COMMON}},
     {"is", {"Object.is", BUILT_IN}},
     {"trim\\w*", {"trim", BUILT_IN}},
     {"reduce(Right)?", {"reduce", BUILT_IN}},
@@ -76,14 +77,17 @@ static const Naming patterns[] = {{".*\\\\[1-9k].*", {"regexp back-references", 
                                   {0}};
 
 static const Naming literals[] = {
-    {"[\\d.]+e[-+]?3\\d\\d", {"extreme numbers", COMMON}},
-    {"[\\d.]+e-?\\d+|\\d{17,}|\\d*\\.\\d{14,}", {"long numbers", SCAFFOLD}},
     {".([-+]\\d{6}|\\d{4}-\\d\\d).*", {"date strings", RARE}},
     {".*use asm.*", {"asm.js", RARE}},
     {".*use strict.*", {"strict mode", EVERYDAY}},
     {".*(\\\\u[dD][89a-fA-F]|\\\\u\\{|[\\x{10000}-\\x{10FFFF}]).*", {"surrogates", RARE}},
     {".*\\\\(0|x00|u0000).*", {"NUL in strings", COMMON}},
+    {".*", {NULL, NOTHING}},
+    {0}};
+
+static const Naming numbers[] = {
     {"\\w+n", {"BigInt", EVERYDAY}},
+    {"[\\d.]+e[-+]?\\d+|\\d{17,}|\\d*\\.\\d{12,}", {"long numbers", COMMON}},
     {".*", {NULL, NOTHING}},
     {0}};
 
@@ -204,6 +208,13 @@ static bool is_huge_index(const JsTree *tree, const JsNode *number) {
            g_ascii_strtod(js_source(tree, number), NULL) >= G_MAXINT32 - 1;
 }
 
+/* Engines read and write long numbers in their own ways, but the tiers of one do not. */
+static Clue number_of(const Reading *reading, const JsNode *number, Weight pervasive) {
+    if (is_huge_index(reading->tree, number)) return (Clue){"huge arrays", pervasive};
+    Clue clue = look_up(numbers, js_source(reading->tree, number), js_length(number));
+    return reading->across_engines || clue.weight < COMMON ? clue : (Clue){0};
+}
+
 /* Every built-in and operator converts its operands, so a fault there shows in all of them. */
 static bool lacks_conversion(const JsTree *tree, const JsNode *node) {
     if (node->kind == NODE_CALL) return js_node_is(tree, node, "Object.create(null)");
@@ -231,9 +242,7 @@ static Clue clue_of(const Reading *reading, const JsNode *node) {
     case NODE_STRING:
         return is_arithmetic(tree, js_parent(node)) ? (Clue){"strings as numbers", EVERYDAY}
                                                     : look_up(literals, text, js_length(node));
-    case NODE_NUMBER:
-        return is_huge_index(tree, node) ? (Clue){"huge arrays", pervasive}
-                                         : look_up(literals, text, js_length(node));
+    case NODE_NUMBER: return number_of(reading, node, pervasive);
     case NODE_CALL:
     case NODE_PAIR:
         return lacks_conversion(tree, node) ? (Clue){"objects that do not convert", pervasive}
