@@ -1,7 +1,7 @@
 // Prints what an engine has, as one line of words: the features whose code runs, every global, and
 // the members of the capitalised globals. Each function is marked with "()", once.
-/* exported reportDialect */
 /* global print, Symbol */
+// eslint-disable-next-line no-unused-vars
 function reportDialect(self, features, knownGlobals) {
   var global = Function("return this")() || self;
   var words = [], functions = [];

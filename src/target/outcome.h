@@ -21,10 +21,10 @@ typedef struct {
     int signal, exit_status;
     GString *output;     /* standard output, or the driver's reply */
     GString *log;        /* standard error; from a persistent process, only if it died */
-    bool truncated;      /* some output was dropped at the limit */
     GArray *edges;       /* uint32_t: the coverage that an instrumented build reported */
     gint64 microseconds; /* spent on the case */
     unsigned earlier;    /* cases that the same process had run before */
+    bool truncated;      /* some output was dropped at the limit */
 } Outcome;
 
 void outcome_init(Outcome *outcome);

@@ -92,7 +92,7 @@ static bool repeat(Trial *trial, const Case *test, const Verdict *expected, Verd
 
 bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
                      Reproduction *reproduction, GError **error) {
-    Record record;
+    Record record = {0};
     for (size_t side = 0; side < trial->sides; side++) outcome_init(&record.outcomes[side]);
     bool patient = expected->kind == VERDICT_HANG && !test->foreign;
     trial_set_timeout(trial, patient ? HANG_PATIENCE * trial->panel->limits.timeout : 0);
