@@ -21,7 +21,7 @@ set(SANITIZERS "$<$<BOOL:${QUARREL_SANITIZE}>:-fsanitize=address,undefined;-fno-
 
 include(cmake/Assets.cmake)
 include(cmake/JavaScriptGrammar.cmake)
-include(cmake/PythonModule.cmake OPTIONAL)
+include(cmake/PythonModule.cmake)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/src/cli/[^/]*$")
@@ -38,7 +38,7 @@ file(GLOB COMMANDS CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(quarrel ${COMMANDS})
 target_link_libraries(quarrel PRIVATE core)
 
-include(cmake/Package.cmake OPTIONAL)
+include(cmake/Package.cmake)
 if(QUARREL_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,5 +1,8 @@
 /* Starts the workers, and on its own thread does all the storing and reporting for them. */
+#include <unistd.h>
+
 #include "base/stop.h"
+#include "campaign/core.h"
 #include "campaign/resume.h"
 #include "campaign/seeds.h"
 
@@ -65,7 +68,9 @@ static void *run_worker(void *data) {
     Campaign *campaign = data;
     Shared *shared = &campaign->shared;
     GError *error = NULL;
+    int core = core_claim();
     if (!worker_run(shared, campaign->numbered++, &error)) fail(shared, error);
+    if (core >= 0) close(core);
     g_mutex_lock(&shared->mutex);
     shared->running--;
     g_cond_signal(&shared->worker_done);

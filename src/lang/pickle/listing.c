@@ -1,5 +1,6 @@
 #include "lang/pickle/listing.h"
 
+#include "base/text.h"
 #include "base/words.h"
 
 enum { ROWS_BEFORE = 24, ROWS_MAX = 32, ARGUMENT_SHOWN = 16, OPCODE_COLUMN = 44 };
@@ -125,14 +126,14 @@ const char *listing_source_line(const Reading *reading) {
     Slice line = reading->fields[FIELD_LINE], site = reading->fields[FIELD_SITE];
     Slice binary = reading->fields[FIELD_BINARY];
     g_autofree char *text = g_strdup_printf("%.*s", SLICE_FORMAT(line));
-    if (line.size || !site.size || !binary.size) return g_intern_string(text);
+    if (line.size || !site.size || !binary.size) return text_intern(text);
     g_autofree char *question =
         g_strdup_printf("%.*s %.*s", SLICE_FORMAT(binary), SLICE_FORMAT(site));
-    void *key = (void *)g_intern_string(question);
+    void *key = (void *)text_intern(question);
     G_LOCK(known);
     if (!known) known = g_hash_table_new(NULL, NULL);
     g_autofree char *found = g_hash_table_contains(known, key) ? NULL : look_up_line(binary, site);
-    if (found) g_hash_table_insert(known, key, (void *)g_intern_string(found));
+    if (found) g_hash_table_insert(known, key, (void *)text_intern(found));
     const char *answer = g_hash_table_lookup(known, key);
     G_UNLOCK(known);
     return answer;
