@@ -41,6 +41,14 @@ char *text_shell_line(char *const *words) {
     return g_string_free(line, FALSE);
 }
 
+GString *text_recycle(GString *buffer) {
+    enum { KEPT_MAX = 8192 };
+    if (buffer->allocated_len > KEPT_MAX)
+        buffer->str = g_realloc(buffer->str, buffer->allocated_len = KEPT_MAX);
+    buffer->str[buffer->len = 0] = '\0';
+    return buffer;
+}
+
 char *text_hex(const void *bytes, size_t size) {
     char *hex = g_malloc0(2 * size + 1);
     for (size_t i = 0; i < size; i++) {

@@ -1,5 +1,7 @@
 #include "lang/case.h"
 
+#include "base/text.h"
+
 static void copy_string(GString *to, const GString *from) {
     g_string_append_len(g_string_truncate(to, 0), from->str, (gssize)from->len);
 }
@@ -9,7 +11,7 @@ void case_init(Case *test) {
 }
 
 void case_reset(Case *test) {
-    *test = (Case){.text = g_string_truncate(test->text, 0),
+    *test = (Case){.text = text_recycle(test->text),
                    .settings = g_string_truncate(test->settings, 0),
                    .comparable = true};
 }

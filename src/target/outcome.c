@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 void outcome_init(Outcome *outcome) {
     *outcome = (Outcome){.output = g_string_new(""),
                          .log = g_string_new(""),
@@ -9,10 +11,9 @@ void outcome_init(Outcome *outcome) {
 }
 
 void outcome_reset(Outcome *outcome) {
-    if (outcome->log->len) g_string_truncate(outcome->log, 0);
     if (outcome->edges->len) g_array_set_size(outcome->edges, 0);
-    *outcome = (Outcome){.output = g_string_truncate(outcome->output, 0),
-                         .log = outcome->log,
+    *outcome = (Outcome){.output = text_recycle(outcome->output),
+                         .log = text_recycle(outcome->log),
                          .edges = outcome->edges};
 }
 

@@ -1,6 +1,8 @@
 /* Gets each implementation's outcome for each case. */
 #include "trial/court.h"
 
+#include "base/text.h"
+
 Trial *trial_new(const Panel *panel, GPtrArray *implementations) {
     Trial *trial = g_new(Trial, 1);
     *trial = (Trial){panel, g_ptr_array_ref(implementations), implementations->len};
@@ -86,7 +88,7 @@ static GString *request_for(Trial *trial, const Docket *docket, size_t side, siz
     const Implementation *implementation = trial_side(trial, side);
     const Case *test = &docket->cases[index];
     if (implementation->channel != CHANNEL_PIPE) return test->text;
-    GString *request = g_string_truncate(trial->encoded[index], 0);
+    GString *request = text_recycle(trial->encoded[index]);
     trial->panel->language->encode(trial->panel, implementation, test, docket->kind, request);
     return request->len ? request : NULL;
 }

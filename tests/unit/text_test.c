@@ -34,11 +34,18 @@ TEST(durations_and_sizes_take_units) {
         assert_false(text_parse_duration(wrong[i], &time, NULL));
 }
 
+TEST(a_recycled_buffer_gives_back_its_memory) {
+    g_autoptr(GString) buffer = g_string_set_size(g_string_new(""), 1 << 20);
+    assert_string_equal(g_string_append(text_recycle(buffer), "new")->str, "new");
+    assert_in_range(buffer->allocated_len, 4, 1 << 14);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_printable_steers_a_terminal),
         cmocka_unit_test(a_shell_line_reads_back_as_its_words),
         cmocka_unit_test(durations_and_sizes_take_units),
+        cmocka_unit_test(a_recycled_buffer_gives_back_its_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
