@@ -28,7 +28,21 @@ void findings_trim(Store *store, const char *cause) {
            DB_WITH(DB_TEXT(cause), DB_INTEGER(SAMPLES_KEPT)));
 }
 
+static bool has_finished_case(Store *store, const char *cause) {
+    return db_integer(store, "SELECT 1 FROM samples WHERE cause = ? AND NOT unfinished",
+                      DB_WITH(DB_TEXT(cause)));
+}
+
+/* A half-reduced case can take the id of another cause, which must get it back when it comes. */
+static void reclaim_id(Store *store, const char *cause) {
+    g_autofree char *holder = resolve(store, cause);
+    if (g_str_equal(holder, cause) || !has_finished_case(store, cause)) return;
+    db_run(store, "DELETE FROM aliases WHERE old = ?", DB_WITH(DB_TEXT(cause)));
+    findings_settle(store, holder);
+}
+
 void findings_settle(Store *store, const char *cause) {
+    reclaim_id(store, cause);
     g_autofree char *id = resolve(store, cause);
     db_run(store, "DELETE FROM findings WHERE id IN " SQL_NAMES, DB_WITH(DB_TEXT(id)));
     db_run(store,
@@ -46,6 +60,7 @@ void findings_settle(Store *store, const char *cause) {
 
 /* Shards may disagree on where an id leads, or lead two ids to each other. The lower id wins. */
 void findings_alias(Store *store, const char *old, const char *id) {
+    if (has_finished_case(store, old)) return;
     g_autofree char *target = resolve(store, id);
     if (g_str_equal(target, old)) {
         if (strcmp(id, old) >= 0) return;
@@ -107,9 +122,9 @@ void findings_add(Store *store, const Finding *finding) {
 
 bool store_add_finding(Store *store, const Finding *finding, bool *is_new, GError **error) {
     db_begin(store);
-    g_autofree char *id = resolve(store, finding->id);
-    if (is_new) *is_new = !is_listed(store, id);
+    bool was_listed = is_listed(store, finding->id);
     findings_add(store, finding);
+    if (is_new) *is_new = !was_listed && is_listed(store, finding->id);
     return store_commit(store, error);
 }
 

@@ -20,7 +20,7 @@ static const char schema[] =
     "CREATE TABLE counts (cause TEXT, run TEXT, count INTEGER, first_seen INTEGER,"
     "  PRIMARY KEY (cause, run)) WITHOUT ROWID;"
 
-    /* `id` is never itself an alias. */
+    /* `id` is never itself an alias. A row goes once `old` has a finished sample. */
     "CREATE TABLE aliases (old TEXT PRIMARY KEY, id TEXT NOT NULL) WITHOUT ROWID;"
     "CREATE INDEX aliases_by_id ON aliases (id);"
 

@@ -31,7 +31,8 @@ bool store_add_finding(Store *store, const Finding *finding, bool *is_new, GErro
 /* The cause was met `count` more times. */
 bool store_count_finding(Store *store, const char *id, gint64 count, GError **error);
 
-/* Two findings proved to be one: `old_id` becomes an alias of `id`, which takes its count. */
+/* An unfinished finding proved to be another: `old_id` becomes an alias of `id`, which takes its
+ * count. The alias holds for as long as `old_id` has no finished case of its own. */
 bool store_alias_finding(Store *store, const char *old_id, const char *id, GError **error);
 
 /* All Findings, by rank and then by age. */

@@ -34,7 +34,7 @@ void findings_trim(Store *store, const char *cause);
 /* Derives the row in `findings` that `cause` belongs to. */
 void findings_settle(Store *store, const char *cause);
 
-/* Makes `old` an alias of `id`, without settling. */
+/* Makes `old` an alias of `id`, unless it has a finished case. Does not settle. */
 void findings_alias(Store *store, const char *old, const char *id);
 
 /* The finding with exactly this id, or NULL. */

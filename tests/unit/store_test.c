@@ -43,12 +43,21 @@ static Finding *mismatch(const char *id, const char *text) {
     return finding;
 }
 
-static bool add(Store *store, const char *id, const char *text) {
+static bool add_case(Store *store, const char *id, const char *text, bool unfinished) {
     g_autoptr(Finding) finding = mismatch(id, text);
+    finding->unfinished = unfinished;
     g_autoptr(GError) error = NULL;
     bool is_new;
     if (!store_add_finding(store, finding, &is_new, &error)) fail_msg("%s", error->message);
     return is_new;
+}
+
+static bool add(Store *store, const char *id, const char *text) {
+    return add_case(store, id, text, false);
+}
+
+static bool add_unfinished(Store *store, const char *id, const char *text) {
+    return add_case(store, id, text, true);
 }
 
 static void assert_file(const char *path, const char *part) {
@@ -95,7 +104,7 @@ TEST(keeps_the_best_case_and_a_few_samples) {
 
 TEST(an_alias_hands_over_its_count_and_marks) {
     g_autoptr(Store) store = own("out");
-    add(store, "aa", "x");
+    add_unfinished(store, "aa", "x");
     add(store, "ab", "longer");
     g_autoptr(json_t) mark = json_pack("{ss sb}", "revision", "r1", "exact", true);
     assert_true(store_mark(store, "aa", "introduced", mark, NULL));
@@ -103,7 +112,7 @@ TEST(an_alias_hands_over_its_count_and_marks) {
 
     assert_true(store_alias_finding(store, "aa", "ab", NULL));
     assert_true(store_count_finding(store, "aa", 5, NULL));
-    assert_false(add(store, "aa", "y"));
+    assert_false(add_unfinished(store, "aa", "y"));
     assert_int_equal(count_of(store, "a"), 8);
     assert_false(g_file_test("out/findings/aa", G_FILE_TEST_EXISTS));
     assert_file("out/findings/ab/case.js", "longer");
@@ -112,6 +121,24 @@ TEST(an_alias_hands_over_its_count_and_marks) {
     assert_true(store_mark(store, "ab", "introduced", NULL, NULL));
     g_autoptr(Finding) finding = store_finding(store, "ab", NULL);
     assert_int_equal(json_object_size(finding->marks), 0);
+}
+
+TEST(an_alias_never_hides_a_finished_finding) {
+    g_autoptr(Store) store = own("out");
+    g_autoptr(Store) shard = own("shard");
+    add_unfinished(store, "aa", "half");
+    add_unfinished(store, "bb", "half");
+    add(store, "cc", "whole");
+    assert_true(store_alias_finding(store, "aa", "cc", NULL));
+    assert_true(store_alias_finding(store, "bb", "cc", NULL));
+
+    assert_true(add(store, "aa", "another cause"));
+    assert_true(store_alias_finding(store, "aa", "cc", NULL));
+    add(shard, "bb", "a third cause");
+    assert_true(store_merge(store, (char *[]){"shard", NULL}, NULL));
+    assert_file("out/findings/aa/case.js", "another cause");
+    assert_file("out/findings/bb/case.js", "a third cause");
+    assert_int_equal(count_of(store, "cc"), 1);
 }
 
 TEST(spliced_json_is_the_findings_own) {
@@ -139,14 +166,14 @@ TEST(merging_ignores_order_and_repetition) {
     g_autoptr(Store) one = own("one");
     g_autoptr(Store) two = own("two");
     add(one, "aa", "long one");
-    add(one, "bb", "b");
+    add_unfinished(one, "bb", "b");
     save_cases(one, 100, 9);
     g_free(merged("early", (char *[]){"one", NULL}, 100));
     add(one, "aa", "long two");
     save_cases(one, 150, 9);
     add(two, "aa", "short");
     add(two, "cc", "c");
-    add(two, "bb", "b2");
+    add_unfinished(two, "bb", "b2");
     assert_true(store_alias_finding(two, "bb", "cc", NULL));
     save_cases(two, 7, 4);
 
@@ -219,6 +246,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(keeps_the_best_case_and_a_few_samples),
         IN_FOLDER(an_alias_hands_over_its_count_and_marks),
+        IN_FOLDER(an_alias_never_hides_a_finished_finding),
         IN_FOLDER(spliced_json_is_the_findings_own),
         IN_FOLDER(merging_ignores_order_and_repetition),
         IN_FOLDER(a_failed_merge_changes_nothing),
