@@ -142,7 +142,7 @@ static Cause *learn_cause(Ledger *ledger, Symptom *symptom, const Finding *findi
     }
     if (!g_ptr_array_find(symptom->causes, cause, NULL)) g_ptr_array_add(symptom->causes, cause);
     symptom->exact |=
-        cause->settled && g_str_equal(finding->key, json_text_at(finding->details, "coarse_key"));
+        cause->settled && symptom == g_hash_table_lookup(ledger->symptom_by_key, finding->key);
     return cause;
 }
 
@@ -220,7 +220,7 @@ Suspect *ledger_take(Ledger *ledger, Urgency least) {
     }
     if (!best) return NULL;
     best->examined++;
-    best->waiting->is_sample = best->exact;
+    best->waiting->is_sample = best->exact && !best->waiting->unfinished;
     return g_steal_pointer(&best->waiting);
 }
 
@@ -258,7 +258,7 @@ bool ledger_dismiss(Ledger *ledger, const Suspect *suspect, const Tree *shrunk) 
 static char *retire(Ledger *ledger, Symptom *symptom, const Finding *unfinished,
                     const Cause *heir) {
     Cause *cause = g_hash_table_lookup(ledger->cause_by_id, unfinished->id);
-    if (cause == heir) return NULL;
+    if (cause == heir || cause->settled) return NULL;
     cause->met = false;
     g_ptr_array_remove(symptom->causes, cause);
     return g_strdup(cause->id);
@@ -288,7 +288,8 @@ bool ledger_close(Ledger *ledger, const Suspect *suspect, Finding *finding,
     finding->count = MAX(symptom->unassigned, is_new && !suspect->unfinished);
     symptom->unassigned = 0;
     add_trace(ledger, symptom, (Trace){fingerprint, cause});
-    if (symptom->exact) g_clear_pointer(&symptom->waiting, suspect_free);
+    if (symptom->exact && symptom->waiting && !symptom->waiting->unfinished)
+        g_clear_pointer(&symptom->waiting, suspect_free);
     LedgerEntry entry = {finding};
     if (suspect->unfinished) entry.id = retire(ledger, symptom, suspect->unfinished, cause);
     g_array_append_val(ledger->entries, entry);

@@ -1,0 +1,61 @@
+/* The ledger: which suspects are examined, and how. */
+#include "unit.h"
+
+#include "campaign/ledger.h"
+
+static Finding *finding_of(const char *symptom, const char *key) {
+    Finding *finding = finding_new();
+    finding->id = finding_id(key);
+    finding->key = g_strdup(key);
+    finding->kind = g_strdup("mismatch");
+    finding->reduced = g_bytes_new_static("case", 4);
+    json_object_set_new(finding->details, "coarse_key", json_string(symptom));
+    return finding;
+}
+
+static void recall(Ledger *ledger, const char *symptom, const char *key) {
+    g_autoptr(Finding) finding = finding_of(symptom, key);
+    ledger_recall(ledger, finding);
+}
+
+static bool wants_crash(Ledger *ledger, const char *symptom) {
+    g_auto(Case) test;
+    case_init(&test);
+    g_auto(Verdict) verdict;
+    verdict_init(&verdict);
+    verdict.kind = VERDICT_CRASH;
+    g_string_assign(verdict.key, symptom);
+    return ledger_note(ledger, &test, &(Tree){0}, &verdict).wanted;
+}
+
+TEST(new_symptoms_are_wanted_however_many_are_known) {
+    g_autoptr(Ledger) ledger = ledger_new(NULL);
+    for (int i = 0; i < 20000; i++) {
+        g_autofree char *key = g_strdup_printf("crash %d", i);
+        recall(ledger, key, key);
+    }
+    assert_false(wants_crash(ledger, "crash 1"));
+    assert_true(wants_crash(ledger, "a new crash"));
+}
+
+TEST(an_unfinished_reduction_is_taken_up_though_its_symptom_has_a_cause) {
+    g_autoptr(Ledger) ledger = ledger_new(NULL);
+    g_autoptr(GPtrArray) implementations = g_ptr_array_new();
+    recall(ledger, "symptom", "symptom");
+    Finding *unfinished = finding_of("symptom", "half reduced");
+    unfinished->unfinished = true;
+    ledger_recall(ledger, unfinished);
+    ledger_offer(ledger, suspect_of_unfinished(unfinished, implementations));
+
+    g_autoptr(Suspect) suspect = ledger_take(ledger, URGENCY_NEW);
+    assert_non_null(suspect);
+    assert_false(suspect->is_sample);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(new_symptoms_are_wanted_however_many_are_known),
+        cmocka_unit_test(an_unfinished_reduction_is_taken_up_though_its_symptom_has_a_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
