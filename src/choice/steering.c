@@ -163,22 +163,6 @@ static inline Row *next_row(RowWalk *walk) {
     return NULL;
 }
 
-void steering_count(Steering *steering, const Tree *tree, bool failed) {
-    RowWalk walk = walk_rows(steering, tree);
-    for (Row *row; (row = next_row(&walk));) {
-        row->chosen++;
-        row->failed += failed;
-        row->spent++;
-    }
-    steering->spent++;
-}
-
-void steering_charge(Steering *steering, const Tree *tree, float cases) {
-    RowWalk walk = walk_rows(steering, tree);
-    for (Row *row; (row = next_row(&walk));) row->spent += cases;
-    steering->spent += cases;
-}
-
 static void forget_half(Steering *steering) {
     for (uint32_t slot = 0; slot < steering->slots; slot++) {
         steering->rows[slot].spent /= 2;
@@ -188,11 +172,27 @@ static void forget_half(Steering *steering) {
     steering->rewards /= 2;
 }
 
+void steering_count(Steering *steering, const Tree *tree, bool failed) {
+    RowWalk walk = walk_rows(steering, tree);
+    for (Row *row; (row = next_row(&walk));) {
+        row->chosen++;
+        row->failed += failed;
+        row->spent++;
+    }
+    /* Also when nothing is new any more: a float stops counting at 2^24. */
+    if (++steering->spent > 0x1p22F) forget_half(steering);
+}
+
+void steering_charge(Steering *steering, const Tree *tree, float cases) {
+    RowWalk walk = walk_rows(steering, tree);
+    for (Row *row; (row = next_row(&walk));) row->spent += cases;
+    steering->spent += cases;
+}
+
 void steering_reward(Steering *steering, const Tree *tree) {
     RowWalk walk = walk_rows(steering, tree);
     for (Row *row; (row = next_row(&walk));) row->rewards++;
-    if (++steering->rewards > 2 * MEMORY_REWARDS || steering->spent > 0x1p22F)
-        forget_half(steering);
+    if (++steering->rewards > 2 * MEMORY_REWARDS) forget_half(steering);
 }
 
 Fingerprint steering_fingerprint(Steering *steering, const Tree *reduced) {

@@ -161,6 +161,17 @@ TEST(a_known_cause_is_shunned_for_a_while) {
     assert_true(4 * early < late);
 }
 
+TEST(rare_rows_stay_rare_in_a_long_run_without_rewards) {
+    g_autoptr(Choices) choices = choices_new(rng_new(5, 0));
+    Steering *steering = choices_steering(choices);
+    uint32_t common = steering_slot(&term_menu, 1), rare = steering_slot(&term_menu, 2);
+    Item picks[] = {{1, common, ITEM_PICK}, {2, rare, ITEM_PICK}};
+    Tree both = {picks, 2}, only_common = {picks, 1};
+    steering_charge(steering, &both, 0x1p24F);
+    for (int i = 0; i < 1000; i++) steering_count(steering, &only_common, false);
+    assert_int_equal(steering_fingerprint(steering, &both).slots[0], rare);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mutants_replay_exactly_even_after_packing),
@@ -168,6 +179,7 @@ int main(void) {
         cmocka_unit_test(damaged_trees_are_refused),
         cmocka_unit_test(shrinking_ends_in_the_smallest_case),
         cmocka_unit_test(a_known_cause_is_shunned_for_a_while),
+        cmocka_unit_test(rare_rows_stay_rare_in_a_long_run_without_rewards),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
