@@ -2,6 +2,7 @@
  * before a mismatch is believed, both sides run it once more behind drivers/js/audit.js. If that
  * met the end of the stack, or if the sides then agree, the mismatch is excused. */
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/asset.h"
 #include "base/text.h"
@@ -105,18 +106,29 @@ static const char *run_audit(const Panel *panel, const Hearing *hearing, const D
     return reason;
 }
 
+static XXH64_hash_t hash_words(char *const *words, XXH64_hash_t hash) {
+    for (; words && *words; words++) hash = XXH3_64bits_withSeed(*words, strlen(*words), hash);
+    return hash;
+}
+
+/* An audit holds for one text on two programs with their flags; a bisection meets many. */
+static XXH64_hash_t audit_key(const Hearing *hearing, const Dispute *dispute) {
+    XXH64_hash_t hash = XXH3_64bits(hearing->test->text->str, hearing->test->text->len);
+    for (int i = 0; i < 2; i++) {
+        const Implementation *side = hearing->implementations[i ? dispute->witness : dispute->odd];
+        hash = hash_words(side->command, hash_words(side->flags, hash_words(side->launcher, hash)));
+    }
+    return hash;
+}
+
 const char *js_audit(const Panel *panel, const Hearing *hearing, const Dispute *dispute) {
     /* A case is confirmed several times running. */
     static _Thread_local struct {
-        guint hash;
-        size_t size, odd;
+        XXH64_hash_t key;
         const char *reason;
     } last;
-    const GString *text = hearing->test->text;
-    guint hash = g_string_hash(text);
-    if (last.hash != hash || last.size != text->len || last.odd != dispute->odd) {
-        last.hash = hash, last.size = text->len, last.odd = dispute->odd;
-        last.reason = run_audit(panel, hearing, dispute);
-    }
+    XXH64_hash_t key = audit_key(hearing, dispute);
+    if (last.key != key) last.reason = run_audit(panel, hearing, dispute);
+    last.key = key;
     return last.reason;
 }
