@@ -113,6 +113,6 @@ void allocator_begin(size_t cap, bool tracing);
 /* The size of the allocation that was refused, or 0. */
 size_t allocator_end(void);
 
-/* After a traced load, writes "site FILE ADDRESS...": the calls that made the error, as far as
- * they are in the file that holds `code`. */
+/* After a traced load, writes the lines "site ADDRESS..." and "binary FILE": the calls that made
+ * the error, as far as they are in the file that holds `code`. */
 void allocator_report_site(PyObject *error, void *code);

@@ -19,7 +19,6 @@ void notation_start(void) {
     contents = readers_get("contents");
     new_digest = readers_get("new_digest");
     plain = readers_get("PLAIN");
-
     kept = must(PyList_New(0));
     deferred = must(PyList_New(0));
 }

@@ -14,7 +14,6 @@ static PyObject *kinds;
 static struct {
     PyObject *loader;
     Py_ssize_t started;
-
     uint32_t reached[REACHED_MAX];
     size_t reached_count;
 } walk;

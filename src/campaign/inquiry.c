@@ -96,8 +96,7 @@ static void start_over(Inquiry *inquiry) {
     tree_copy(&inquiry->tree, &inquiry->suspect->tree);
 }
 
-/* Looks for a stretch of what ran before the case that makes it fail, and takes that as the case.
- */
+/* If the case fails after a stretch of what ran before it, the two together become the case. */
 static bool shows_after_history(Inquiry *inquiry) {
     const GPtrArray *history = inquiry->suspect->history;
     const Panel *panel = trial_panel(inquiry->hold.trial);

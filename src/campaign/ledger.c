@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SAMPLES_WANTED = 3, TRACES_MAX = 512, SYMPTOMS_MAX = 1 << 14 };
+enum { SAMPLES_WANTED = 3, MARKERS_MAX = 512, SYMPTOMS_MAX = 1 << 14 };
 
 typedef struct {
     char *id;
@@ -12,14 +12,15 @@ typedef struct {
     gint64 unsaved; /* times met and not yet stored */
 } Cause;
 
+/* What the cases of a cause look like. */
 typedef struct {
     Fingerprint fingerprint;
     Cause *cause;
-} Trace;
+} Marker;
 
 typedef struct {
     GPtrArray *causes;
-    GArray *traces; /* shared with the rest of its family */
+    GArray *markers; /* shared with the rest of its family */
     Suspect *waiting;
     gint64 unassigned;  /* cases met before it had a cause */
     unsigned examined;  /* times that a suspect was taken */
@@ -31,7 +32,7 @@ struct Ledger {
     GMutex mutex;
     const IgnoreList *ignored;
     GPtrArray *symptoms, *causes; /* in the order met */
-    GHashTable *symptom_by_key, *cause_by_id, *traces_by_family;
+    GHashTable *symptom_by_key, *cause_by_id, *markers_by_family;
     GArray *entries;
 };
 
@@ -41,7 +42,7 @@ struct Ledger {
 static void free_symptom(void *data) {
     Symptom *symptom = data;
     g_ptr_array_unref(symptom->causes);
-    g_array_unref(symptom->traces);
+    g_array_unref(symptom->markers);
     g_clear_pointer(&symptom->waiting, suspect_free);
     g_free(symptom);
 }
@@ -72,7 +73,7 @@ Ledger *ledger_new(const IgnoreList *ignored) {
         .causes = g_ptr_array_new_with_free_func(free_cause),
         .symptom_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .cause_by_id = g_hash_table_new(g_str_hash, g_str_equal),
-        .traces_by_family = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .markers_by_family = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .entries = new_entries()};
     return ledger;
 }
@@ -80,7 +81,7 @@ Ledger *ledger_new(const IgnoreList *ignored) {
 void ledger_free(Ledger *ledger) {
     g_hash_table_unref(ledger->symptom_by_key);
     g_hash_table_unref(ledger->cause_by_id);
-    g_hash_table_unref(ledger->traces_by_family);
+    g_hash_table_unref(ledger->markers_by_family);
     g_ptr_array_unref(ledger->symptoms);
     g_ptr_array_unref(ledger->causes);
     g_array_unref(ledger->entries);
@@ -94,7 +95,7 @@ static Symptom *symptom_of(Ledger *ledger, const char *key) {
     if (symptom) return symptom;
     if (*key && ledger->symptoms->len >= SYMPTOMS_MAX) return symptom_of(ledger, "");
     symptom = g_new(Symptom, 1);
-    *symptom = (Symptom){g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Trace))};
+    *symptom = (Symptom){g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Marker))};
     g_ptr_array_add(ledger->symptoms, symptom);
     g_hash_table_insert(ledger->symptom_by_key, g_strdup(key), symptom);
     return symptom;
@@ -104,12 +105,12 @@ static Symptom *symptom_in_family(Ledger *ledger, const Verdict *verdict) {
     Symptom *symptom = symptom_of(ledger, verdict->key->str);
     if (!verdict->family) return symptom;
     void *family = GUINT_TO_POINTER(verdict->family);
-    GArray *shared = g_hash_table_lookup(ledger->traces_by_family, family);
+    GArray *shared = g_hash_table_lookup(ledger->markers_by_family, family);
     if (!shared) {
-        g_hash_table_insert(ledger->traces_by_family, family, g_array_ref(symptom->traces));
-    } else if (shared != symptom->traces) {
-        g_array_unref(symptom->traces);
-        symptom->traces = g_array_ref(shared);
+        g_hash_table_insert(ledger->markers_by_family, family, g_array_ref(symptom->markers));
+    } else if (shared != symptom->markers) {
+        g_array_unref(symptom->markers);
+        symptom->markers = g_array_ref(shared);
     }
     return symptom;
 }
@@ -153,10 +154,10 @@ void ledger_recall(Ledger *ledger, const Finding *finding) {
     symptom->examined += !finding->unfinished;
 }
 
-static const Trace *matching_trace(const Symptom *symptom, const Tree *tree) {
-    for (guint i = 0; i < symptom->traces->len; i++) {
-        const Trace *trace = &g_array_index(symptom->traces, Trace, i);
-        if (fingerprint_matches(trace->fingerprint, tree)) return trace;
+static const Marker *matching_marker(const Symptom *symptom, const Tree *tree) {
+    for (guint i = 0; i < symptom->markers->len; i++) {
+        const Marker *marker = &g_array_index(symptom->markers, Marker, i);
+        if (fingerprint_matches(marker->fingerprint, tree)) return marker;
     }
     return NULL;
 }
@@ -176,17 +177,17 @@ static bool outranks(const Case *test, bool familiar, const Suspect *waiting) {
 Notice ledger_note(Ledger *ledger, const Case *test, const Tree *tree, const Verdict *verdict) {
     LOCKED(ledger);
     Symptom *symptom = symptom_in_family(ledger, verdict);
-    const Trace *trace = matching_trace(symptom, tree);
-    if (trace)
-        meet(trace->cause, 1);
+    const Marker *marker = matching_marker(symptom, tree);
+    if (marker)
+        meet(marker->cause, 1);
     else if (symptom->causes->len == 1)
         meet(symptom->causes->pdata[0], 1);
     else if (!symptom->causes->len)
         symptom->unassigned++;
     bool lacks_samples = verdict->kind == VERDICT_MISMATCH && symptom->examined < SAMPLES_WANTED;
     Notice notice = {.wanted = (!symptom->exact || lacks_samples) &&
-                               outranks(test, trace, symptom->waiting)};
-    if (trace) notice.resembles = trace->fingerprint;
+                               outranks(test, marker, symptom->waiting)};
+    if (marker) notice.resembles = marker->fingerprint;
     return notice;
 }
 
@@ -229,27 +230,28 @@ bool ledger_lacks(Ledger *ledger, const Finding *finding) {
     return improves(finding, g_hash_table_lookup(ledger->cause_by_id, finding->id));
 }
 
-static void add_trace(Ledger *ledger, Symptom *symptom, Trace trace) {
-    if (!trace.fingerprint.slots[0]) return;
-    for (guint i = 0; i < symptom->traces->len; i++) {
-        const Trace *known = &g_array_index(symptom->traces, Trace, i);
-        if (memcmp(&known->fingerprint, &trace.fingerprint, sizeof trace.fingerprint) == 0) return;
+static void add_marker(Ledger *ledger, Symptom *symptom, Marker marker) {
+    if (!marker.fingerprint.slots[0]) return;
+    for (guint i = 0; i < symptom->markers->len; i++) {
+        const Marker *known = &g_array_index(symptom->markers, Marker, i);
+        if (memcmp(&known->fingerprint, &marker.fingerprint, sizeof marker.fingerprint) == 0)
+            return;
     }
-    if (symptom->traces->len == TRACES_MAX) g_array_remove_index(symptom->traces, 0);
-    g_array_append_val(symptom->traces, trace);
+    if (symptom->markers->len == MARKERS_MAX) g_array_remove_index(symptom->markers, 0);
+    g_array_append_val(symptom->markers, marker);
     for (guint i = 0; i < ledger->symptoms->len; i++) {
         const Symptom *kin = ledger->symptoms->pdata[i];
-        if (kin->traces == symptom->traces && kin->waiting)
-            kin->waiting->familiar |= fingerprint_matches(trace.fingerprint, &kin->waiting->tree);
+        if (kin->markers == symptom->markers && kin->waiting)
+            kin->waiting->familiar |= fingerprint_matches(marker.fingerprint, &kin->waiting->tree);
     }
 }
 
 bool ledger_dismiss(Ledger *ledger, const Suspect *suspect, const Tree *shrunk) {
     LOCKED(ledger);
     Symptom *symptom = symptom_of(ledger, suspect->verdict.key->str);
-    const Trace *trace = suspect->verdict.family ? matching_trace(symptom, shrunk) : NULL;
-    if (!trace || !trace->cause->settled) return false;
-    meet(trace->cause, symptom->unassigned);
+    const Marker *marker = suspect->verdict.family ? matching_marker(symptom, shrunk) : NULL;
+    if (!marker || !marker->cause->settled) return false;
+    meet(marker->cause, symptom->unassigned);
     symptom->unassigned = 0;
     return true;
 }
@@ -287,7 +289,7 @@ bool ledger_close(Ledger *ledger, const Suspect *suspect, Finding *finding,
     cause->met = true;
     finding->count = MAX(symptom->unassigned, is_new && !suspect->unfinished);
     symptom->unassigned = 0;
-    add_trace(ledger, symptom, (Trace){fingerprint, cause});
+    add_marker(ledger, symptom, (Marker){fingerprint, cause});
     if (symptom->exact && symptom->waiting && !symptom->waiting->unfinished)
         g_clear_pointer(&symptom->waiting, suspect_free);
     LedgerEntry entry = {finding};

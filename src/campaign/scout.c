@@ -88,7 +88,8 @@ static void keep(Scout *scout, const Case *test, const Tree *tree, float cost) {
 
 void scout_review(Scout *scout, Trial *trial, const Case *test, Specimen *specimen,
                   const Verdict *verdict) {
-    bool has_edges = trial_edge_count(scout->trial = trial) > 0;
+    bool has_edges = trial_edge_count(trial) > 0;
+    scout->trial = trial;
     scout->cases++;
     if (has_edges && !scout->shared->options->cases && verdict->kind == VERDICT_OK)
         scout->mean_time += (verdict->microseconds - scout->mean_time) / MIN(scout->cases, 1000);

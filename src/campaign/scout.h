@@ -13,7 +13,7 @@ typedef struct {
     guint64 cases, trim_runs;
     guint64 reruns; /* for the worker to collect */
 
-    /* While a case is trimmed. */
+    /* While a case is run again or trimmed. */
     Trial *trial;
     Case test;
     Verdict verdict;

@@ -7,6 +7,5 @@ typedef struct {
     unsigned usable, skipped;
 } SeedCount;
 
-/* `inputs` may be NULL. An unusable file is skipped and counted; no usable one at all is an error.
- */
+/* `inputs` may be NULL. An unusable file is skipped and counted; all unusable is an error. */
 bool seeds_load(Panel *panel, char *const *inputs, SeedCount *count, GError **error);

@@ -64,8 +64,7 @@ uint32_t choice_sweep(Choices *choices, uint32_t limit);
 uint32_t choice_new_id(Choices *choices);
 
 /* The index of one of `count` > 0 ids, which are listed oldest first. The tree records the id, so
- * the reference survives the deletion of its neighbours. Afresh, recent ids are a little likelier.
- */
+ * the reference survives the deletion of its neighbours. Afresh, recent ids are likelier. */
 size_t choice_id(Choices *choices, const uint32_t *ids, size_t count);
 
 /* A row of a weighted table. It is on offer only where all its `needs` bits are allowed; what the

@@ -1,8 +1,7 @@
 /* The weights that fresh picks use, and what each menu row has yielded so far.
  *
  * Every row of every menu has a slot, a small number that holds for this process. A row's weight
- * is its table weight, times a swarm factor that is redrawn now and then, times what was learned.
- */
+ * is its table weight, times a swarm factor that keeps changing, times what was learned. */
 #pragma once
 
 #include "choice/tree.h"

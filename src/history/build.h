@@ -36,6 +36,5 @@ Build *build_get(const Builder *builder, const Revision *revision, const char *v
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
-/* Its name in the cache: for people to read, and ending in a hash of all that decides what it is.
- */
+/* Its name in the cache: readable, and ending in a hash of all that goes into the build. */
 char *build_name(const Builder *builder, const char *id, const char *variant, GError **error);

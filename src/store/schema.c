@@ -41,11 +41,7 @@ static const char schema[] =
     "  kind TEXT, title TEXT, headline TEXT, marks TEXT);"
     "CREATE INDEX findings_in_order ON findings (rank, first_seen, id);"
     "CREATE INDEX findings_to_write ON findings (stale) WHERE stale > 0;"
-    "CREATE TABLE totals (one INTEGER PRIMARY KEY CHECK (one = 1), stats TEXT);"
-
-    "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID) ";"
-                                                           "PRAGMA user_version = " G_STRINGIFY(
-                                                               SCHEMA_VERSION) ";";
+    "CREATE TABLE totals (one INTEGER PRIMARY KEY CHECK (one = 1), stats TEXT);";
 
 const char sql_put_sample[] =
     "INSERT INTO samples (" SQL_SAMPLE_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
@@ -80,4 +76,6 @@ bool schema_is_missing(Store *store) {
 
 void schema_create(Store *store) {
     db_script(store, schema);
+    db_script(store, "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID));
+    db_script(store, "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION));
 }

@@ -16,8 +16,7 @@ typedef enum {
 /* Renders report.md. Views live on a higher floor, so whoever writes passes one in. */
 typedef char *(*StoreReporter)(const Finding *finding);
 
-/* `reporter` may be NULL with STORE_READ. With one, files that a killed run left out are written.
- */
+/* `reporter` may be NULL with STORE_READ. With one, what a killed run left out is written. */
 Store *store_open(const char *folder, StoreAccess access, StoreReporter reporter, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)

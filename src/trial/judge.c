@@ -1,5 +1,4 @@
-/* From outcomes to a verdict. Crashes mean the same in every language; the rest is the language's.
- */
+/* From outcomes to a verdict. Crashes are judged here, and all else by the language. */
 #include "trial/court.h"
 
 #include "base/stop.h"

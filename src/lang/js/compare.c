@@ -204,8 +204,7 @@ static void charge(const Panel *panel, const Hearing *hearing, const Dispute *di
     }
 }
 
-/* A case that is slow everywhere is the generator's fault. One that only the JIT never ends is not.
- */
+/* A case that is slow everywhere is the generator's fault; one that hangs only the JIT is not. */
 static void charge_hang(const Panel *panel, const Hearing *hearing, Verdict *verdict) {
     for (size_t side = 0; side < hearing->count && !verdict->key->len; side++) {
         int reference = js_side(panel, side)->reference;

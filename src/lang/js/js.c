@@ -81,8 +81,8 @@ static void generate(const Panel *panel, Choices *choices, Case *test) {
         js_generate(lineup->shared, JS_AIM_ENGINES, choices, test);
         return;
     }
-    bool for_all = only_runs && lineup->shared;
-    const Engine *engine = pick(choices, for_all || !compares ? lineup->engines : lineup->kinships);
+    bool any_engine = !compares || (only_runs && lineup->shared);
+    const Engine *engine = pick(choices, any_engine ? lineup->engines : lineup->kinships);
     js_generate(engine->dialect, only_runs ? JS_AIM_CRASHES : JS_AIM_TIERS, choices, test);
     keep_to(lineup, engine, test);
 }

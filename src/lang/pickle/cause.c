@@ -211,7 +211,6 @@ static Census take_census(const Dispute *dispute) {
 
 static void name_value(Naming *n) {
     Trait trait = path_trait(n);
-
     Census census = take_census(&n->dispute);
     const char *one = census_surplus(&census, 1), *other = census_surplus(&census, -1);
     Site *site = &n->cause.site;

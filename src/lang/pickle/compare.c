@@ -28,8 +28,8 @@ static void give_up(Verdict *verdict, const char *format, ...) {
 /* A user should hear that their file is broken, not merely that the readers agree on it. */
 static bool explain_damage(const GString *file, Verdict *verdict) {
     Instruction in = {0};
-    while (instruction_next(&in, file->str, file->len) && in.opcode->name && in.code != OP_STOP) {
-    }
+    while (instruction_next(&in, file->str, file->len) && in.opcode->name && in.code != OP_STOP)
+        continue;
     if (in.code == OP_STOP) return false;
     if (in.opcode && !in.opcode->name)
         give_up(verdict, "it is not a pickle, or is damaged: byte %zu (0x%02x) is no opcode",
@@ -50,7 +50,7 @@ static bool all_reject(const Readings *readings) {
     return readings->count;
 }
 
-/* Whether the payload itself could account for the memory. */
+/* Whether the reader is at fault: neither a low cap nor the payload's bulk explains it. */
 static bool judge_memory(const Panel *panel, const Case *test, const Reading *reader,
                          Verdict *verdict) {
     Slice refused = reader->fields[FIELD_REFUSED];
@@ -138,8 +138,8 @@ static const Reading *first_unsupported(const Readings *readings) {
 static void judge_file(const Panel *panel, const Hearing *hearing, const Readings *readings,
                        Verdict *verdict) {
     const GString *file = hearing->test->text;
-    bool real = strstr(hearing->test->settings->str, "classes=open"),
-         rejected = all_reject(readings);
+    bool real = strstr(hearing->test->settings->str, "classes=open");
+    bool rejected = all_reject(readings);
     /* The loaders differ on any framed pickle that is cut short, which is beside the point. */
     if (real && rejected && explain_damage(file, verdict)) return;
     bool by_design = judge(panel, hearing, readings, verdict);

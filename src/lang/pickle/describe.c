@@ -46,7 +46,7 @@ static char *reader_name(const Hearing *hearing, const Reading *reading) {
 }
 
 /* The C loader's other input paths are left out where they only repeat it. */
-static void drop_echoes(Readings *readings, const Dispute *dispute, Readings *shown) {
+static void drop_echoes(const Readings *readings, const Dispute *dispute, Readings *shown) {
     shown->count = 0;
     for (const Reading *r = readings->all; r < readings->all + readings->count; r++) {
         bool path = slice_starts(r->name, "_pickle") && r->name.size > strlen("_pickle");
@@ -121,8 +121,8 @@ static void rename_finding(Finding *finding, const char *name) {
     finding->title = g_utf8_make_valid(name, -1);
 }
 
-static void describe_dispute(const Hearing *hearing, Readings *readings, const Dispute *dispute,
-                             json_t *summary, Finding *finding) {
+static void describe_dispute(const Hearing *hearing, const Readings *readings,
+                             const Dispute *dispute, json_t *summary, Finding *finding) {
     const Case *test = hearing->test;
     g_autoptr(GString) name = g_string_new("");
     Cause cause = cause_name(dispute, test->text, true, name);

@@ -12,9 +12,7 @@ static const struct {
 } other_formats[] = {
     {"\x1f\x8b", "compressed with gzip; unpack it first"},
     {"BZh", "compressed with bzip2; unpack it first"},
-    {"\xfd"
-     "7zXZ",
-     "compressed with xz; unpack it first"},
+    {"\3757zXZ", "compressed with xz; unpack it first"},
     {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
     {"\x04\x22\x4d\x18", "compressed with lz4; unpack it first"},
     {"\x78\x5e", "compressed with zlib, as joblib does; unpack it first"},

@@ -55,13 +55,8 @@ static void odd_argument(Generator *g) {
         write_literal(g, "(", 1);
     else if (opcode->operands || !opcode->results || opcode->meaning == AS_GET)
         write_literal(g, "N", 1);
-    if (opcode->meaning == AS_GET)
-        write_literal(g,
-                      "\x94"
-                      "0",
-                      2);
+    if (opcode->meaning == AS_GET) write_literal(g, (char[]){(char)OP_MEMOIZE, OP_POP}, 2);
     size_t start = g->out->len;
-
     spend_room(g);
     if (opcode->meaning == AS_GET)
         write_numbered(g, code, 0);
@@ -134,7 +129,6 @@ static const Writer body_rows[] = {
     {{"combination", 28}, combination},
     {{"odd argument", 19}, odd_argument},
     {{"random opcodes", 3}, random_opcodes},
-
 };
 static Menu bodies = MENU("pickle body", body_rows);
 
@@ -159,7 +153,6 @@ static void huge_frame(Generator *g) {
 }
 
 static const Writer framing_rows[] = {
-
     {{"one frame", 50}, one_frame},
     {{"two frames", 20}, two_frames},
     {{"any length", 15}, frame_of_any_length},

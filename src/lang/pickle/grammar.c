@@ -15,24 +15,11 @@ typedef struct {
 #define FAULTY (1ULL << 32)
 #define HELD(kind) (1ULL << (33 + (kind)-NUMBER))
 
-#define RULE(weight, ...)                                                                          \
-    {                                                                                              \
-        {#__VA_ARGS__, weight}, {                                                                  \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
-#define RECALLED(kind)                                                                             \
-    {                                                                                              \
-        {"RECALL", 12, HELD(kind)}, {                                                              \
-            RECALL                                                                                 \
-        }                                                                                          \
-    }
-#define WRONG                                                                                      \
-    {                                                                                              \
-        {"OPERAND", 2, FAULTY}, {                                                                  \
-            OPERAND                                                                                \
-        }                                                                                          \
-    }
+// clang-format off
+#define RULE(weight, ...) {{#__VA_ARGS__, weight}, {__VA_ARGS__}}
+#define RECALLED(kind) {{"RECALL", 12, HELD(kind)}, {RECALL}}
+#define WRONG {{"OPERAND", 2, FAULTY}, {OPERAND}}
+// clang-format on
 #define CLASS_OF(name) (STAND_IN + (name))
 #define NEW(name) CLASS_OF(name), OP_EMPTY_TUPLE, OP_REDUCE
 

@@ -1,5 +1,6 @@
 /* Every kind of operand, and the enumeration of every opcode against them. */
 #include "lang/pickle/generator.h"
+#include "lang/pickle/reading.h"
 
 /* The classes in drivers/python/standins.py. Any name outside their module is Plain. */
 static const char *const stand_ins[STAND_IN_COUNT] = {
@@ -25,35 +26,30 @@ static const char *const stand_ins[STAND_IN_COUNT] = {
     NAMED(STR_SUBCLASS, "StrSubclass"),
 };
 
-static const struct {
-    const char *bytes;
-    size_t size;
-} built_ins[] = {
-#define KIND(bytes)                                                                                \
-    { bytes, sizeof(bytes) - 1 }
-    KIND("N"),                      /* None */
-    KIND(""),                       /* nothing at all */
-    KIND("("),                      /* a MARK */
-    KIND("\x89"),                   /* False */
-    KIND("K\0"),                    /* 0 */
-    KIND("K\1"),                    /* 1 */
-    KIND("F.5\n"),                  /* 0.5 */
-    KIND("V\n"),                    /* "" */
-    KIND("Va\n"),                   /* "a" */
-    KIND("C\0"),                    /* b"" */
-    KIND("C\1a"),                   /* b"a" */
-    KIND("\x96\2\0\0\0\0\0\0\0ab"), /* bytearray(b"ab") */
-    KIND("\x97"),                   /* an out-of-band buffer */
-    KIND("\x97\x98"),               /* a read-only view of one */
-    KIND(")"),                      /* () */
-    KIND("N\x85"),                  /* (None,) */
-    KIND("]"),                      /* [] */
-    KIND("(K\1K\2l"),               /* [1, 2] */
-    KIND("}"),                      /* {} */
-    KIND("(Va\nNd"),                /* {"a": None} */
-    KIND("(K\1Nd"),                 /* {1: None} */
-    KIND("\x8f"),                   /* set() */
-    KIND("(N\x91"),                 /* frozenset({None}) */
+static const Slice built_ins[] = {
+    SLICE("N"),                      /* None */
+    SLICE(""),                       /* nothing at all */
+    SLICE("("),                      /* a MARK */
+    SLICE("\x89"),                   /* False */
+    SLICE("K\0"),                    /* 0 */
+    SLICE("K\1"),                    /* 1 */
+    SLICE("F.5\n"),                  /* 0.5 */
+    SLICE("V\n"),                    /* "" */
+    SLICE("Va\n"),                   /* "a" */
+    SLICE("C\0"),                    /* b"" */
+    SLICE("C\1a"),                   /* b"a" */
+    SLICE("\x96\2\0\0\0\0\0\0\0ab"), /* bytearray(b"ab") */
+    SLICE("\x97"),                   /* an out-of-band buffer */
+    SLICE("\x97\x98"),               /* a read-only view of one */
+    SLICE(")"),                      /* () */
+    SLICE("N\x85"),                  /* (None,) */
+    SLICE("]"),                      /* [] */
+    SLICE("(K\1K\2l"),               /* [1, 2] */
+    SLICE("}"),                      /* {} */
+    SLICE("(Va\nNd"),                /* {"a": None} */
+    SLICE("(K\1Nd"),                 /* {1: None} */
+    SLICE("\x8f"),                   /* set() */
+    SLICE("(N\x91"),                 /* frozenset({None}) */
 };
 
 /* After the built-in kinds come an instance of each stand-in, the first few as classes, and pairs,
@@ -72,7 +68,7 @@ void write_stand_in(Generator *g, StandIn stand_in) {
 
 static void write_operand(Generator *g, unsigned kind) {
     if (kind < FIRST_INSTANCE) {
-        write_literal(g, built_ins[kind].bytes, built_ins[kind].size);
+        write_literal(g, built_ins[kind].text, built_ins[kind].size);
     } else if (kind < FIRST_PAIR) {
         write_stand_in(g, kind - (kind < FIRST_CLASS ? FIRST_INSTANCE : FIRST_CLASS));
         spend_room(g);

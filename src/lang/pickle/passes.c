@@ -7,9 +7,6 @@
 /* Every run of opcodes is tried only in a payload this short; a longer one loses halves first. */
 enum { SHORT_PAYLOAD = 16, SHORT_ARGUMENT = 24 };
 
-#define BYTES(text)                                                                                \
-    { text, sizeof(text) - 1 }
-
 typedef struct {
     const GString *text;
     Edits *edits;
@@ -65,7 +62,7 @@ static void replace_run(const Editor *editor, size_t first, size_t count, Slice 
 
 /* Most causes need one opcode, and next to nothing before it. */
 static void isolate_opcode(const GString *text, Edits *edits) {
-    static const Slice preludes[] = {BYTES(""), BYTES("N"), BYTES("(")};
+    static const Slice preludes[] = {SLICE(""), SLICE("N"), SLICE("(")};
     g_auto(Editor) editor = editor_new(text, edits);
     for (size_t i = 0; i < MIN(editor.all->len, 4 * SHORT_PAYLOAD) && editor.all->len > 3; i++) {
         const Instruction *in = nth(&editor, i);
@@ -81,8 +78,8 @@ static void isolate_opcode(const GString *text, Edits *edits) {
 static void cut_tail(const GString *text, Edits *edits) {
     g_auto(Editor) editor = editor_new(text, edits);
     for (size_t first = 1; first < editor.all->len; first += 1 + first / SHORT_PAYLOAD) {
-        replace(&editor, nth(&editor, first)->start, text->len, (Slice)BYTES("."));
-        replace(&editor, nth(&editor, first)->start, text->len, (Slice)BYTES("N."));
+        replace(&editor, nth(&editor, first)->start, text->len, (Slice)SLICE("."));
+        replace(&editor, nth(&editor, first)->start, text->len, (Slice)SLICE("N."));
     }
 }
 
@@ -98,12 +95,12 @@ static void propose_runs(const Editor *editor, const Slice *choices, size_t choi
 
 static void delete_opcodes(const GString *text, Edits *edits) {
     g_auto(Editor) editor = editor_new(text, edits);
-    propose_runs(&editor, &(Slice)BYTES(""), 1);
+    propose_runs(&editor, &(Slice)SLICE(""), 1);
 }
 
 static void simplify_values(const GString *text, Edits *edits) {
-    static const Slice simplest[] = {BYTES("N"), BYTES(")"),       BYTES("]"),
-                                     BYTES("}"), BYTES("cm\nk\n"), BYTES("(im\nk\n")};
+    static const Slice simplest[] = {SLICE("N"), SLICE(")"),       SLICE("]"),
+                                     SLICE("}"), SLICE("cm\nk\n"), SLICE("(im\nk\n")};
     g_auto(Editor) editor = editor_new(text, edits);
     propose_runs(&editor, simplest, editor.all->len <= SHORT_PAYLOAD ? G_N_ELEMENTS(simplest) : 1);
 }
@@ -114,7 +111,7 @@ static void delete_pairs(const GString *text, Edits *edits) {
     if (editor.all->len > SHORT_PAYLOAD || editor.frames->len) return;
     for (size_t first = 0; first < editor.all->len; first++) {
         for (size_t second = first + 2; second + 1 < editor.all->len; second++) {
-            replace_run(&editor, first, 1, (Slice)BYTES(""));
+            replace_run(&editor, first, 1, (Slice)SLICE(""));
             edits_extend(edits, nth(&editor, second)->start, nth(&editor, second)->end, "", 0);
         }
     }
@@ -135,17 +132,17 @@ static void shorten_arguments(const GString *text, Edits *edits) {
         size_t least = in->size <= SHORT_ARGUMENT ? 1 : in->size / 8;
         for (size_t size = in->size; size >= least; size /= 2)
             for (size_t at = 0; at + size <= in->size; at += size)
-                respell(&editor, in, at, size, (Slice)BYTES(""));
+                respell(&editor, in, at, size, (Slice)SLICE(""));
         for (size_t size = least / 2; size; size /= 2)
-            respell(&editor, in, in->size - size - 1, size, (Slice)BYTES(""));
+            respell(&editor, in, in->size - size - 1, size, (Slice)SLICE(""));
     }
 }
 
 /* The same opcode with the plainest argument, or the narrowest opcode of its family. */
 static void simplify_arguments(const GString *text, Edits *edits) {
     static const Slice plainest[] = {
-        [AS_NUMBER] = BYTES("K\1"), [AS_BYTES] = BYTES("C\1a"), [AS_STRING] = BYTES("U\1\x80"),
-        [AS_TEXT] = BYTES("Va\n"),  [AS_PUT] = BYTES("\x94"),   [AS_GET] = BYTES("h\0"),
+        [AS_NUMBER] = SLICE("K\1"), [AS_BYTES] = SLICE("C\1a"), [AS_STRING] = SLICE("U\1\x80"),
+        [AS_TEXT] = SLICE("Va\n"),  [AS_PUT] = SLICE("\x94"),   [AS_GET] = SLICE("h\0"),
         [AS_FRAME] = {0},
     };
     g_auto(Editor) editor = editor_new(text, edits);
@@ -153,12 +150,12 @@ static void simplify_arguments(const GString *text, Edits *edits) {
         const Instruction *in = nth(&editor, i);
         if (plainest[in->opcode->meaning].size)
             replace_run(&editor, i, 1, plainest[in->opcode->meaning]);
-        if (in->opcode->meaning == AS_PUT) replace_run(&editor, i, 1, (Slice)BYTES("q\0"));
+        if (in->opcode->meaning == AS_PUT) replace_run(&editor, i, 1, (Slice)SLICE("q\0"));
         if (in->opcode->shape == ARG_LINES && in->opcode->width == 2)
-            respell(&editor, in, 0, in->size, (Slice)BYTES("m\nk"));
+            respell(&editor, in, 0, in->size, (Slice)SLICE("m\nk"));
         for (size_t at = 0; in->opcode->shape == ARG_LINES && at < MIN(in->size, 4); at++)
             if (g_ascii_isdigit(text->str[in->data + at]))
-                respell(&editor, in, at, 1, (Slice)BYTES("1"));
+                respell(&editor, in, at, 1, (Slice)SLICE("1"));
     }
 }
 

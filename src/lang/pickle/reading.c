@@ -1,27 +1,24 @@
 #include "lang/pickle/reading.h"
 
-#define WORD(text)                                                                                 \
-    { text, sizeof(text) - 1 }
-
-static const Slice role_words[ROLE_COUNT] = {WORD("loader"), WORD("loose-loader"),
-                                             WORD("disassembler"), WORD("scanner")};
+static const Slice role_words[ROLE_COUNT] = {SLICE("loader"), SLICE("loose-loader"),
+                                             SLICE("disassembler"), SLICE("scanner")};
 
 static const Slice field_words[FIELD_COUNT] = {
-    [FIELD_VALUE] = WORD("value"),
-    [FIELD_MEMO] = WORD("memo"),
-    [FIELD_METASTACK] = WORD("metastack"),
-    [FIELD_STACK] = WORD("stack"),
-    [FIELD_COMPLETED] = WORD("completed"),
-    [FIELD_REACHED] = WORD("reached"),
-    [FIELD_GLOBALS] = WORD("globals"),
-    [FIELD_PERSISTENT] = WORD("persistent"),
-    [FIELD_ERROR] = WORD("error"),
-    [FIELD_OFFSET] = WORD("offset"),
-    [FIELD_UNSUPPORTED] = WORD("unsupported"),
-    [FIELD_REFUSED] = WORD("refused"),
-    [FIELD_LINE] = WORD("line"),
-    [FIELD_SITE] = WORD("site"),
-    [FIELD_BINARY] = WORD("binary"),
+    [FIELD_VALUE] = SLICE("value"),
+    [FIELD_MEMO] = SLICE("memo"),
+    [FIELD_METASTACK] = SLICE("metastack"),
+    [FIELD_STACK] = SLICE("stack"),
+    [FIELD_COMPLETED] = SLICE("completed"),
+    [FIELD_REACHED] = SLICE("reached"),
+    [FIELD_GLOBALS] = SLICE("globals"),
+    [FIELD_PERSISTENT] = SLICE("persistent"),
+    [FIELD_ERROR] = SLICE("error"),
+    [FIELD_OFFSET] = SLICE("offset"),
+    [FIELD_UNSUPPORTED] = SLICE("unsupported"),
+    [FIELD_REFUSED] = SLICE("refused"),
+    [FIELD_LINE] = SLICE("line"),
+    [FIELD_SITE] = SLICE("site"),
+    [FIELD_BINARY] = SLICE("binary"),
 };
 
 const char *field_name(Field field) {

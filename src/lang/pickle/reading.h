@@ -8,6 +8,10 @@ typedef struct {
     size_t size;
 } Slice;
 
+/* Initializes one from a literal, which may hold NULs. */
+#define SLICE(literal)                                                                             \
+    { literal, sizeof(literal) - 1 }
+
 #define SLICE_FORMAT(slice) (int)(slice).size, (slice).text ? (slice).text : ""
 
 static inline bool slice_equal(Slice a, Slice b) {

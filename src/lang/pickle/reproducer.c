@@ -107,8 +107,9 @@ static bool may_call_out(const GString *payload) {
     bool framed = memchr(payload->str, OP_FRAME, payload->len);
     for (size_t i = 0; framed && i < payload->len; i++)
         if (pickle_opcodes[(uint8_t)payload->str[i]].flags & CALLS_OUT) return true;
-    EACH_INSTRUCTION(in, payload)
-    if (in.opcode->flags & CALLS_OUT) return true;
+    EACH_INSTRUCTION(in, payload) {
+        if (in.opcode->flags & CALLS_OUT) return true;
+    }
     return false;
 }
 

@@ -16,14 +16,9 @@ static const Profile *built_in(const char *name) {
     return NULL;
 }
 
-static void extend(GStrv *words, char *const *more) {
-    g_auto(GStrv) before = *words;
-    *words = words_join(before, more);
-}
-
 static void add_variable(Implementation *implementation, const char *name, const char *value) {
     g_autofree char *setting = g_strconcat(name, "=", value, NULL);
-    if (value && *value) extend(&implementation->environment, (char *[]){setting, NULL});
+    if (value && *value) words_add(&implementation->environment, setting);
 }
 
 /* python3 on PATH may be a shim or a wrapper, which would not work confined. The real one gets
@@ -44,7 +39,7 @@ static bool unwrap_python(Implementation *implementation, const Target *target, 
     if (*target->flags && **target->flags != '-') return true; /* as in "env X=1 python3" */
     g_free(implementation->launcher[0]);
     implementation->launcher[0] = g_strdup(lines[1]);
-    extend(&implementation->environment, lines + 2);
+    words_append(&implementation->environment, lines + 2);
     return true;
 }
 
@@ -56,7 +51,7 @@ static bool add_script(Implementation *implementation, const char *script, GErro
     for (const Asset *asset = assets; asset->name; asset++)
         if (g_str_has_prefix(asset->name, folder) && !scratch_asset(asset->name, error))
             return false;
-    extend(&implementation->serve, (char *[]){(char *)scratch_asset(script, error), NULL});
+    words_add(&implementation->serve, scratch_asset(script, error));
     return true;
 }
 
@@ -68,8 +63,8 @@ static bool add_driver(Implementation *implementation, const Target *target, GEr
     if (!profile) return true;
     g_auto(GStrv) flags = profile_words(profile, "driver", "flags");
     g_auto(GStrv) environment = profile_words(profile, "driver", "environment");
-    extend(&implementation->serve, flags);
-    extend(&implementation->environment, environment);
+    words_append(&implementation->serve, flags);
+    words_append(&implementation->environment, environment);
     if (!script) return true;
     if (g_str_has_suffix(script, ".py") && !unwrap_python(implementation, target, error))
         return false;
@@ -78,18 +73,18 @@ static bool add_driver(Implementation *implementation, const Target *target, GEr
 
 /* A target runs in a folder of its own, so words that name files are made absolute. */
 static void set_launcher(Implementation *implementation, const Target *target) {
-    extend(&implementation->launcher, (char *[]){target->program, NULL});
+    words_add(&implementation->launcher, target->program);
     for (GStrv flag = target->flags; *flag; flag++) {
         bool is_file = g_file_test(*flag, G_FILE_TEST_IS_REGULAR);
         g_autofree char *word = is_file ? g_canonicalize_filename(*flag, NULL) : g_strdup(*flag);
-        extend(&implementation->launcher, (char *[]){word, NULL});
+        words_add(&implementation->launcher, word);
     }
 }
 
 static void set_environment(Implementation *implementation) {
     g_autofree char *end = g_strconcat(runner_token(), "c", NULL);
     g_autofree char *folder = g_get_current_dir();
-    extend(&implementation->environment, (char *const *)crash_environment);
+    words_append(&implementation->environment, (char *const *)crash_environment);
     add_variable(implementation, "QUARREL_END", end);
     add_variable(implementation, "QUARREL_FOLDER", folder);
     add_variable(implementation, "NODE_PATH", g_getenv("NODE_PATH"));
