@@ -76,11 +76,53 @@ GPtrArray *profile_list(const char *language) {
     return matching;
 }
 
+/* The values that have a syntax of their own. Without `keys`, a row covers its whole group. */
+static const struct {
+    const char *group, *keys;
+    bool is_pattern; /* else words */
+} syntaxes[] = {
+    {"crash", NULL, true},
+    {"shell", "uncaught rejection", true},
+    {"shell", "flags command evaluate collectors clocks tells"},
+    {"profile", "programs"},
+    {"driver", "serve flags environment"},
+    {"tiers"},
+    {"top tier", "flags"},
+    {"random flags"},
+};
+
+static bool is_valid(const char *value, bool is_pattern, GError **error) {
+    if (!value || !*value) return true;
+    if (is_pattern) {
+        g_autoptr(GRegex) regex = g_regex_new(value, G_REGEX_RAW, 0, error);
+        return regex != NULL;
+    }
+    g_auto(GStrv) words = NULL;
+    return g_shell_parse_argv(value, NULL, &words, error);
+}
+
+static bool check_values(const Profile *profile, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(syntaxes); i++) {
+        const char *group = syntaxes[i].group;
+        g_auto(GStrv) keys = syntaxes[i].keys
+                                 ? g_strsplit(syntaxes[i].keys, " ", 0)
+                                 : g_key_file_get_keys(profile->keys, group, NULL, NULL);
+        for (GStrv key = keys; key && *key; key++) {
+            g_autofree char *value = profile_value(profile, group, *key);
+            if (is_valid(value, syntaxes[i].is_pattern, error)) continue;
+            g_prefix_error(error, "correct %s= under [%s]: ", *key, group);
+            return false;
+        }
+    }
+    return true;
+}
+
 Profile *profile_load(const char *path, GError **error) {
     g_autofree char *text = file_read_text(path, error);
     if (!text) return NULL;
     Profile *profile = parse(text, error);
-    if (profile && inherit(profile->keys, built_in(), error)) return profile;
+    if (profile && check_values(profile, error) && inherit(profile->keys, built_in(), error))
+        return profile;
     g_prefix_error(error, "%s is not a usable profile: ", path);
     profile_free(profile);
     return NULL;

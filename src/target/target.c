@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "base/words.h"
+
 void target_free(Target *target) {
     g_free(target->text);
     g_free(target->name);
     g_free(target->program);
     g_strfreev(target->flags);
+    g_strfreev(target->environment);
     g_free(target->prefix);
     profile_free(target->profile);
     g_free(target);
@@ -53,6 +56,18 @@ static bool is_file(const char *path) {
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
+/* Takes the settings of "env NAME=VALUE... PROGRAM", and returns the words from PROGRAM on. */
+static GStrv take_environment(Target *target, GStrv words) {
+    target->environment = g_new0(char *, 1);
+    if (!g_str_equal(words[0], "env") && !g_str_equal(words[0], "/usr/bin/env")) return words;
+    GStrv rest = words + 1;
+    while (*rest && **rest != '-' && strchr(*rest, '=')) rest++;
+    if (!*rest || **rest == '-') return words;
+    for (GStrv setting = words + 1; setting < rest; setting++)
+        words_add(&target->environment, *setting);
+    return rest;
+}
+
 Target *target_parse(const char *text, GError **error) {
     g_autoptr(Target) target = g_new0(Target, 1);
     target->text = g_strdup(text);
@@ -68,11 +83,12 @@ Target *target_parse(const char *text, GError **error) {
         g_prefix_error(error, "cannot read the target '%s' as a program and its flags: ", text);
         return NULL;
     }
-    bool found = is_profile(words[0]) ? locate_in_profile(target, words[0], error)
-                                      : locate_named(target, words[0], error);
+    GStrv line = take_environment(target, words);
+    bool found = is_profile(line[0]) ? locate_in_profile(target, line[0], error)
+                                     : locate_named(target, line[0], error);
     if (!found) return NULL;
     target->name = g_path_get_basename(target->program);
-    target->flags = g_strdupv(words + 1);
+    target->flags = g_strdupv(line + 1);
     return g_steal_pointer(&target);
 }
 

@@ -5,12 +5,13 @@
 #include "target/profile.h"
 
 typedef struct {
-    char *text;       /* as given to -t */
-    char *name;       /* short, for titles: "js102" */
-    char *program;    /* absolute */
-    GStrv flags;      /* the user's own */
-    char *prefix;     /* "reprl" for 'reprl:./host', else NULL */
-    Profile *profile; /* only when the user named a profile file */
+    char *text;        /* as given to -t */
+    char *name;        /* short, for titles: "js102" */
+    char *program;     /* absolute */
+    GStrv flags;       /* the user's own */
+    GStrv environment; /* from "env NAME=VALUE PROGRAM" */
+    char *prefix;      /* "reprl" for 'reprl:./host', else NULL */
+    Profile *profile;  /* only when the user named a profile file */
 } Target;
 
 /* "js102", "./js --ion-eager", "reprl:./host --reprl", "engine.ini --flag". */

@@ -9,6 +9,7 @@
 #include "lang/js/ask.h"
 #include "lang/js/driver.h"
 #include "lang/js/gen/dialect.h"
+#include "target/wrapper.h"
 
 enum { SHORTEST_LINE = 64 };
 
@@ -59,6 +60,7 @@ static Implementation *as_named(const Target *target) {
     Implementation *plain = implementation_new(target->name);
     bool is_reprl = target->prefix != NULL;
     plain->channel = is_reprl ? CHANNEL_REPRL : CHANNEL_PROCESS;
+    words_append(&plain->environment, target->environment);
     words_add(&plain->launcher, target->program);
     for (GStrv flag = target->flags; *flag; flag++)
         words_add(is_reprl && strstr(*flag, "reprl") ? &plain->serve : &plain->launcher, *flag);
@@ -109,7 +111,7 @@ static char *version_otherwise(const Engine *engine, const Limits *limits) {
     outcome_init(&outcome);
     Limits patient = js_ask_limits(limits);
     g_auto(GStrv) words = words_join(engine->base->launcher, (char *[]){flag, NULL});
-    if (flag) process_run(&(Launch){words}, &patient, &outcome, NULL);
+    if (flag) process_run(&(Launch){words, engine->base->environment}, &patient, &outcome, NULL);
     g_autoptr(GRegex) named =
         g_regex_new("[A-Z][!-~]*( version)? ?\\d[\\w.+-]*\\w", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -272,7 +274,8 @@ bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
         return false;
     take_command(engine, engine->profile);
     probe_flags(engine, limits);
-    if (engine->base->channel == CHANNEL_PROCESS && has_key(engine, "driver", "serve"))
+    if (engine->base->channel == CHANNEL_PROCESS && has_key(engine, "driver", "serve") &&
+        !wrapper_reads_cases(engine->base, limits))
         try_driver(engine, limits);
     if (!engine->dialect && !probe_dialect(engine, engine->base, limits, error)) return false;
     engine->is_es5 = !dialect_has(engine->dialect, "class");

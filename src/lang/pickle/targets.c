@@ -31,12 +31,16 @@ static bool unwrap_python(Implementation *implementation, const Target *target, 
         words_join(implementation->launcher, (char *[]){"-S", "-c", question, NULL});
     g_auto(Outcome) outcome;
     outcome_init(&outcome);
-    if (!process_run(&(Launch){words}, &(Limits){PROBE_TIMEOUT}, &outcome, error)) return false;
+    if (!process_run(&(Launch){words, target->environment}, &(Limits){PROBE_TIMEOUT}, &outcome,
+                     error))
+        return false;
     g_auto(GStrv) lines = g_strsplit(outcome.output->str, "\n", 0);
     if (g_strv_length(lines) < 2 || !g_str_equal(lines[0], "python") || !*lines[1])
         return error_set(error, "%s is not a Python 3; name one with -t, or use -t adapter:PROGRAM",
                          target->text);
-    if (*target->flags && **target->flags != '-') return true; /* as in "env X=1 python3" */
+    bool names_python_later = /* as in "nice python3" or "env -u NAME python3" */
+        *target->flags && (**target->flags != '-' || g_str_equal(target->name, "env"));
+    if (names_python_later) return true;
     g_free(implementation->launcher[0]);
     implementation->launcher[0] = g_strdup(lines[1]);
     words_append(&implementation->environment, lines + 2);
@@ -154,8 +158,9 @@ static bool add_target(Panel *panel, const Target *target, GError **error) {
             error, "%s: is no prefix for pickle; use adapter:, scanner: or pickleparser:", prefix);
     set_launcher(implementation, target);
     set_environment(implementation);
-    if (!add_driver(implementation, target, error) || !probe(panel, implementation, target, error))
-        return false;
+    if (!add_driver(implementation, target, error)) return false;
+    words_append(&implementation->environment, target->environment);
+    if (!probe(panel, implementation, target, error)) return false;
     GPtrArray *all = panel->implementations;
     bool leads = implementation->role != DRIVER_ADAPTER &&
                  (!all->len || ((Implementation *)all->pdata[0])->role == DRIVER_ADAPTER);

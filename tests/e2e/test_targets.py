@@ -1,0 +1,72 @@
+"""What -t may name besides a bare program: wrapper scripts, `env`, and a user's profile."""
+import shlex
+import subprocess
+import zipfile
+
+import pytest
+
+from conftest import QUARREL, ROOT
+
+
+def wrapper(quarrel, body):
+    path = quarrel.folder / "wrapper"
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def test_a_wrapper_that_reads_the_file_sees_every_case(quarrel):
+    target = wrapper(quarrel, 'grep -qs ">>>=" "$1" && kill -SEGV $$\nexec mujs "$@"')
+    quarrel("fuzz", "js", "-t", target, "-j", 1, "--seed", 1, "--cases", 600, "--stop-on-finding",
+            status=1)
+    [finding] = quarrel.json("triage")
+    case = quarrel("show", finding["id"], "--case").stdout
+    assert finding["kind"] == "crash" and ">>>=" in case and len(case) < 60
+
+
+def test_a_wrapper_that_only_passes_its_arguments_on_stays_persistent(quarrel):
+    assert "persistent" in quarrel("doctor", "js", "-t", wrapper(quarrel, 'exec mujs "$@"')).stdout
+
+
+def test_env_sets_variables_for_the_shell_and_its_reproducer(quarrel):
+    wrapper(quarrel, 'grep -qs "$MARK" "$1" && kill -SEGV $$\nexec mujs "$@"')
+    (quarrel.folder / "a.js").write_text("var zebra;")
+    [result] = quarrel.json("check", "-t", "env MARK=zebra ./wrapper", "a.js", status=1)
+    assert result["commands"] == [["env", "MARK=zebra", str(quarrel.folder / "wrapper"), "@@"]]
+
+
+@pytest.mark.parametrize("target", ["env A=1 /usr/bin/python3", "env -u A /usr/bin/python3"])
+def test_python_behind_env_reads_an_archive(quarrel, target):
+    with zipfile.ZipFile(quarrel.folder / "model.pt", "w") as archive:
+        archive.writestr("data.pkl", b"F0 \n.")
+    assert quarrel.json("check", "-t", target, "model.pt", status=1)[0]["verdict"] == "mismatch"
+
+
+def test_a_pickle_is_reduced_on_its_target(quarrel):
+    (quarrel.folder / "a.pkl").write_bytes(b"(I1\nS'abc'\n]F0 \naI5\nl.")
+    quarrel("reduce", "-t", "/usr/bin/python3", "a.pkl", "-o", "b.pkl")
+    assert (quarrel.folder / "b.pkl").read_bytes() == b"F0 \n."
+
+
+@pytest.mark.parametrize("group, key, value", [
+    ("crash", "benign", "(open"),
+    ("crash", "out_of_memory", "[a-"),
+    ("crash", "assertion", "(?<what"),
+    ("shell", "uncaught", "*"),
+    ("shell", "flags", "'-a"),
+    ("tiers", "jit", '"-a'),
+])
+def test_a_malformed_value_in_a_profile_is_named(quarrel, group, key, value):
+    (quarrel.folder / "mine.ini").write_text(
+        f"[profile]\nname=mine\nbase=mujs\n[{group}]\n{key}={value}\n")
+    message = quarrel("fuzz", "js", "-t", "mine.ini", "--cases", 1, status=2).stderr
+    assert message.count("\n") == 1 and f"{key}= under [{group}]" in message
+
+
+def test_the_demo_fits_a_screen_or_two_and_its_commands_work(quarrel):
+    lines = subprocess.run([ROOT / "scripts" / "demo", QUARREL, "1"], cwd=quarrel.folder,
+                           text=True, capture_output=True, check=True).stdout.splitlines()
+    commands = [shlex.split(line)[2:] for line in lines if line.startswith("    $ ")]
+    assert commands and len(lines) < 80
+    for command in commands:
+        assert command[1] in quarrel(*command).stdout
