@@ -126,7 +126,12 @@ static bool run_batch(Worker *worker, size_t count, GError **error) {
     for (size_t i = 0; i < count; i++)
         breeder_next(worker->breeder, &batch[i], &worker->specimens[i]);
     if (!trial_run_batch(worker->trial, batch, worker->verdicts, count, error)) return false;
-    if (stop_overdue()) return true; /* cut short */
+    if (stop_overdue()) {
+        /* The batch was cut short, and only its crashes mean anything. */
+        for (size_t i = 0; i < count; i++)
+            if (worker->verdicts[i].kind == VERDICT_CRASH) accuse(worker, batch, i);
+        return true;
+    }
 
     for (size_t i = 0; i < count; i++) {
         const Verdict *verdict = &worker->verdicts[i];

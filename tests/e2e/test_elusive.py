@@ -44,3 +44,21 @@ def test_a_flaky_crash_is_reduced_and_gets_a_rate(first_finding):
     rate = finding["reproduction"]
     assert finding["flaky"] and 0 < rate["hits"] < rate["runs"]
     assert len(case.read_text()) < 150
+
+
+def test_a_crash_is_kept_though_the_run_ends_within_its_batch(quarrel, tmp_path):
+    """A wrapper passes probes on to mujs, stalls on one case in eight and crashes on the rest."""
+    shell = tmp_path / "shell"
+    shell.write_text("""#!/bin/sh
+case $1 in -* | */serve.js) exit 1 ;; esac
+grep -q 'reportDialect\\|typeof print' "$1" && exec mujs "$1"
+[ $(($(wc -c <"$1") % 8)) = 0 ] && exec sleep 10
+kill -SEGV $$
+""")
+    shell.chmod(0o755)
+    for seed in range(1, 10):  # the very first case may stall
+        if quarrel("fuzz", "js", "-t", shell, "-j", 1, "--seed", seed, "--time", "1s",
+                   "--timeout", "1m", status=(0, 1)).returncode:
+            break
+    [finding] = quarrel.json("triage")
+    assert finding["kind"] == "crash" and finding["unfinished"]
