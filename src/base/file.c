@@ -34,9 +34,14 @@ GString *file_read(const char *path, size_t limit, GError **error) {
 char *file_read_text(const char *path, GError **error) {
     GString *text = file_read(path, TEXT_LIMIT, error);
     if (!text) return NULL;
+    if (memchr(text->str, 0, text->len)) {
+        g_string_free(text, TRUE);
+        error_set(error, "%s has NUL bytes, as UTF-16 does; save it as UTF-8", path);
+        return NULL;
+    }
     if (g_str_has_prefix(text->str, "\xef\xbb\xbf")) g_string_erase(text, 0, 3);
     g_string_replace(text, "\r\n", "\n", 0);
-    return g_string_free(text, FALSE);
+    return g_strdelimit(g_string_free(text, FALSE), "\r", '\n');
 }
 
 bool file_write(const char *path, const void *bytes, size_t size, GError **error) {

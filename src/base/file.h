@@ -6,7 +6,8 @@
 /* Reads a regular file; one over `limit` bytes is refused unread. */
 GString *file_read(const char *path, size_t limit, GError **error);
 
-/* Reads a settings file (16 MB at most) without its byte-order mark and carriage returns. */
+/* Reads a settings file (16 MB at most) without its byte-order mark, and with \n for every kind
+ * of line ending. */
 char *file_read_text(const char *path, GError **error);
 
 /* Replaces the file in one step, so that a reader or a crash never meets half of it. */

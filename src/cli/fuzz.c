@@ -25,6 +25,7 @@ static void introduce(const Panel *panel, const CampaignOptions *campaign) {
     for (guint i = 0; i < panel->implementations->len; i++) {
         const Implementation *implementation = panel->implementations->pdata[i];
         const char *version = implementation->version;
+        if (g_strcmp0(version, implementation->name) == 0) version = NULL;
         cli_print("  %s%s%s\n", implementation->name, version ? ": " : "", version ? version : "");
     }
     if (!panel->verbose) return;

@@ -48,6 +48,7 @@ struct Language {
     size_t batch_size;                /* cases sent at once */
     size_t file_limit;                /* the largest file that it takes */
     gint64 timeout;                   /* the default for one generated case, in microseconds */
+    const char *disarm; /* put before a case, it keeps any of it from running; may be NULL */
     float mutants_most; /* the largest share of cases that come from the corpus; 0 for the usual */
 
     /* Probes `panel->targets` and fills in the implementations and the state. */

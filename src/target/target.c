@@ -49,7 +49,8 @@ static bool locate_in_profile(Target *target, const char *path, GError **error) 
 }
 
 static bool is_profile(const char *path) {
-    return g_str_has_suffix(path, ".ini") || g_str_has_suffix(path, ".profile");
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    return g_str_has_suffix(lower, ".ini") || g_str_has_suffix(lower, ".profile");
 }
 
 static bool is_file(const char *path) {

@@ -118,6 +118,27 @@ static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **
     return runner_run(runner, trial->requests, trial->answers, count, error);
 }
 
+/* A case that is slow to run may be at fault itself. If its target hangs though none of it runs,
+ * the target is. Only a target that takes one process a case is asked, where this costs little. */
+static bool charge_stall(Trial *trial, const Hearing *hearing, Verdict *verdict, GError **error) {
+    const char *disarm = trial->panel->language->disarm;
+    if (!disarm || verdict->kind != VERDICT_HANG || verdict_is_finding(verdict)) return true;
+    size_t side = 0;
+    while (side < trial->sides && hearing->outcomes[side].end != END_HUNG) side++;
+    if (side == trial->sides || trial_side(trial, side)->channel != CHANNEL_PROCESS) return true;
+
+    g_autoptr(GString) text = g_string_new(disarm);
+    g_string_append_len(text, hearing->test->text->str, (gssize)hearing->test->text->len);
+    g_auto(Outcome) outcome;
+    outcome_init(&outcome);
+    if (!runner_run_file(trial->runners[side], text, &outcome, error)) return false;
+    if (outcome.end != END_HUNG) return true;
+    g_autofree char *program = g_path_get_basename(trial_side(trial, side)->launcher[0]);
+    g_string_printf(verdict->key, "%s hangs before it runs the case", program);
+    verdict->sides = 1U << side;
+    return true;
+}
+
 static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError **error) {
     make_room(trial, docket->count);
     trial->venue = docket->venue;
@@ -128,7 +149,11 @@ static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError *
         if (docket->kind == REQUEST_ISOLATE && trial->outcomes[side].end == END_HUNG)
             rest.sides = 1U << side;
     }
-    for (size_t i = 0; i < docket->count; i++) trial_judge(trial, docket->cases, i, &verdicts[i]);
+    for (size_t i = 0; i < docket->count; i++) {
+        trial_judge(trial, docket->cases, i, &verdicts[i]);
+        Hearing hearing = trial_hearing(trial, docket->cases, i);
+        if (!charge_stall(trial, &hearing, &verdicts[i], error)) return false;
+    }
     return true;
 }
 

@@ -24,6 +24,17 @@ def test_a_wrapper_that_reads_the_file_sees_every_case(quarrel):
     assert finding["kind"] == "crash" and ">>>=" in case and len(case) < 60
 
 
+def test_a_hang_is_charged_to_the_target_only_if_the_case_need_not_run(quarrel):
+    target = wrapper(quarrel, 'grep -qs zebra "$1" && sleep 100\nexec mujs "$@"')
+    (quarrel.folder / "loop.js").write_text("for (;;);")
+    (quarrel.folder / "a.js").write_text("print(1);\nvar zebra;\n")
+    (quarrel.folder / "quick.js").write_text("1;")  # shows how soon the shell starts
+    _, loop, stall = quarrel.json("check", "-t", target, "--timeout", "200ms", "quick.js",
+                                  "loop.js", "a.js", status=1)
+    assert loop["verdict"] == "hang" and "title" not in loop
+    assert stall["verdict"] == "hang" and stall["title"] == "wrapper hangs before it runs the case"
+
+
 def test_a_wrapper_that_only_passes_its_arguments_on_stays_persistent(quarrel):
     assert "persistent" in quarrel("doctor", "js", "-t", wrapper(quarrel, 'exec mujs "$@"')).stdout
 
@@ -40,6 +51,11 @@ def test_python_behind_env_reads_an_archive(quarrel, target):
     with zipfile.ZipFile(quarrel.folder / "model.pt", "w") as archive:
         archive.writestr("data.pkl", b"F0 \n.")
     assert quarrel.json("check", "-t", target, "model.pt", status=1)[0]["verdict"] == "mismatch"
+
+
+def test_a_python_is_introduced_once(quarrel):
+    done = quarrel("fuzz", "pickle", "-t", "/usr/bin/python3", "--cases", 1, status=(0, 1))
+    assert done.stdout.splitlines()[1].count("cpython") == 1
 
 
 def test_a_pickle_is_reduced_on_its_target(quarrel):
@@ -61,6 +77,19 @@ def test_a_malformed_value_in_a_profile_is_named(quarrel, group, key, value):
         f"[profile]\nname=mine\nbase=mujs\n[{group}]\n{key}={value}\n")
     message = quarrel("fuzz", "js", "-t", "mine.ini", "--cases", 1, status=2).stderr
     assert message.count("\n") == 1 and f"{key}= under [{group}]" in message
+
+
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_profile_from_another_system_works(quarrel, newline):
+    text = newline.join(["\ufeff[profile]", "name=mine", "base=mujs", ""])
+    (quarrel.folder / "MINE.INI").write_bytes(text.encode())
+    assert "profile: mine" in quarrel("doctor", "js", "-t", "MINE.INI").stdout
+
+
+def test_utf_16_is_refused_rather_than_read_as_empty(quarrel):
+    (quarrel.folder / "known.txt").write_text("18a6005d16\n", encoding="utf-16")
+    done = quarrel("fuzz", "js", "-t", "mujs", "--cases", 1, "--ignore", "known.txt", status=2)
+    assert "save it as UTF-8" in done.stderr
 
 
 def test_the_demo_fits_a_screen_or_two_and_its_commands_work(quarrel):

@@ -83,7 +83,8 @@ static void describe_hang(const Hearing *hearing, const Verdict *verdict, Findin
 
 void js_describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
                  Finding *finding) {
-    if (verdict->kind == VERDICT_HANG) describe_hang(hearing, verdict, finding);
+    bool has_witness = __builtin_popcount(verdict->sides) > 1;
+    if (verdict->kind == VERDICT_HANG && has_witness) describe_hang(hearing, verdict, finding);
     Dispute dispute;
     if (verdict->kind != VERDICT_MISMATCH || !js_dispute_find(&dispute, panel, hearing)) return;
     g_autofree char *party = party_of(panel, hearing, &dispute);

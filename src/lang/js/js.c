@@ -179,6 +179,7 @@ const Language js_language = {
     .batch_size = 64,
     .file_limit = FILE_LIMIT,
     .timeout = 400 * 1000,
+    .disarm = "throw 0;\n",
     .open = open_panel,
     .close = js_lineup_close,
     .diagnose = js_diagnose,
