@@ -38,7 +38,3 @@ void stop_withdraw(void) {
     requested_at = 0;
     if (signalled) stop_request();
 }
-
-bool stop_signalled(void) {
-    return signalled;
-}

@@ -15,4 +15,3 @@ bool stop_overdue(void);
 
 /* Takes back stop_request(), for the next round of work. A signal is never taken back. */
 void stop_withdraw(void);
-bool stop_signalled(void);

@@ -49,16 +49,6 @@ GString *text_recycle(GString *buffer) {
     return buffer;
 }
 
-char *text_hex(const void *bytes, size_t size) {
-    char *hex = g_malloc0(2 * size + 1);
-    for (size_t i = 0; i < size; i++) {
-        unsigned byte = ((const unsigned char *)bytes)[i];
-        hex[2 * i] = "0123456789abcdef"[byte >> 4];
-        hex[2 * i + 1] = "0123456789abcdef"[byte & 15];
-    }
-    return hex;
-}
-
 typedef struct {
     const char *suffix;
     double scale;

@@ -13,8 +13,6 @@ char *text_shell_line(char *const *words);
 /* Empties a buffer that is used over and over. One rare, large use does not keep its memory. */
 GString *text_recycle(GString *buffer);
 
-char *text_hex(const void *bytes, size_t size);
-
 /* "90", "250ms", "10m", "8h", "7d"; a bare number is seconds. */
 bool text_parse_duration(const char *text, gint64 *microseconds, GError **error);
 

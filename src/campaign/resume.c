@@ -10,9 +10,10 @@ bool resume_findings(Shared *shared, Store *store, GError **error) {
         if (!g_str_equal(finding->language, shared->panel->language->name)) continue;
         if (json_object_get(finding->marks, "fixed")) continue; /* so that a return is examined */
         ledger_recall(shared->ledger, finding);
-        if (finding->unfinished)
-            ledger_offer(shared->ledger, suspect_of_unfinished(g_ptr_array_steal_index(findings, i),
-                                                               shared->panel->implementations));
+        if (!finding->unfinished) continue;
+        g_autoptr(GPtrArray) sides = panel_as_found(shared->panel, finding);
+        ledger_offer(shared->ledger,
+                     suspect_of_unfinished(g_ptr_array_steal_index(findings, i), sides));
     }
     return findings != NULL;
 }

@@ -1,5 +1,5 @@
-/* Shows a running campaign: a block redrawn in place on a terminal, else a plain line now and then.
- */
+/* Shows a running campaign: a block redrawn in place on a terminal, else a plain line now
+ * and then. */
 #pragma once
 
 #include "campaign/campaign.h"

@@ -54,8 +54,8 @@ static void append_record(GString *trace, const json_t *file, const char *build_
     g_string_append(trace, "end_of_record\n");
 }
 
-/* The counters lie under `folder` by their full path. gcov wants the compiler's notes beside them.
- */
+/* The counters lie under `folder` by their full path. gcov wants the compiler's notes
+ * beside them. */
 static bool trace_gcov(char *counters, const char *folder, GString *trace, GError **error) {
     g_autofree char *link = g_strdup(counters);
     memcpy(link + strlen(link) - 2, "no", 2);

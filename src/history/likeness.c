@@ -35,17 +35,3 @@ bool likeness_holds(const Finding *wanted, const Finding *found) {
     g_autofree char *one = shape_of(wanted), *other = shape_of(found);
     return g_str_equal(one, other);
 }
-
-GPtrArray *likeness_sides(const Finding *finding, const Panel *panel) {
-    const json_t *flags = finding ? json_object_get(finding->details, "flags") : NULL;
-    if (json_array_size(flags) != panel->implementations->len)
-        return g_ptr_array_ref(panel->implementations);
-    GPtrArray *sides = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
-    for (guint i = 0; i < panel->implementations->len; i++) {
-        Implementation *side = implementation_copy(panel->implementations->pdata[i]);
-        g_strfreev(side->flags);
-        side->flags = json_to_words(json_array_get(flags, i));
-        g_ptr_array_add(sides, side);
-    }
-    return sides;
-}

@@ -6,7 +6,3 @@
 
 /* Whether two failures of one reduced case are best taken for the same bug. */
 bool likeness_holds(const Finding *wanted, const Finding *found);
-
-/* The panel's implementations, with the flags that the finding was seen with. `finding` may be
- * NULL. */
-GPtrArray *likeness_sides(const Finding *finding, const Panel *panel);

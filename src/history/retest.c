@@ -202,7 +202,7 @@ static bool run_trial(const Retest *retest, const char *program, const char *for
         g_auto(Case) test;
         case_init(&test);
         if (!read_case(retest, panel, &test, error)) return false;
-        g_autoptr(GPtrArray) sides = likeness_sides(retest->finding, panel);
+        g_autoptr(GPtrArray) sides = panel_as_found(panel, retest->finding);
         g_autoptr(Trial) trial = trial_new(panel, sides);
         watch(retest, trial, &test, sight, reason, &trouble);
     }

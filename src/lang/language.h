@@ -113,3 +113,6 @@ Panel *panel_open(const Language *language, char *const *targets, const Limits *
                   GError **error);
 void panel_close(Panel *panel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panel, panel_close)
+
+/* The panel's implementations, with the flags that `finding` was seen with, if it is not NULL. */
+GPtrArray *panel_as_found(const Panel *panel, const Finding *finding);

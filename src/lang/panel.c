@@ -39,3 +39,17 @@ void panel_close(Panel *panel) {
     g_ptr_array_unref(panel->targets);
     g_free(panel);
 }
+
+GPtrArray *panel_as_found(const Panel *panel, const Finding *finding) {
+    const json_t *flags = finding ? json_object_get(finding->details, "flags") : NULL;
+    if (json_array_size(flags) != panel->implementations->len)
+        return g_ptr_array_ref(panel->implementations);
+    GPtrArray *sides = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
+    for (guint i = 0; i < panel->implementations->len; i++) {
+        Implementation *side = implementation_copy(panel->implementations->pdata[i]);
+        g_strfreev(side->flags);
+        side->flags = json_to_words(json_array_get(flags, i));
+        g_ptr_array_add(sides, side);
+    }
+    return sides;
+}

@@ -34,8 +34,8 @@ void crash_clear(Crash *crash);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Crash, crash_clear)
 
 /* Looks at an outcome of any end, and is quick unless the target died. A log counts only beside a
- * fatal signal or valgrind's exit status, since a case can print anything. `profile` may be NULL.
- */
+ * fatal signal or valgrind's exit status, since a case can print anything. `profile` may
+ * be NULL. */
 void crash_read(Crash *crash, const Outcome *outcome, const Profile *profile);
 
 /* Gives a stack to a crash that lacks one, and sharpens a vague one, by rerunning `words` under a

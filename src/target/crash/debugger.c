@@ -8,8 +8,8 @@ enum {
     TRANSCRIPT_LIMIT = 32 << 20,
 };
 
-/* A shell stands between, so that scripts run too and the target cannot write into the transcript.
- */
+/* A shell stands between, so that scripts run too and the target cannot write into
+ * the transcript. */
 static GStrv debugger_line(const char *script, char *const *words, const char *input) {
     g_autoptr(GStrvBuilder) line = g_strv_builder_new();
     g_strv_builder_add_many(line, "gdb", "-nx", "-batch", "-iex", "set auto-load off", "-iex",

@@ -1,5 +1,5 @@
-/* Reads what data/crash/backtrace.gdb printed: a description of each stop, then how it all ended.
- */
+/* Reads what data/crash/backtrace.gdb printed: a description of each stop, then how it
+ * all ended. */
 #include <string.h>
 
 #include "target/crash.h"

@@ -98,8 +98,8 @@ static inline void js_emit(Generator *g, const char *text) {
  *
  * Types: any, primitive, number, int, string, boolean, bigint, symbol, object, array, function,
  * constructor, iterable, typed, buffer, regexp and more. Other menus: statement, statements, block,
- * body (of a function, in braces), params, key, name (after a dot), small (0 to 16), edge_number.
- */
+ * body (of a function, in braces), params, key, name (after a dot), small (0 to
+ * 16), edge_number. */
 void js_write(Generator *g, const char *text);
 
 /* Turns what was written from `start` on into a string literal. */

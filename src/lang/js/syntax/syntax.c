@@ -1,5 +1,5 @@
-/* JavaScript for the reducer: the passes in order, over a tree that is parsed once for each text.
- */
+/* JavaScript for the reducer: the passes in order, over a tree that is parsed once for
+ * each text. */
 #include "lang/js/syntax/syntax.h"
 
 #include "lang/js/syntax/format.h"

@@ -1,5 +1,5 @@
-/* The JavaScript that instantiates a generated module, calls it in a loop and looks at its state.
- */
+/* The JavaScript that instantiates a generated module, calls it in a loop and looks at
+ * its state. */
 #include "lang/js/gen/parts.h"
 #include "lang/js/gen/wasm/module.h"
 
