@@ -5,7 +5,7 @@
 
 enum {
     RUNS_GENERATED = 3,
-    RUNS_FOREIGN = 6, /* a user's script may toss a coin */
+    RUNS_CHANCY = 6,  /* a crash may be flaky, and a user's script may toss a coin */
     RUNS_SLOW = 2,    /* hangs, and drivers that have no standalone command */
     RUNS_FLAKY = 10,  /* to measure a rate, once a run has missed */
     HANG_PATIENCE = 5 /* times the timeout: slow is not hung */
@@ -53,7 +53,9 @@ static void give_up(Verdict *verdict, const Verdict *expected, const Implementat
 
 static unsigned runs_needed(const Trial *trial, const Case *test, const Verdict *expected) {
     if (expected->kind == VERDICT_HANG || !has_commands(trial, expected->sides)) return RUNS_SLOW;
-    return test->foreign && expected->kind == VERDICT_MISMATCH ? RUNS_FOREIGN : RUNS_GENERATED;
+    bool chancy =
+        expected->kind == VERDICT_CRASH || (test->foreign && expected->kind == VERDICT_MISMATCH);
+    return chancy ? RUNS_CHANCY : RUNS_GENERATED;
 }
 
 /* A driver with no command is slow to start and holds no state, so one new process will do. */

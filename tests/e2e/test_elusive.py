@@ -10,9 +10,10 @@ from duktape_host import Fault
 ELUSIVE = {
     "arm": Fault("duk_bi_array_prototype_reverse", "planted_sink = 1;", "", ""),
     "fire": Fault("duk_bi_array_prototype_push", "assert(!planted_sink);", "", ""),
-    "coin": Fault("duk_bi_array_prototype_push",
-                  "static int side; if (!side) side = 1 + arc4random() % 2; assert(side == 1);",
-                  "", ""),
+    # Every other process that gets here crashes.
+    "coin": Fault("duk_bi_array_prototype_reverse",
+                  'static int side; if (!side) side = rmdir("coin") ? 1 + mkdir("coin", 0700) : 2;'
+                  "assert(side == 1);", "", ""),
 }
 
 
@@ -23,7 +24,7 @@ def first_finding(quarrel, monkeypatch):
         host = duktape_host.build(faults)
         for seed in range(1, 20):  # each run tosses the coin again
             if quarrel("fuzz", "js", "-t", f"reprl:{host} --reprl", "-j", 1, "--seed", seed,
-                       "--cases", 256, "--no-feedback", status=(0, 1)).returncode:
+                       "--cases", 256, "--no-feedback", "--no-sandbox", status=(0, 1)).returncode:
                 break
         [finding] = quarrel.json("triage")
         return finding, quarrel.folder / "quarrel-out" / "findings" / finding["id"] / "case.js"
