@@ -18,7 +18,9 @@ const char *json_text_at(const json_t *object, const char *key) {
 
 GStrv json_to_words(const json_t *array) {
     GStrv words = g_new0(char *, json_array_size(array) + 1);
-    for (size_t i = 0; i < json_array_size(array); i++)
-        words[i] = g_strdup(json_string_value(json_array_get(array, i)));
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *word = json_string_value(json_array_get(array, i));
+        words[i] = g_strdup(word ? word : "");
+    }
     return words;
 }

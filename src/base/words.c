@@ -1,5 +1,9 @@
 #include "base/words.h"
 
+#include <string.h>
+
+#define BLANK "@@"
+
 GStrv words_join(char *const *first, char *const *second) {
     g_autoptr(GStrvBuilder) both = g_strv_builder_new();
     if (first) g_strv_builder_addv(both, (const char **)first);
@@ -12,6 +16,26 @@ GStrv words_without(char *const *words, size_t index) {
     for (size_t i = 0; words[i]; i++)
         if (i != index) g_strv_builder_add(fewer, words[i]);
     return g_strv_builder_end(fewer);
+}
+
+GStrv words_replace(char *const *words, const char *old, const char *value) {
+    GStrv replaced = g_new0(char *, g_strv_length((GStrv)words) + 1);
+    for (size_t i = 0; words[i]; i++) {
+        GString *word = g_string_new(words[i]);
+        g_string_replace(word, old, value, 0);
+        replaced[i] = g_string_free(word, FALSE);
+    }
+    return replaced;
+}
+
+GStrv words_fill(char *const *words, const char *value) {
+    return words_replace(words, BLANK, value ? value : BLANK);
+}
+
+bool words_have_blank(char *const *words) {
+    for (; *words; words++)
+        if (strstr(*words, BLANK)) return true;
+    return false;
 }
 
 void words_append(GStrv *words, char *const *more) {

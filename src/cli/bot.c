@@ -104,7 +104,7 @@ static bool finish_reductions(const Bot *bot, Panel *panel, GError **error) {
 static bool fuzz(Bot *bot, const Build *build, GError **error) {
     Options options = bot->options;
     char **forms = options.targets ? options.targets : (char *[]){build->target, NULL};
-    g_auto(GStrv) targets = retest_substitute(forms, build->program, true);
+    g_auto(GStrv) targets = retest_targets(forms, build->program);
     options.targets = targets;
     options.campaign.seed += bot->round - 1;
     g_autoptr(Panel) panel = options_open_panel(&options, options.operands[0], error);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/words.h"
 
 #define USUAL_CACHE_SIZE "20G"
 
@@ -51,9 +52,8 @@ GOptionEntry build_options_skip(GStrv *skipped) {
 }
 
 bool cli_has_placeholder(char *const *words, const char *what, GError **error) {
-    for (char *const *word = words; word && *word; word++)
-        if (strstr(*word, "@@")) return true;
-    return !words || error_set(error, "write @@ in %s for the program under test", what);
+    return !words || words_have_blank(words) ||
+           error_set(error, "write @@ in %s for the program under test", what);
 }
 
 static bool are_consistent(const BuildOptions *options, GError **error) {

@@ -8,6 +8,7 @@
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "target/crash.h"
 #include "target/scratch.h"
 
@@ -65,20 +66,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
 
 /* The flags follow the program. Without @@, the file comes last. */
 static GStrv command_for(const Tester *tester, const Attempt *attempt, int side) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *number = g_strdup_printf("%d", attempt->number);
-    GStrv given = tester->job->options->rest;
-    bool names_file = false;
-    for (size_t i = 0; given[i]; i++) {
-        g_autoptr(GString) word = g_string_new(given[i]);
-        g_string_replace(word, "REPEATNUM", number, 0);
-        names_file |= g_string_replace(word, "@@", attempt->path, 0) > 0;
-        g_strv_builder_add(words, word->str);
-        if (i == 0 && tester->flags[side])
-            g_strv_builder_addv(words, (const char **)tester->flags[side]);
-    }
-    if (!names_file) g_strv_builder_add(words, attempt->path);
-    return g_strv_builder_end(words);
+    g_auto(GStrv) form = words_replace(tester->job->options->rest, "REPEATNUM", number);
+    g_auto(GStrv) given = words_fill(form, attempt->path);
+    GStrv words = words_join((char *[]){given[0], NULL}, tester->flags[side]);
+    words_append(&words, given + 1);
+    if (!words_have_blank(form)) words_add(&words, attempt->path);
+    return words;
 }
 
 static char *const *environment_for(const Tester *tester) {

@@ -7,6 +7,7 @@
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "history/likeness.h"
 #include "trial/trial.h"
 
@@ -19,15 +20,9 @@ const char *sight_name(Sight sight) {
     return (const char *[]){"cannot be tested", "does not show it", "shows it"}[sight];
 }
 
-GStrv retest_substitute(char *const *words, const char *value, bool quote) {
-    g_autofree char *quoted = quote ? text_shell_line((char *[]){(char *)value, NULL}) : NULL;
-    g_autoptr(GStrvBuilder) result = g_strv_builder_new();
-    for (; *words; words++) {
-        g_autoptr(GString) word = g_string_new(*words);
-        g_string_replace(word, "@@", quote ? quoted : value, 0);
-        g_strv_builder_add(result, word->str);
-    }
-    return g_strv_builder_end(result);
+GStrv retest_targets(char *const *forms, const char *program) {
+    g_autofree char *quoted = text_shell_line((char *[]){(char *)program, NULL});
+    return words_fill(forms, quoted);
 }
 
 static void digest_words(GChecksum *digest, char *const *words) {
@@ -58,7 +53,7 @@ static unsigned repeats_of(const Retest *retest) {
 
 static bool run_command(const Retest *retest, const char *program, Sight *sight, char **reason,
                         GError **error) {
-    g_auto(GStrv) words = retest_substitute(retest->command, program, false);
+    g_auto(GStrv) words = words_fill(retest->command, program);
     g_auto(Outcome) outcome;
     outcome_init(&outcome);
     Limits limits = {.timeout = retest->limits.timeout};
@@ -123,7 +118,7 @@ static GStrv choose_targets(const Retest *retest, const char *program, const cha
     g_auto(GStrv) forms = retest->targets        ? g_strdupv((GStrv)retest->targets)
                           : json_array_size(own) ? own_targets(retest->finding, program, error)
                                                  : g_strdupv((char *[]){(char *)form, NULL});
-    return forms ? retest_substitute(forms, program, true) : NULL;
+    return forms ? retest_targets(forms, program) : NULL;
 }
 
 static bool read_case(const Retest *retest, const Panel *panel, Case *test, GError **error) {

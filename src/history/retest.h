@@ -29,8 +29,8 @@ bool retest_run(const Retest *retest, const char *program, const char *form, Sig
 /* A text that differs between retests that may see differently. */
 char *retest_identity(const Retest *retest);
 
-/* `words` with `value` for every @@, quoted for a -t argument if `quote`. */
-GStrv retest_substitute(char *const *words, const char *value, bool quote);
+/* The -t arguments `forms`, with `program` for @@. */
+GStrv retest_targets(char *const *forms, const char *program);
 
-/* "shows it", "does not show it", "cannot tell". */
+/* "shows it", "does not show it", "cannot be tested". */
 const char *sight_name(Sight sight);

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/text.h"
+#include "base/words.h"
 
 /* Bug trackers refuse long comments, and the whole case lies beside the report. */
 enum { BLOCK_LIMIT = 12 * 1000, SHORT_HASH = 12 };
@@ -142,13 +143,8 @@ static void add_facts(Dossier *dossier, const Finding *finding) {
 }
 
 static void append_command(GString *lines, const json_t *command, const char *case_file) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (size_t i = 0; i < json_array_size(command); i++) {
-        g_autoptr(GString) word = g_string_new(json_string_value(json_array_get(command, i)));
-        g_string_replace(word, "@@", case_file, 0);
-        g_strv_builder_add(builder, word->str);
-    }
-    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) form = json_to_words(command);
+    g_auto(GStrv) words = words_fill(form, case_file);
     g_autofree char *line = text_shell_line(words);
     g_string_append_printf(lines, "%s\n", line);
 }

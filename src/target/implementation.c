@@ -1,5 +1,7 @@
 #include "target/target.h"
 
+#include "base/words.h"
+
 Implementation *implementation_new(const char *name) {
     Implementation *implementation = g_atomic_rc_box_new0(Implementation);
     *implementation = (Implementation){.name = g_strdup(name),
@@ -52,6 +54,7 @@ GStrv implementation_line(const Implementation *implementation, char *const *tai
         if (g_shell_parse_argv(*flag, NULL, &words, NULL))
             g_strv_builder_addv(line, (const char **)words);
     }
-    for (; *tail; tail++) g_strv_builder_add(line, file && g_str_equal(*tail, "@@") ? file : *tail);
+    g_auto(GStrv) filled = words_fill(tail, file);
+    g_strv_builder_addv(line, (const char **)filled);
     return g_strv_builder_end(line);
 }

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/text.h"
+#include "base/words.h"
 
 static void expect_printable(const char *bytes, gssize size, const char *expected) {
     g_autofree char *text = text_printable(bytes, size);
@@ -40,12 +41,23 @@ TEST(a_recycled_buffer_gives_back_its_memory) {
     assert_in_range(buffer->allocated_len, 4, 1 << 14);
 }
 
+TEST(every_blank_is_filled_once) {
+    char *form[] = {"js", "--file=@@", "@@ @@", NULL};
+    g_auto(GStrv) filled = words_fill(form, "a@@");
+    g_auto(GStrv) open = words_fill(form, NULL);
+    g_autofree char *line = g_strjoinv("|", filled);
+    assert_string_equal(line, "js|--file=a@@|a@@ a@@");
+    assert_true(words_have_blank(open));
+    assert_false(words_have_blank((char *[]){"js", "@", NULL}));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_printable_steers_a_terminal),
         cmocka_unit_test(a_shell_line_reads_back_as_its_words),
         cmocka_unit_test(durations_and_sizes_take_units),
         cmocka_unit_test(a_recycled_buffer_gives_back_its_memory),
+        cmocka_unit_test(every_blank_is_filled_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

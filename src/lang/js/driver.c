@@ -104,8 +104,8 @@ bool js_driver_install(const Engine *engine, Implementation *implementation, GEr
     if (!path || !file_write(path, script->str, script->len, error)) return false;
 
     g_auto(GStrv) words = profile_words(engine->profile, "driver", "serve");
-    for (GStrv word = words; *word; word++)
-        words_add(&implementation->serve, g_str_equal(*word, "@@") ? path : *word);
+    g_auto(GStrv) filled = words_fill(words, path);
+    words_append(&implementation->serve, filled);
     implementation->channel = CHANNEL_PIPE;
     implementation->lacks_realms = !engine->has_realms;
     /* Its answer tells start-up from the first case, which may hang. */
