@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/locked.h"
+
 static bool is_printable(gunichar character) {
     if (character == '\n' || character == '\t') return true;
     return g_unichar_validate(character) && g_unichar_isprint(character);
@@ -91,9 +93,7 @@ char *text_duration(gint64 microseconds) {
 const char *text_intern(const char *text) {
     static GMutex mutex;
     static GStringChunk *texts;
-    g_mutex_lock(&mutex);
+    LOCKED(&mutex);
     if (!texts) texts = g_string_chunk_new(1 << 16);
-    const char *copy = text ? g_string_chunk_insert_const(texts, text) : NULL;
-    g_mutex_unlock(&mutex);
-    return copy;
+    return text ? g_string_chunk_insert_const(texts, text) : NULL;
 }

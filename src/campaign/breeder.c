@@ -5,7 +5,13 @@
 
 #include "choice/mutate.h"
 
-enum { SWARM_CASES = 64, RECENT_CASES = 1 << 16, REPEATS_MAX = 8, MEMORY_REWARDS = 200 };
+enum {
+    SWARM_CASES = 64,
+    RECENT_CASES = 1 << 16,
+    REPEATS_MAX = 8,
+    MEMORY_REWARDS = 200,
+    LITTER = 4
+};
 
 typedef struct {
     float spent, rewards;
@@ -17,7 +23,8 @@ struct Breeder {
     Choices *choices;
     Rng rng;
     guint64 made;
-    Tree parent, donor;
+    Tree parent, donor, mutant;
+    unsigned litter_left; /* mutants still to come from this parent */
     Yield yields[ORIGINS];
     uint32_t recent[RECENT_CASES]; /* hashes */
 };
@@ -39,6 +46,7 @@ void breeder_free(Breeder *breeder) {
     choices_free(breeder->choices);
     tree_clear(&breeder->parent);
     tree_clear(&breeder->donor);
+    tree_clear(&breeder->mutant);
     g_free(breeder);
 }
 
@@ -70,12 +78,21 @@ static bool prefers_mutant(Breeder *breeder) {
     return rng_below(&breeder->rng, 1000) < 1000 * CLAMP(share, 0.15F, most ? most : 0.85F);
 }
 
+/* A parent has several mutants, since fetching it takes a lock and a read. */
+static bool has_parent(Breeder *breeder) {
+    if (!breeder->litter_left &&
+        corpus_pick(breeder->corpus, &breeder->rng, &breeder->parent, &breeder->donor))
+        breeder->litter_left = LITTER;
+    return breeder->litter_left;
+}
+
 static void begin(Breeder *breeder, Specimen *specimen) {
-    if (breeder->corpus && prefers_mutant(breeder) &&
-        corpus_pick(breeder->corpus, &breeder->rng, &breeder->parent, &breeder->donor)) {
+    if (breeder->corpus && prefers_mutant(breeder) && has_parent(breeder)) {
+        breeder->litter_left--;
         specimen->origin = ORIGIN_MUTANT;
-        tree_mutate(&breeder->parent, &breeder->donor, &breeder->rng);
-        choices_begin_mutant(breeder->choices, &breeder->parent, &specimen->tree);
+        tree_copy(&breeder->mutant, &breeder->parent);
+        tree_mutate(&breeder->mutant, &breeder->donor, &breeder->rng);
+        choices_begin_mutant(breeder->choices, &breeder->mutant, &specimen->tree);
     } else {
         specimen->origin = ORIGIN_FRESH;
         choices_begin(breeder->choices, NULL, &specimen->tree);

@@ -33,8 +33,6 @@ static void shared_init(Shared *shared, const Panel *panel, const CampaignOption
     *shared = (Shared){.panel = panel,
                        .options = options,
                        .ledger = ledger_new(options->ignored),
-                       .corpus = corpus_new(),
-                       .backlog = g_async_queue_new_full((GDestroyNotify)g_bytes_unref),
                        .discoveries = g_async_queue_new_full(free_discovery),
                        .traces = g_async_queue_new_full(g_free),
                        .rules = g_array_new(FALSE, FALSE, sizeof(RuleCount))};
@@ -43,8 +41,7 @@ static void shared_init(Shared *shared, const Panel *panel, const CampaignOption
 static void campaign_clear(Campaign *campaign) {
     Shared *shared = &campaign->shared;
     ledger_free(shared->ledger);
-    corpus_free(shared->corpus);
-    g_async_queue_unref(shared->backlog);
+    g_clear_pointer(&shared->corpus, corpus_free);
     g_async_queue_unref(shared->discoveries);
     g_async_queue_unref(shared->traces);
     g_array_unref(shared->rules);
@@ -190,6 +187,7 @@ static Progress supervise(Campaign *campaign) {
 
 static bool prepare(Campaign *campaign, Panel *panel, GError **error) {
     Shared *shared = &campaign->shared;
+    if (!(shared->corpus = corpus_new(error))) return false;
     if (!(campaign->earlier_stats = store_stats(campaign->store, error))) return false;
     shared->earlier_cases = json_integer_value(json_object_get(campaign->earlier_stats, "cases"));
     return seeds_load(panel, shared->options->inputs, &campaign->seeds, error) &&

@@ -1,44 +1,46 @@
 #include "campaign/corpus.h"
 
 #include <math.h>
-#include <stdatomic.h>
+
+#include "base/locked.h"
+#include "campaign/shelf.h"
 
 enum {
     FEATURE_SLOTS = 1 << 22, /* more than any engine's edges; hashes may share one */
-    ITEMS_MAX = 4 << 20,     /* 32 MB of trees; beyond it a new entry displaces old ones */
     OWN_FEATURES = 4,
     TOURNAMENT = 4,
 };
 
 typedef struct {
-    Tree tree;
+    ShelfMark tree;
     uint32_t own[OWN_FEATURES]; /* some of the features that it was first to reach */
     float cost;
     uint32_t picks;
 } Entry;
 
 struct Corpus {
-    GMutex mutex;
+    Shelf shelf;
+    GMutex mutex; /* for the two lists */
     GArray *entries;
-    size_t items;
+    GArray *deferred; /* ShelfMark */
+    guint deferred_taken;
     atomic_uint features;
     /* Counts stop at their maximum, so workers seldom write to memory that others read. */
     _Atomic uint16_t hits[FEATURE_SLOTS];
 };
 
-static void clear_entry(void *entry) {
-    tree_clear(&((Entry *)entry)->tree);
-}
-
-Corpus *corpus_new(void) {
-    Corpus *corpus = g_new0(Corpus, 1);
+Corpus *corpus_new(GError **error) {
+    g_autofree Corpus *corpus = g_new0(Corpus, 1);
+    if (!shelf_open(&corpus->shelf, error)) return NULL;
     corpus->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    g_array_set_clear_func(corpus->entries, clear_entry);
-    return corpus;
+    corpus->deferred = g_array_new(FALSE, FALSE, sizeof(ShelfMark));
+    return g_steal_pointer(&corpus);
 }
 
 void corpus_free(Corpus *corpus) {
+    shelf_close(&corpus->shelf);
     g_array_unref(corpus->entries);
+    g_array_unref(corpus->deferred);
     g_mutex_clear(&corpus->mutex);
     g_free(corpus);
 }
@@ -65,48 +67,61 @@ static float promise(Corpus *corpus, const Entry *entry) {
     return 1 / (sqrtf(rarest) * (4.0F + entry->picks) * MAX(entry->cost, 0.5F));
 }
 
-static guint tournament(Corpus *corpus, Rng *rng, bool worst) {
-    guint winner = 0;
-    float best = 0;
-    for (int round = 0; round < TOURNAMENT; round++) {
-        guint index = rng_below(rng, corpus->entries->len);
-        float score = promise(corpus, &g_array_index(corpus->entries, Entry, index));
-        if (round && (score < best) != worst) continue;
-        winner = index;
-        best = score;
+static Entry *any_entry(Corpus *corpus, Rng *rng) {
+    return &g_array_index(corpus->entries, Entry, rng_below(rng, corpus->entries->len));
+}
+
+static Entry *tournament(Corpus *corpus, Rng *rng) {
+    Entry *winner = any_entry(corpus, rng);
+    for (int round = 1; round < TOURNAMENT; round++) {
+        Entry *rival = any_entry(corpus, rng);
+        if (promise(corpus, rival) > promise(corpus, winner)) winner = rival;
     }
     return winner;
 }
 
+/* A tree that finds the disk full is only missing from this run: the store has its own copy. */
 void corpus_add(Corpus *corpus, const Tree *tree, const GArray *novel, float cost) {
     Entry entry = {.cost = cost};
-    tree_copy(&entry.tree, tree);
+    if (!shelf_put(&corpus->shelf, tree, &entry.tree)) return;
     for (size_t i = 0; i < OWN_FEATURES; i++)
         entry.own[i] = g_array_index(novel, uint32_t, i * novel->len / OWN_FEATURES);
-
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&corpus->mutex);
-    Rng rng = rng_new(entry.own[0], 0);
-    for (corpus->items += tree->count; corpus->items > ITEMS_MAX && corpus->entries->len;) {
-        guint displaced = tournament(corpus, &rng, true);
-        corpus->items -= g_array_index(corpus->entries, Entry, displaced).tree.count;
-        g_array_remove_index_fast(corpus->entries, displaced);
-    }
+    LOCKED(&corpus->mutex);
     g_array_append_val(corpus->entries, entry);
 }
 
-bool corpus_pick(Corpus *corpus, Rng *rng, Tree *parent, Tree *donor) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&corpus->mutex);
+static bool choose(Corpus *corpus, Rng *rng, ShelfMark *parent, ShelfMark *donor) {
+    LOCKED(&corpus->mutex);
     if (!corpus->entries->len) return false;
-    Entry *entries = &g_array_index(corpus->entries, Entry, 0);
-    Entry *chosen = &entries[tournament(corpus, rng, false)];
+    Entry *chosen = tournament(corpus, rng);
     chosen->picks++;
-    tree_copy(parent, &chosen->tree);
-    tree_copy(donor, &entries[rng_below(rng, corpus->entries->len)].tree);
+    *parent = chosen->tree;
+    *donor = any_entry(corpus, rng)->tree;
     return true;
 }
 
+bool corpus_pick(Corpus *corpus, Rng *rng, Tree *parent, Tree *donor) {
+    ShelfMark first, second;
+    return choose(corpus, rng, &first, &second) && shelf_get(&corpus->shelf, first, parent) &&
+           shelf_get(&corpus->shelf, second, donor);
+}
+
+void corpus_defer(Corpus *corpus, const Tree *tree) {
+    ShelfMark mark;
+    if (!shelf_put(&corpus->shelf, tree, &mark)) return;
+    LOCKED(&corpus->mutex);
+    g_array_append_val(corpus->deferred, mark);
+}
+
+bool corpus_take_deferred(Corpus *corpus, Tree *tree) {
+    LOCKED(&corpus->mutex);
+    return corpus->deferred_taken < corpus->deferred->len &&
+           shelf_get(&corpus->shelf,
+                     g_array_index(corpus->deferred, ShelfMark, corpus->deferred_taken++), tree);
+}
+
 unsigned corpus_size(Corpus *corpus) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&corpus->mutex);
+    LOCKED(&corpus->mutex);
     return corpus->entries->len;
 }
 

@@ -2,11 +2,12 @@
  * workers. */
 #pragma once
 
+#include "base/error.h"
 #include "choice/tree.h"
 
 typedef struct Corpus Corpus;
 
-Corpus *corpus_new(void);
+Corpus *corpus_new(GError **error);
 void corpus_free(Corpus *corpus);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Corpus, corpus_free)
 
@@ -19,6 +20,11 @@ void corpus_add(Corpus *corpus, const Tree *tree, const GArray *novel, float cos
 
 /* Copies out a promising tree, and any other to splice from. False while the corpus is empty. */
 bool corpus_pick(Corpus *corpus, Rng *rng, Tree *parent, Tree *donor);
+
+/* The trees of earlier runs wait here to be run again, since edge numbers change with each build.
+ * They come back in the order given. */
+void corpus_defer(Corpus *corpus, const Tree *tree);
+bool corpus_take_deferred(Corpus *corpus, Tree *tree);
 
 unsigned corpus_size(Corpus *corpus);
 unsigned corpus_features(Corpus *corpus);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/locked.h"
+
 enum { SAMPLES_WANTED = 3, MARKERS_MAX = 512, SYMPTOMS_MAX = 1 << 14 };
 
 typedef struct {
@@ -35,9 +37,6 @@ struct Ledger {
     GHashTable *symptom_by_key, *cause_by_id, *markers_by_family;
     GArray *entries;
 };
-
-#define LOCKED(ledger)                                                                             \
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(ledger)->mutex)
 
 static void free_symptom(void *data) {
     Symptom *symptom = data;
@@ -148,7 +147,7 @@ static Cause *learn_cause(Ledger *ledger, Symptom *symptom, const Finding *findi
 }
 
 void ledger_recall(Ledger *ledger, const Finding *finding) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     Symptom *symptom = symptom_of(ledger, json_text_at(finding->details, "coarse_key"));
     learn_cause(ledger, symptom, finding);
     symptom->examined += !finding->unfinished;
@@ -175,7 +174,7 @@ static bool outranks(const Case *test, bool familiar, const Suspect *waiting) {
 }
 
 Notice ledger_note(Ledger *ledger, const Case *test, const Tree *tree, const Verdict *verdict) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     Symptom *symptom = symptom_in_family(ledger, verdict);
     const Marker *marker = matching_marker(symptom, tree);
     if (marker)
@@ -192,7 +191,7 @@ Notice ledger_note(Ledger *ledger, const Case *test, const Tree *tree, const Ver
 }
 
 void ledger_offer(Ledger *ledger, Suspect *suspect) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     Symptom *symptom = symptom_of(ledger, suspect->verdict.key->str);
     g_clear_pointer(&symptom->waiting, suspect_free);
     symptom->waiting = suspect;
@@ -212,7 +211,7 @@ static double promise(const Symptom *symptom) {
 }
 
 Suspect *ledger_take(Ledger *ledger, Urgency least) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     Symptom *best = NULL;
     for (guint i = 0; i < ledger->symptoms->len; i++) {
         Symptom *symptom = ledger->symptoms->pdata[i];
@@ -226,7 +225,7 @@ Suspect *ledger_take(Ledger *ledger, Urgency least) {
 }
 
 bool ledger_lacks(Ledger *ledger, const Finding *finding) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     return improves(finding, g_hash_table_lookup(ledger->cause_by_id, finding->id));
 }
 
@@ -247,7 +246,7 @@ static void add_marker(Ledger *ledger, Symptom *symptom, Marker marker) {
 }
 
 bool ledger_dismiss(Ledger *ledger, const Suspect *suspect, const Tree *shrunk) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     Symptom *symptom = symptom_of(ledger, suspect->verdict.key->str);
     const Marker *marker = suspect->verdict.family ? matching_marker(symptom, shrunk) : NULL;
     if (!marker || !marker->cause->settled) return false;
@@ -273,7 +272,7 @@ static bool lacks_stack(const Finding *finding) {
 
 bool ledger_close(Ledger *ledger, const Suspect *suspect, Finding *finding,
                   Fingerprint fingerprint) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     Symptom *symptom = symptom_of(ledger, suspect->verdict.key->str);
     bool is_new = finding && !g_hash_table_contains(ledger->cause_by_id, finding->id);
     /* Stopped half-way through what is probably a known cause: keeping it would double that. */
@@ -299,14 +298,14 @@ bool ledger_close(Ledger *ledger, const Suspect *suspect, Finding *finding,
 }
 
 GArray *ledger_take_findings(Ledger *ledger) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     GArray *entries = ledger->entries;
     ledger->entries = new_entries();
     return entries;
 }
 
 GArray *ledger_take_counts(Ledger *ledger) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     GArray *entries = new_entries();
     for (guint i = 0; i < ledger->causes->len; i++) {
         Cause *cause = ledger->causes->pdata[i];
@@ -319,7 +318,7 @@ GArray *ledger_take_counts(Ledger *ledger) {
 }
 
 void ledger_count(Ledger *ledger, unsigned *findings, unsigned *ignored) {
-    LOCKED(ledger);
+    LOCKED(&ledger->mutex);
     *findings = *ignored = 0;
     for (guint i = 0; i < ledger->causes->len; i++) {
         const Cause *cause = ledger->causes->pdata[i];

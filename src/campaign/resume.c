@@ -35,17 +35,14 @@ static bool still_renders(Sorting *sorting, GBytes *tree, GBytes *text) {
     return g_bytes_equal(rendered, text);
 }
 
-static GBytes *copy_bytes(GBytes *bytes) {
-    return g_bytes_new(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-}
-
 static void sort_entry(void *context, GBytes *tree, GBytes *text) {
     Sorting *sorting = context;
     if (stop_requested()) return;
     if (still_renders(sorting, tree, text))
-        g_async_queue_push(sorting->shared->backlog, copy_bytes(tree));
+        corpus_defer(sorting->shared->corpus, &sorting->record);
     else
-        g_ptr_array_add(sorting->stale, copy_bytes(text));
+        g_ptr_array_add(sorting->stale,
+                        g_bytes_new(g_bytes_get_data(text, NULL), g_bytes_get_size(text)));
 }
 
 bool resume_corpus(Shared *shared, Panel *panel, Store *store, GError **error) {

@@ -17,7 +17,6 @@ typedef struct {
     guint64 earlier_cases; /* of earlier runs */
     Ledger *ledger;
     Corpus *corpus;
-    GAsyncQueue *backlog;     /* GBytes: stored trees, to be run again for their features */
     GAsyncQueue *discoveries; /* Discovery, to be stored */
     GAsyncQueue *traces;      /* text for a verbose panel */
     _Atomic guint64 claimed;  /* cases handed out */

@@ -22,10 +22,12 @@ typedef struct {
     Breeder *breeder;
     Scout scout;
 
-    Case *ring; /* the latest cases; a batch is a stretch of it */
-    size_t ring_size;
+    /* The batch. */
+    Case *batch;
     Specimen *specimens;
     Verdict *verdicts;
+
+    GQueue history; /* Case: the latest that were judged, if the language can join them */
 
     guint64 cases, batches, varies_at;
     guint64 inquiry_cost, rests_until;
@@ -46,21 +48,23 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     scout_init(&worker->scout, shared, worker->breeder);
 
     size_t size = batch_size(worker);
-    worker->ring_size = panel->language->join ? (HISTORY_CASES / size + 1) * size : size;
-    worker->ring = g_new(Case, worker->ring_size);
-    for (size_t i = 0; i < worker->ring_size; i++) case_init(&worker->ring[i]);
+    worker->batch = g_new(Case, size);
     worker->specimens = g_new0(Specimen, size);
     worker->verdicts = g_new(Verdict, size);
-    for (size_t i = 0; i < size; i++) verdict_init(&worker->verdicts[i]);
+    for (size_t i = 0; i < size; i++) {
+        case_init(&worker->batch[i]);
+        verdict_init(&worker->verdicts[i]);
+    }
 }
 
 static void worker_clear(Worker *worker) {
-    for (size_t i = 0; i < worker->ring_size; i++) case_clear(&worker->ring[i]);
+    g_queue_clear_full(&worker->history, (GDestroyNotify)case_free);
     for (size_t i = 0; i < batch_size(worker); i++) {
+        case_clear(&worker->batch[i]);
         specimen_clear(&worker->specimens[i]);
         verdict_clear(&worker->verdicts[i]);
     }
-    g_free(worker->ring);
+    g_free(worker->batch);
     g_free(worker->specimens);
     g_free(worker->verdicts);
     scout_clear(&worker->scout);
@@ -80,19 +84,22 @@ static void report(Worker *worker, bool with_rules) {
     worker->scout.reruns = 0;
 }
 
-static GPtrArray *copy_history(const Worker *worker, size_t index, unsigned earlier) {
-    GPtrArray *history = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
-    guint64 last = worker->cases + index;
-    guint64 count = MIN(MIN(earlier, last), worker->ring_size - batch_size(worker));
-    for (guint64 number = last - count; number <= last; number++) {
-        Case *copy = case_new();
-        case_copy(copy, &worker->ring[number % worker->ring_size]);
-        g_ptr_array_add(history, copy);
-    }
-    return history;
+static void remember(Worker *worker, const Case *test) {
+    if (!worker->panel->language->join) return;
+    g_queue_push_tail(&worker->history, case_dup(test));
+    if (worker->history.length > HISTORY_CASES) case_free(g_queue_pop_head(&worker->history));
 }
 
-static void accuse(Worker *worker, const Case *batch, size_t index) {
+static GPtrArray *copy_history(Worker *worker, unsigned most) {
+    GPtrArray *copy = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
+    guint first = worker->history.length - MIN(most, worker->history.length);
+    for (GList *link = g_queue_peek_nth_link(&worker->history, first); link; link = link->next)
+        g_ptr_array_add(copy, case_dup(link->data));
+    return copy;
+}
+
+static void accuse(Worker *worker, size_t index) {
+    const Case *batch = worker->batch;
     const Verdict *verdict = &worker->verdicts[index];
     const Tree *tree = &worker->specimens[index].tree;
     Notice notice = ledger_note(worker->shared->ledger, &batch[index], tree, verdict);
@@ -105,15 +112,15 @@ static void accuse(Worker *worker, const Case *batch, size_t index) {
     suspect->familiar = familiar;
     if (verdict->kind == VERDICT_CRASH) {
         suspect->as_found = trial_finding_in_batch(worker->trial, batch, index, verdict);
-        if (verdict->earlier && worker->panel->language->join)
-            suspect->history = copy_history(worker, index, verdict->earlier);
+        if (verdict->earlier && worker->history.length)
+            suspect->history = copy_history(worker, verdict->earlier + 1);
     }
     ledger_offer(worker->shared->ledger, suspect);
 }
 
-static void trace(Worker *worker, const Case *batch, size_t index) {
+static void trace(Worker *worker, size_t index) {
     GString *text = g_string_new("");
-    Hearing hearing = trial_hearing(worker->trial, batch, index);
+    Hearing hearing = trial_hearing(worker->trial, worker->batch, index);
     worker->panel->language->trace(worker->panel, &hearing, text);
     g_async_queue_push(worker->shared->traces, g_string_free(text, FALSE));
     /* A slow terminal holds the worker back, rather than filling memory. */
@@ -121,26 +128,31 @@ static void trace(Worker *worker, const Case *batch, size_t index) {
         g_usleep(1000);
 }
 
+static void review(Worker *worker, size_t index) {
+    const Verdict *verdict = &worker->verdicts[index];
+    remember(worker, &worker->batch[index]);
+    progress_count(&worker->unreported, &worker->batch[index], verdict);
+    steering_count(breeder_steering(worker->breeder), &worker->specimens[index].tree,
+                   !verdict->clean);
+    if (verdict_is_finding(verdict)) accuse(worker, index);
+    if (worker->panel->verbose) trace(worker, index);
+}
+
 static bool run_batch(Worker *worker, size_t count, GError **error) {
-    Case *batch = &worker->ring[worker->cases % worker->ring_size];
+    Case *batch = worker->batch;
     for (size_t i = 0; i < count; i++)
         breeder_next(worker->breeder, &batch[i], &worker->specimens[i]);
     if (!trial_run_batch(worker->trial, batch, worker->verdicts, count, error)) return false;
     if (stop_overdue()) {
         /* The batch was cut short, and only its crashes mean anything. */
-        for (size_t i = 0; i < count; i++)
-            if (worker->verdicts[i].kind == VERDICT_CRASH) accuse(worker, batch, i);
+        for (size_t i = 0; i < count; i++) {
+            remember(worker, &batch[i]);
+            if (worker->verdicts[i].kind == VERDICT_CRASH) accuse(worker, i);
+        }
         return true;
     }
 
-    for (size_t i = 0; i < count; i++) {
-        const Verdict *verdict = &worker->verdicts[i];
-        progress_count(&worker->unreported, &batch[i], verdict);
-        steering_count(breeder_steering(worker->breeder), &worker->specimens[i].tree,
-                       !verdict->clean);
-        if (verdict_is_finding(verdict)) accuse(worker, batch, i);
-        if (worker->panel->verbose) trace(worker, batch, i);
-    }
+    for (size_t i = 0; i < count; i++) review(worker, i);
     /* Apart, since the scout's reruns overwrite the batch's outcomes. */
     for (size_t i = 0; i < count; i++)
         scout_review(&worker->scout, worker->trial, &batch[i], &worker->specimens[i],
@@ -186,24 +198,19 @@ static void vary_flags(Worker *worker) {
     worker->trial = trial_new(panel, implementations);
 }
 
-static size_t take_backlog(Worker *worker) {
+static size_t take_deferred(Worker *worker) {
     g_auto(Tree) tree = {0};
     size_t count = 0;
-    while (count < batch_size(worker)) {
-        g_autoptr(GBytes) packed = g_async_queue_try_pop(worker->shared->backlog);
-        if (!packed) break;
-        tree_unpack(&tree, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
-        breeder_replay(worker->breeder, &tree, &worker->ring[count],
+    for (; count < batch_size(worker) && corpus_take_deferred(worker->shared->corpus, &tree);
+         count++)
+        breeder_replay(worker->breeder, &tree, &worker->batch[count],
                        &worker->specimens[count].tree);
-        count++;
-    }
     return count;
 }
 
-/* Edge numbers change with every build, so a stored corpus is run again rather than trusted. */
-static bool replay_backlog(Worker *worker, GError **error) {
-    for (size_t count; !stop_requested() && (count = take_backlog(worker));) {
-        if (!trial_run_batch(worker->trial, worker->ring, worker->verdicts, count, error))
+static bool replay_stored_corpus(Worker *worker, GError **error) {
+    for (size_t count; !stop_requested() && (count = take_deferred(worker));) {
+        if (!trial_run_batch(worker->trial, worker->batch, worker->verdicts, count, error))
             return false;
         for (size_t i = 0; i < count; i++)
             scout_readmit(&worker->scout, &worker->specimens[i].tree, &worker->verdicts[i]);
@@ -220,7 +227,7 @@ static size_t claim_cases(Worker *worker) {
 }
 
 static bool work(Worker *worker, GError **error) {
-    if (!replay_backlog(worker, error)) return false;
+    if (!replay_stored_corpus(worker, error)) return false;
     for (size_t count; (count = claim_cases(worker));) {
         vary_flags(worker);
         if (!run_batch(worker, count, error)) return false;

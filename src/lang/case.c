@@ -36,6 +36,12 @@ Case *case_new(void) {
     return test;
 }
 
+Case *case_dup(const Case *test) {
+    Case *copy = case_new();
+    case_copy(copy, test);
+    return copy;
+}
+
 void case_free(Case *test) {
     case_clear(test);
     g_free(test);

@@ -19,6 +19,7 @@ void case_clear(Case *test);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
 
 Case *case_new(void);
+Case *case_dup(const Case *test);
 void case_free(Case *test);
 
 typedef enum {

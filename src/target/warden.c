@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/locked.h"
+
 enum { GROUPS_MAX = 16384, RESERVED = -1 };
 
 static struct {
@@ -74,7 +76,7 @@ static bool start(GError **error) {
 
 const char *warden_folder(GError **error) {
     static GMutex mutex;
-    g_autoptr(GMutexLocker) G_GNUC_UNUSED locker = g_mutex_locker_new(&mutex);
+    LOCKED(&mutex);
     return warden.folder || start(error) ? warden.folder : NULL;
 }
 
