@@ -20,7 +20,11 @@ def requests() -> Iterator[tuple[bytes, int, int, str]]:
     while header := sys.stdin.buffer.readline().decode():
         size, effort, cap, *settings = header.split()
         yield sys.stdin.buffer.read(int(size)), int(effort), int(cap), " ".join(settings)
-        print(os.environ["QUARREL_END"], flush=True)
+        end_reply()
+
+
+def end_reply() -> None:
+    print(os.environ["QUARREL_END"], flush=True)
 
 
 def abridge(data: bytes, limit: int) -> bytes:

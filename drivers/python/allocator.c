@@ -3,7 +3,6 @@
  * latest allocations: one of those made the error, and so shows where it was raised. */
 #include "driver.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
 #include <malloc.h>
@@ -110,9 +109,22 @@ static const Trace *trace_of(const void *object) {
     return NULL;
 }
 
-static struct link_map *file_of(void *address, Dl_info *info) {
-    struct link_map *map = NULL;
-    return dladdr1(address, info, (void **)&map, RTLD_DL_LINKMAP) ? map : NULL;
+/* The loaded segment that holds an address. */
+typedef struct {
+    uintptr_t address, start, size, file_start;
+    const char *file;
+} Segment;
+
+static int find_segment(struct dl_phdr_info *file, size_t Py_UNUSED(size), void *context) {
+    Segment *segment = context;
+    for (const ElfW(Phdr) *it = file->dlpi_phdr; it < file->dlpi_phdr + file->dlpi_phnum; it++) {
+        uintptr_t start = file->dlpi_addr + it->p_vaddr;
+        if (it->p_type != PT_LOAD || segment->address - start >= it->p_memsz) continue;
+        *segment =
+            (Segment){segment->address, start, it->p_memsz, file->dlpi_addr, file->dlpi_name};
+        return true;
+    }
+    return false;
 }
 
 /* Python 3.11 makes the exception itself only when it is caught, but its message at once. */
@@ -121,16 +133,16 @@ void allocator_report_site(PyObject *error, void *code) {
     PyObject *message = Py_SIZE(arguments) ? PyTuple_GetItem(arguments, 0) : error;
     const Trace *trace = trace_of(refused ? NULL : message);
     if (!trace) trace = trace_of(error);
-    Dl_info info;
-    struct link_map *file = file_of(code, &info);
-    if (!trace || !file) return;
+    Segment segment = {(uintptr_t)code};
+    if (!trace || !dl_iterate_phdr(find_segment, &segment)) return;
     output_text("site");
     for (int i = 0; i < trace->frame_count; i++) {
-        if (file_of(trace->frames[i], &info) != file) continue;
+        uintptr_t call = (uintptr_t)trace->frames[i] - 1;
+        if (call - segment.start >= segment.size) continue;
         output_text(" ");
-        output_hex((uintptr_t)trace->frames[i] - 1 - file->l_addr, 8);
+        output_hex(call - segment.file_start, 8);
     }
     output_text("\nbinary ");
-    output_text(*file->l_name ? file->l_name : program_invocation_name);
+    output_text(*segment.file ? segment.file : program_invocation_name);
     output_text("\n");
 }

@@ -4,6 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lang/pickle/effort.h"
+
 enum { FLUSH_MILLISECONDS = 50 };
 
 PyObject *must(PyObject *result) {
@@ -61,26 +63,33 @@ static long long milliseconds(void) {
     return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
-static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+static PyObject *start(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    readers_start();
+    Py_RETURN_NONE;
+}
+
+/* Answers requests, or just one. Returns whether it stopped before the end of the input. */
+static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *just_one) {
     const char *end = getenv("QUARREL_END");
     if (!end) return PyErr_Format(PyExc_RuntimeError, "quarrel starts this driver itself");
-    readers_start();
     long long flushed = milliseconds();
     for (Request request; request_read(&request);) {
-        readers_answer(&request);
+        bool renews = request.effort & EFFORT_RENEW;
+        if (!renews) readers_answer(&request);
         Py_DECREF(request.payload);
         Py_XDECREF(request.settings);
         output_text(end);
         output_text("\n");
+        if (renews || just_one == Py_True) return PyBool_FromLong(output_flush());
         if (milliseconds() - flushed < FLUSH_MILLISECONDS) continue;
         output_flush();
         flushed = milliseconds();
     }
-    Py_RETURN_NONE;
+    Py_RETURN_FALSE;
 }
 
 PyMODINIT_FUNC PyInit_quarrel_pickle(void) {
-    static PyMethodDef functions[] = {{"serve", serve, METH_NOARGS}, {0}};
+    static PyMethodDef functions[] = {{"start", start, METH_NOARGS}, {"serve", serve, METH_O}, {0}};
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, "quarrel_pickle", NULL, -1, functions};
     return PyModule_Create(&module);
 }

@@ -5,13 +5,13 @@ import io
 import resource
 
 import readers
-from adapter import Notation, describe, requests
+from adapter import Notation, describe, end_reply, requests
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-DISASSEMBLE = 2  # a bit of the effort
+DISASSEMBLE, RENEW = 2, 16  # bits of the effort
 HEADROOM = 512 << 20  # of address space, for the interpreter itself
 
 
@@ -29,6 +29,9 @@ class Dispatch:
     def step(self, loader: Any) -> None:
         self.handler(loader)
         self.completed += 1
+
+
+DISPATCH = Dispatch()
 
 
 def report(heading: str, read: Callable[[], object], loader: Any = None) -> bool:
@@ -61,12 +64,12 @@ def report(heading: str, read: Callable[[], object], loader: Any = None) -> bool
     return accepted
 
 
-def answer(payload: bytes, effort: int, settings: str, dispatch: Dispatch) -> None:
+def answer(payload: bytes, effort: int, settings: str) -> None:
     print("version", readers.NAME, readers.VERSION)
-    dispatch.completed = 0
+    DISPATCH.completed = 0
     loader = readers.configured(readers.PyLoader, io.BytesIO(payload), settings)
     report("loader pickle.py", loader.load, loader)
-    print("completed", dispatch.completed)
+    print("completed", DISPATCH.completed)
     if readers.HAS_C_LOADER:
         file = io.BytesIO(payload)
         loader = readers.configured(readers.CLoader, file, settings)
@@ -78,12 +81,21 @@ def answer(payload: bytes, effort: int, settings: str, dispatch: Dispatch) -> No
             print("offset", file.tell())
 
 
-def serve() -> None:
-    dispatch = Dispatch()
-    setattr(readers.PyLoader, "dispatch", dispatch)
-    readers.prepare(lambda *args, **kwargs: None)
+def start() -> None:
+    setattr(readers.PyLoader, "dispatch", DISPATCH)
+    readers.prepare(lambda *args, **kwargs: None,
+                    lambda value: repr(value) if type(value) is int and value >> 64 else "")
+
+
+def serve(just_one: bool) -> bool:
+    """Answer requests; true if it stopped before the end of the input."""
     hard_limit = resource.getrlimit(resource.RLIMIT_AS)[1]
     for payload, effort, cap, settings in requests():
-        if hard_limit == resource.RLIM_INFINITY or cap + HEADROOM < hard_limit:
-            resource.setrlimit(resource.RLIMIT_AS, (cap + HEADROOM, hard_limit))
-        answer(payload, effort, settings, dispatch)
+        if not effort & RENEW:
+            if hard_limit == resource.RLIM_INFINITY or cap + HEADROOM < hard_limit:
+                resource.setrlimit(resource.RLIMIT_AS, (cap + HEADROOM, hard_limit))
+            answer(payload, effort, settings)
+        if just_one or effort & RENEW:
+            end_reply()
+            return True
+    return False

@@ -4,7 +4,7 @@
 #include "lang/pickle/effort.h"
 #include "lang/pickle/opcodes.h"
 
-enum { TRACED_SIZE_MAX = 16384 };
+enum { TRACED_SIZE_MAX = 16384, BULKY_SIZE = 65536 };
 
 /* From readers.py. */
 static PyObject *py_loader, *c_loader, *plain_file, *peekable_file, *configured, *loads,
@@ -24,13 +24,12 @@ static void write_count(const char *name, long long count) {
     output_text("\n");
 }
 
-static void begin_reading(const char *heading, const Request *request, bool in_c) {
+static void begin_reading(const char *heading, const Request *request, bool traced) {
     output_text(heading);
     list_clear(globals);
     list_clear(persistent);
     if (PyDict_Size(extension_cache)) PyDict_Clear(extension_cache);
-    allocator_begin(request->cap, in_c && request->effort & EFFORT_EXPLAIN &&
-                                      Py_SIZE(request->payload) <= TRACED_SIZE_MAX);
+    allocator_begin(request->cap, traced);
 }
 
 static PyObject *take_error(void) {
@@ -194,10 +193,11 @@ static bool run_py_loader(const Request *request) {
     return value;
 }
 
-static bool run_c_loader(const char *heading, const Request *request, PyObject *file_class) {
+static bool run_c_loader(const char *heading, const Request *request, PyObject *file_class,
+                         bool traced) {
     OWNED file = open_payload(request, file_class);
     OWNED loader = new_loader(request, c_loader, file);
-    begin_reading(heading, request, true);
+    begin_reading(heading, request, traced);
     OWNED value = PyObject_CallMethodObjArgs(loader, names.load, NULL);
     OWNED error = end_reading(request, value);
     if (error && file_class != peekable_file)
@@ -210,12 +210,34 @@ static bool run_c_loader(const char *heading, const Request *request, PyObject *
     return value;
 }
 
-static void run_loads(const Request *request) {
-    begin_reading("loader _pickle.loads\n", request, true);
+static bool run_loads(const Request *request, bool traced) {
+    begin_reading("loader _pickle.loads\n", request, traced);
     OWNED value = PyObject_CallFunctionObjArgs(loads, request->payload, request->settings, NULL);
     Py_XDECREF(end_reading(request, value));
     if (value) notation_field("value", value);
     notation_reset();
+    return value;
+}
+
+typedef enum { PATH_QUICK, PATH_PLAIN, PATH_PEEK, PATH_LOADS } Path;
+
+static bool take_path(const Request *request, Path path, bool traced) {
+    if (path == PATH_LOADS) return run_loads(request, traced);
+    if (path == PATH_PEEK)
+        return run_c_loader("loader _pickle+peek\n", request, peekable_file, traced);
+    return run_c_loader("loader _pickle\n", request, path == PATH_PLAIN ? plain_file : NULL,
+                        traced);
+}
+
+/* Tracing is slow, so it waits until there is an error to explain. */
+static bool run_path(const Request *request, Path path) {
+    size_t start = output.size;
+    bool accepts = take_path(request, path, false);
+    if (accepts || !(request->effort & EFFORT_EXPLAIN) ||
+        Py_SIZE(request->payload) > TRACED_SIZE_MAX)
+        return accepts;
+    output.size = start;
+    return take_path(request, path, true);
 }
 
 static void run_disassembler(const Request *request) {
@@ -226,9 +248,17 @@ static void run_disassembler(const Request *request) {
     if (error) write_offset(position_in(file), 0);
 }
 
-/* A large value with cycles in it must be gone before the next reader builds its own. */
+static bool is_bulky(const Request *request) {
+    return Py_SIZE(request->payload) > BULKY_SIZE;
+}
+
+/* While a large value grows, the collector would only walk it again and again. But if it has
+ * cycles, it must be gone before the next reader builds its own. */
 static void collect_after(const Request *request) {
-    if (Py_SIZE(request->payload) > 1 << 20) PyGC_Collect();
+    if (!is_bulky(request)) return;
+    PyGC_Enable();
+    PyGC_Collect();
+    PyGC_Disable();
 }
 
 void readers_answer(const Request *request) {
@@ -236,20 +266,22 @@ void readers_answer(const Request *request) {
         OWNED version = readers_get("VERSION");
         write_line("version cpython ", version);
     }
+    if (is_bulky(request)) PyGC_Disable();
     bool py_accepts = run_py_loader(request);
     collect_after(request);
     bool all_paths = request->effort & EFFORT_PATHS;
-    bool c_accepts = run_c_loader("loader _pickle\n", request, all_paths ? plain_file : NULL);
+    bool c_accepts = run_path(request, all_paths ? PATH_PLAIN : PATH_QUICK);
     if (all_paths) {
         collect_after(request);
-        run_c_loader("loader _pickle+peek\n", request, peekable_file);
+        run_path(request, PATH_PEEK);
         collect_after(request);
-        if (!Py_SIZE(globals) && !Py_SIZE(persistent)) run_loads(request);
+        if (!Py_SIZE(globals) && !Py_SIZE(persistent)) run_path(request, PATH_LOADS);
     }
     /* A difference between the loaders outranks whatever pickletools might add. */
     if (request->effort & EFFORT_DISASSEMBLE &&
         (py_accepts == c_accepts || request->effort & EFFORT_EXPLAIN))
         run_disassembler(request);
+    PyGC_Enable();
 }
 
 static PyObject *no_print(PyObject *Py_UNUSED(self), PyObject *const *Py_UNUSED(arguments),
@@ -257,7 +289,14 @@ static PyObject *no_print(PyObject *Py_UNUSED(self), PyObject *const *Py_UNUSED(
     Py_RETURN_NONE;
 }
 
+static PyObject *no_repr(PyObject *Py_UNUSED(self), PyObject *value) {
+    int overflow = 0;
+    if (PyLong_CheckExact(value)) PyLong_AsLongLongAndOverflow(value, &overflow);
+    return overflow ? PyObject_Repr(value) : PyUnicode_FromStringAndSize("", 0);
+}
+
 void readers_start(void) {
+    static PyMethodDef repr = {"repr", no_repr, METH_O};
     static PyMethodDef print = {"print", (PyCFunction)(void (*)(void))no_print,
                                 METH_FASTCALL | METH_KEYWORDS};
     py_loader = readers_get("PyLoader");
@@ -275,8 +314,8 @@ void readers_start(void) {
 #define INTERN(name) (names.name = must(PyUnicode_InternFromString(#name)))
     INTERN(load), INTERN(tell), INTERN(memo), INTERN(copy), INTERN(stack), INTERN(metastack);
     OWNED prepare = readers_get("prepare");
-    OWNED silence = must(PyCFunction_New(&print, NULL));
-    Py_DECREF(must(PyObject_CallFunctionObjArgs(prepare, silence, NULL)));
+    Py_DECREF(must(PyObject_CallFunction(prepare, "NN", PyCFunction_New(&print, NULL),
+                                         PyCFunction_New(&repr, NULL))));
     notation_start();
     steps_start(py_loader);
     reused_start();

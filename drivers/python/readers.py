@@ -106,13 +106,16 @@ def forbid_globals(event: str, _arguments: object) -> None:
 
 
 def disassemble(file: io.BytesIO) -> None:
-    pickletools.dis(file, sys.stderr)
+    pickletools.dis(file, sys.stderr, None, 0)  # indenting takes time quadratic in the depth
 
 
-def silence_pickletools(no_print: Callable[..., None]) -> None:
-    """Drop the listing, which is most of the cost of dis(), and keep the globals in it."""
+def silence_pickletools(no_print: Callable[..., None], no_repr: Callable[[object], str]) -> None:
+    """Drop the listing, which is most of the cost of dis(), and keep the globals in it.
+
+    `no_repr` must still raise as repr() does, which it can only for a long integer.
+    """
     names = vars(pickletools)
-    names["print"] = no_print
+    names.update(print=no_print, repr=no_repr)
     argument = names["stringnl_noescape_pair"]
     read_pair = argument.reader
 
@@ -121,8 +124,6 @@ def silence_pickletools(no_print: Callable[..., None]) -> None:
         return GLOBALS[-1]
 
     argument.reader = read_global
-    for name in "bytes4", "bytes8", "bytearray8", "string4", "unicodestring4", "unicodestring8":
-        names[name].reader = lambda file, read=names[name].reader: read(file)[:256]
 
 
 def contents(value: Any) -> tuple[object, ...]:
@@ -162,9 +163,9 @@ def report_own_error(kind: Any, error: BaseException, traceback: Any) -> None:
         sys.__excepthook__(kind, error, traceback)
 
 
-def prepare(no_print: Callable[..., None]) -> None:
+def prepare(no_print: Callable[..., None], no_repr: Callable[[object], str]) -> None:
     warnings.simplefilter("ignore")  # invalid escapes in STRING
-    silence_pickletools(no_print)
+    silence_pickletools(no_print, no_repr)
     sys.addaudithook(forbid_globals)
     for code in EXTENSION_CODES:
         copyreg.add_extension("extension", str(code), code)

@@ -191,6 +191,8 @@ void child_end(Child *child, End end, Outcome *outcome) {
     *child->listing = 0;
     int status = 0;
     waitpid(child->pid, &status, 0);
+    while (waitpid(-child->pid, NULL, 0) > 0) {
+    }
     watch_end(&child->watch);
     if (outcome) {
         for (int i = 0; i < LAST_CHUNKS_MAX && read_output(child); i++) {

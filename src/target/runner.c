@@ -184,3 +184,21 @@ bool runner_run(Runner *runner, GString *const *requests, Outcome *const *outcom
     }
     return true;
 }
+
+static bool renew(Runner *runner) {
+    if (!runner->implementation->renewal || !runner->child.pid || is_worn_out(runner)) return false;
+    g_autoptr(GString) request = g_string_new(runner->implementation->renewal);
+    g_auto(Outcome) outcome;
+    outcome_init(&outcome);
+    return runner_run(runner, &request, (Outcome *[]){&outcome}, 1, NULL) &&
+           outcome.end == END_CLEAN;
+}
+
+/* Only a process that we started ourselves can tell how it died. */
+bool runner_run_fresh(Runner *runner, GString *request, Outcome *outcome, GError **error) {
+    if (renew(runner) && runner_run(runner, &request, &outcome, 1, NULL) &&
+        outcome->end != END_DIED)
+        return true;
+    runner_restart(runner);
+    return runner_run(runner, &request, &outcome, 1, error);
+}

@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 bool runner_run(Runner *runner, GString *const *requests, Outcome *const *outcomes, size_t count,
                 GError **error);
 
+/* One request, in a process that has run no other. */
+bool runner_run_fresh(Runner *runner, GString *request, Outcome *outcome, GError **error);
+
 /* Runs `file` through the implementation's `command`, as a user would. */
 bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GError **error);
 

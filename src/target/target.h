@@ -45,6 +45,7 @@ typedef struct {
     const char *writable; /* a folder that `command` may write to though confined; not owned */
 
     GString *greeting;      /* the first request to a new driver, if any */
+    const char *renewal;    /* makes it answer the next request as a new one would; not owned */
     unsigned restart_after; /* cases a process; 0 for no limit */
     bool holds_replies;     /* the driver flushes only when it runs out of requests */
     bool lacks_realms;      /* the driver cannot isolate a case, but `command` is quick */

@@ -46,6 +46,7 @@ static void dismiss(void) {
 static void prepare_for_children(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that what a target forks is waited for, and counted */
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = MAX(files.rlim_cur, MIN(files.rlim_max, 8 * GROUPS_MAX));

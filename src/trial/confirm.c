@@ -108,7 +108,9 @@ bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Ve
 bool trial_confirm(Trial *trial, const Case *test, Verdict *verdict, Reproduction *reproduction,
                    GError **error) {
     *reproduction = (Reproduction){1, 1};
-    if (!trial_run(trial, test, VENUE_FRESH, 0, verdict, error)) return false;
+    if (!(has_commands(trial, 0) ? trial_run(trial, test, VENUE_FRESH, 0, verdict, error)
+                                 : trial_explain(trial, test, 0, verdict, error)))
+        return false;
     if (!verdict_is_finding(verdict)) return true;
     g_auto(Verdict) first;
     verdict_init(&first);

@@ -110,12 +110,11 @@ static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **
     const Implementation *implementation = trial_side(trial, side);
     bool needs_own_process = docket->venue == VENUE_FRESH ||
                              (docket->kind != REQUEST_FUZZ && implementation->lacks_realms);
-    if (count && needs_own_process) {
-        if (implementation->command)
-            return runner_run_file(runner, docket->cases->text, trial->answers[0], error);
-        runner_restart(runner);
-    }
-    return runner_run(runner, trial->requests, trial->answers, count, error);
+    if (!count || !needs_own_process)
+        return runner_run(runner, trial->requests, trial->answers, count, error);
+    if (implementation->command)
+        return runner_run_file(runner, docket->cases->text, trial->answers[0], error);
+    return runner_run_fresh(runner, trial->requests[0], trial->answers[0], error);
 }
 
 /* A case that is slow to run may be at fault itself. If its target hangs though none of it runs,

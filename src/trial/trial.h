@@ -42,7 +42,7 @@ typedef struct {
 bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
                      Reproduction *reproduction, GError **error);
 
-/* The careful judgement: a fresh run, and trial_reproduce for whatever that finds. */
+/* The careful judgement: a run on its own, and trial_reproduce for whatever that finds. */
 bool trial_confirm(Trial *trial, const Case *test, Verdict *verdict, Reproduction *reproduction,
                    GError **error);
 

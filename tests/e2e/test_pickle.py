@@ -178,7 +178,7 @@ def test_encoding_and_buffers_reach_the_loaders(quarrel):
 def test_real_pickles_raise_no_alarm_and_both_drivers_write_them_alike(quarrel):
     (quarrel.folder / "slow.py").write_text(
         f"import sys; sys.path.insert(0, {str(ROOT / 'drivers' / 'python')!r})\n"
-        "import plain; plain.serve()")
+        "import plain; plain.start(); plain.serve(False)")
     targets = PYTHON, f"adapter:{PYTHON} -B slow.py"
     assert [r["verdict"] for r in check(quarrel, real_pickles(), targets=targets)] == ["ok"] * 6
     quarrel(*FUZZ, "-t", targets[0], "-t", targets[1], "--cases", 2000, status=1)

@@ -58,10 +58,8 @@ static void drop_echoes(const Readings *readings, const Dispute *dispute, Readin
     }
 }
 
-static void add_reading(const Hearing *hearing, const Reading *reading, bool with_state,
+static void add_reading(const char *name, const char *line, const Reading *reading, bool with_state,
                         json_t *outcomes, json_t *summary) {
-    g_autofree char *name = reader_name(hearing, reading);
-    const char *line = listing_source_line(reading);
     g_autoptr(GString) brief = g_string_new(""), full = g_string_new("");
     g_string_printf(brief, "%-12s ", name);
     append_result(brief, reading, BRIEF_MAX);
@@ -121,7 +119,7 @@ static void rename_finding(Finding *finding, const char *name) {
     finding->title = g_utf8_make_valid(name, -1);
 }
 
-static void describe_dispute(const Hearing *hearing, const Readings *readings,
+static void describe_dispute(const State *state, const Hearing *hearing, const Readings *readings,
                              const Dispute *dispute, json_t *summary, Finding *finding) {
     const Case *test = hearing->test;
     g_autoptr(GString) name = g_string_new("");
@@ -131,13 +129,16 @@ static void describe_dispute(const Hearing *hearing, const Readings *readings,
     g_autofree Readings *shown = g_new(Readings, 1);
     drop_echoes(readings, dispute, shown);
     json_t *outcomes = json_array();
-    for (size_t i = 0; i < shown->count; i++)
-        add_reading(hearing, &shown->all[i], dispute_is_over_state(dispute), outcomes, summary);
+    for (const Reading *r = shown->all; r < shown->all + shown->count; r++) {
+        g_autofree char *reader = reader_name(hearing, r), *line = sources_line(state->sources, r);
+        add_reading(reader, line, r, dispute_is_over_state(dispute), outcomes, summary);
+    }
     json_object_set_new(finding->details, "outcomes", outcomes);
     add_section(finding->details, "Disassembly", "text",
                 listing_side_by_side(test->text, shown, &cause.site));
     add_section(finding->details, "Reproducer", "python",
                 listing_reproducer(test, readings, dispute));
+    add_upstream(state->upstream, finding->title, finding->details);
 }
 
 static bool all_finished(const Hearing *hearing) {
@@ -162,8 +163,7 @@ void pickle_describe(const Panel *panel, const Hearing *hearing, const Verdict *
                     listing_reproducer(hearing->test, &readings, NULL));
         return;
     }
-    describe_dispute(hearing, &readings, &dispute, summary, finding);
-    add_upstream(((const State *)panel->state)->upstream, finding->title, finding->details);
+    describe_dispute(panel->state, hearing, &readings, &dispute, summary, finding);
 }
 
 void pickle_trace(G_GNUC_UNUSED const Panel *panel, const Hearing *hearing, GString *text) {

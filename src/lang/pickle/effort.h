@@ -6,4 +6,7 @@ enum {
     EFFORT_DISASSEMBLE = 1 << 1, /* pickletools */
     EFFORT_ISOLATE = 1 << 2,     /* use no object that an earlier case has used */
     EFFORT_EXPLAIN = 1 << 3,     /* every reader, with source lines and the state after an error */
+    EFFORT_RENEW = 1 << 4,       /* no payload: the next is for a process that has loaded none */
 };
+
+#define RENEWAL "0 16 0\n"

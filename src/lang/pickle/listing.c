@@ -1,8 +1,5 @@
 #include "lang/pickle/listing.h"
 
-#include "base/text.h"
-#include "base/words.h"
-
 enum { ROWS_BEFORE = 24, ROWS_MAX = 32, ARGUMENT_SHOWN = 16, OPCODE_COLUMN = 44 };
 
 void listing_bytes(const char *bytes, size_t size, size_t most, GString *text) {
@@ -94,47 +91,4 @@ char *listing_side_by_side(const GString *payload, const Readings *readings, con
         if (index - first == ROWS_MAX || last) break;
     }
     return g_string_free(text, FALSE);
-}
-
-/* The innermost line of _pickle.c that is not in a helper shared by many opcodes. */
-static char *first_own_line(const char *answer) {
-    g_auto(GStrv) lines = g_strsplit(answer, "\n", 0);
-    for (GStrv line = lines; line[0] && line[1]; line += 2) {
-        const char *place = strstr(line[1], "_pickle.c:");
-        if (place && g_str_has_prefix(line[0], "load") &&
-            g_ascii_isdigit(place[strlen("_pickle.c:")]))
-            return g_strndup(place, strcspn(place, " "));
-    }
-    return g_strdup("");
-}
-
-static char *look_up_line(Slice binary, Slice site) {
-    g_autofree char *program = g_find_program_in_path("addr2line");
-    g_autofree char *file = g_strndup(binary.text, binary.size);
-    g_autofree char *list = g_strndup(site.text, site.size);
-    g_auto(GStrv) addresses = g_strsplit(list, " ", 0);
-    g_auto(GStrv) words = words_join((char *[]){program, "-f", "-i", "-e", file, NULL}, addresses);
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
-    if (program) process_run(&(Launch){words}, &(Limits){20 * G_USEC_PER_SEC}, &outcome, NULL);
-    return first_own_line(outcome.output->str);
-}
-
-const char *listing_source_line(const Reading *reading) {
-    static GHashTable *known; /* of interned strings */
-    G_LOCK_DEFINE_STATIC(known);
-    Slice line = reading->fields[FIELD_LINE], site = reading->fields[FIELD_SITE];
-    Slice binary = reading->fields[FIELD_BINARY];
-    g_autofree char *text = g_strdup_printf("%.*s", SLICE_FORMAT(line));
-    if (line.size || !site.size || !binary.size) return text_intern(text);
-    g_autofree char *question =
-        g_strdup_printf("%.*s %.*s", SLICE_FORMAT(binary), SLICE_FORMAT(site));
-    void *key = (void *)text_intern(question);
-    G_LOCK(known);
-    if (!known) known = g_hash_table_new(NULL, NULL);
-    g_autofree char *found = g_hash_table_contains(known, key) ? NULL : look_up_line(binary, site);
-    if (found) g_hash_table_insert(known, key, (void *)text_intern(found));
-    const char *answer = g_hash_table_lookup(known, key);
-    G_UNLOCK(known);
-    return answer;
 }

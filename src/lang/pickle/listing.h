@@ -11,6 +11,3 @@ char *listing_side_by_side(const GString *payload, const Readings *readings, con
 
 /* A Python program that needs nothing of quarrel's. `dispute` is NULL for a crash. */
 char *listing_reproducer(const Case *test, const Readings *readings, const Dispute *dispute);
-
-/* "_pickle.c:5210", or "" if the reader or its build cannot tell. */
-const char *listing_source_line(const Reading *reading);

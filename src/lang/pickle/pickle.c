@@ -10,6 +10,7 @@ static void free_seed(void *seed) {
 static bool open_panel(Panel *panel, GError **error) {
     State *state = panel->state = g_new0(State, 1);
     state->seeds.all = g_ptr_array_new_with_free_func(free_seed);
+    state->sources = sources_new();
     state->upstream = g_key_file_new();
     g_key_file_load_from_data(state->upstream, asset_find("data/pickle/upstream.ini")->text, -1, 0,
                               NULL);
@@ -25,6 +26,7 @@ static void close_panel(Panel *panel) {
     State *state = panel->state;
     g_ptr_array_unref(state->seeds.all);
     g_key_file_unref(state->upstream);
+    sources_free(state->sources);
     g_free(state);
 }
 

@@ -3,12 +3,13 @@
 
 #include "lang/language.h"
 #include "lang/pickle/generator.h"
-#include "lang/pickle/reading.h"
+#include "lang/pickle/source.h"
 
 typedef struct {
     Settings settings;
     Seeds seeds;
     GKeyFile *upstream;
+    Sources *sources;
 } State;
 
 enum { TALLY_OPCODES, TALLY_UNSUPPORTED };

@@ -2,6 +2,7 @@
  * user's program that speaks the adapter protocol itself. */
 #include "base/asset.h"
 #include "base/words.h"
+#include "lang/pickle/effort.h"
 #include "lang/pickle/reading.h"
 #include "lang/pickle/state.h"
 #include "target/crash.h"
@@ -64,6 +65,7 @@ static bool add_driver(Implementation *implementation, const Target *target, GEr
     g_autofree char *script = profile ? profile_value(profile, "driver", "script") : NULL;
     implementation->role =
         script && g_str_has_suffix(script, "/serve.py") ? DRIVER_PLAIN : DRIVER_ADAPTER;
+    if (implementation->role != DRIVER_ADAPTER) implementation->renewal = RENEWAL;
     if (!profile) return true;
     g_auto(GStrv) flags = profile_words(profile, "driver", "flags");
     g_auto(GStrv) environment = profile_words(profile, "driver", "environment");
