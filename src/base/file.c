@@ -15,7 +15,7 @@ static bool can_read(const char *path, size_t limit, GError **error) {
         return error_set(error, "cannot read %s: %s", path, g_strerror(errno));
     if (!S_ISREG(status.st_mode)) return error_set(error, "%s is not a regular file", path);
     if ((size_t)status.st_size <= limit) return true;
-    g_autofree char *most = g_format_size(limit);
+    g_autofree char *most = g_format_size_full(limit, limit % 1000 ? G_FORMAT_SIZE_IEC_UNITS : 0);
     return error_set(error, "%s is over the limit of %s", path, most);
 }
 
@@ -44,17 +44,31 @@ char *file_read_text(const char *path, GError **error) {
     return g_strdelimit(g_string_free(text, FALSE), "\r", '\n');
 }
 
+static bool write_through(const char *path, const void *bytes, size_t size, GError **error) {
+    FILE *file = fopen(path, "we");
+    bool written = file && (!size || fwrite(bytes, size, 1, file) == 1);
+    if (file && fclose(file) != 0) written = false;
+    return written || error_set(error, "cannot write %s: %s", path, error_advice(NULL));
+}
+
 bool file_write(const char *path, const void *bytes, size_t size, GError **error) {
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_through(path, bytes, size, error);
     /* ONLY_EXISTING without DURABLE: no fsync for new files, which are most of what we write. */
     GFileSetContentsFlags flags =
         G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
-    return g_file_set_contents_full(path, size ? bytes : "", (gssize)size, flags, 0666, error);
+    g_autoptr(GError) trouble = NULL;
+    if (g_file_set_contents_full(path, size ? bytes : "", (gssize)size, flags, 0666, &trouble))
+        return true;
+    const char *reason = strrchr(trouble->message, ':'); /* what precedes names a temporary file */
+    return error_set(error, "cannot write %s%s", path, reason ? reason : "");
 }
 
 bool file_make_folder(const char *path, GError **error) {
     return g_mkdir_with_parents(path, 0777) == 0 ||
-           error_set(error, "cannot create the folder %s: %s; choose another", path,
-                     g_strerror(errno));
+           error_set(error, "cannot create the folder %s: %s", path,
+                     error_advice("choose another"));
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,

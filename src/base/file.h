@@ -10,7 +10,8 @@ GString *file_read(const char *path, size_t limit, GError **error);
  * of line ending. */
 char *file_read_text(const char *path, GError **error);
 
-/* Replaces the file in one step, so that a reader or a crash never meets half of it. */
+/* Replaces the file in one step, so that a reader or a crash never meets half of it. A link,
+ * a device or a pipe stays what it is, and is written through. */
 bool file_write(const char *path, const void *bytes, size_t size, GError **error);
 
 bool file_make_folder(const char *path, GError **error);

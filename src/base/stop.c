@@ -4,17 +4,28 @@
 #include <signal.h>
 #include <stdatomic.h>
 
+enum { STUCK_AFTER = 5 * G_USEC_PER_SEC };
+
 static _Atomic gint64 requested_at;
-static atomic_bool signalled;
+static atomic_bool for_good;
 
 void stop_request(void) {
     gint64 never = 0;
     atomic_compare_exchange_strong(&requested_at, &never, g_get_monotonic_time());
 }
 
-static void note_signal(G_GNUC_UNUSED int number) {
-    signalled = true;
+void stop_for_good(void) {
+    for_good = true;
     stop_request();
+}
+
+static void note_signal(int number) {
+    gint64 since = requested_at;
+    if (for_good && since && g_get_monotonic_time() - since > STUCK_AFTER) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+    stop_for_good();
 }
 
 void stop_on_signals(void) {
@@ -36,5 +47,5 @@ bool stop_overdue(void) {
 
 void stop_withdraw(void) {
     requested_at = 0;
-    if (signalled) stop_request();
+    if (for_good) stop_request();
 }

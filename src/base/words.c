@@ -28,13 +28,23 @@ GStrv words_replace(char *const *words, const char *old, const char *value) {
     return replaced;
 }
 
+static bool has_blank(const char *word) {
+    return strstr(word, BLANK) && !(strchr(word, '/') && g_file_test(word, G_FILE_TEST_EXISTS));
+}
+
 GStrv words_fill(char *const *words, const char *value) {
-    return words_replace(words, BLANK, value ? value : BLANK);
+    GStrv filled = words_replace(words, BLANK, value ? value : BLANK);
+    for (size_t i = 0; words[i]; i++) {
+        if (has_blank(words[i])) continue;
+        g_free(filled[i]);
+        filled[i] = g_strdup(words[i]);
+    }
+    return filled;
 }
 
 bool words_have_blank(char *const *words) {
     for (; *words; words++)
-        if (strstr(*words, BLANK)) return true;
+        if (has_blank(*words)) return true;
     return false;
 }
 

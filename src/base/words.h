@@ -12,7 +12,8 @@ GStrv words_without(char *const *words, size_t index);
 /* A new list with `value` for every `old`, also within a word. */
 GStrv words_replace(char *const *words, const char *old, const char *value);
 
-/* In a command, @@ is the blank for a file or a program. A NULL `value` leaves it open. */
+/* In a command, @@ is the blank for a file or a program, unless it is part of the path of a file
+ * that exists. A NULL `value` leaves it open. */
 GStrv words_fill(char *const *words, const char *value);
 bool words_have_blank(char *const *words);
 

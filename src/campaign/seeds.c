@@ -16,6 +16,8 @@ bool seeds_load(Panel *panel, char *const *inputs, SeedCount *count, GError **er
             count->skipped++;
     }
     return count->usable || stop_requested() ||
-           error_set(error, "none of the %u files given by -i is usable as %s; check the path",
-                     paths->len, language->name);
+           error_set(error,
+                     "-i gave %u file%s, and none is usable as %s: of another kind, too large or "
+                     "malformed; check the path",
+                     paths->len, paths->len == 1 ? "" : "s", language->name);
 }

@@ -137,7 +137,8 @@ static ExitStatus bisect(const Command *command, GStrv words, GError **error) {
         {0},
     };
     g_autofree GOptionEntry *entries = build_options_entries(&request.how, own);
-    OptionGroups groups = OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_WORKERS | OPTIONS_JSON;
+    OptionGroups groups =
+        OPTIONS_COMMAND | OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_WORKERS | OPTIONS_JSON;
     if (!options_parse(&request.options, command, groups, entries, words, error) ||
         !options_expect(&request.options, command, !request.options.rest, G_MAXUINT, error) ||
         !read_subject(&request, error))

@@ -26,11 +26,12 @@ typedef enum {
     OPTIONS_JSON = 1 << 5,      /* --json */
     OPTIONS_GENERATE = 1 << 6,  /* -i, --cases and --seed alone */
     OPTIONS_LANGUAGES = 1 << 7, /* list each language's own in --help, not in --help-js */
+    OPTIONS_COMMAND = 1 << 8,   /* what follows "--" is a command, not more operands */
 } OptionGroups;
 
 typedef struct {
     GStrv operands; /* never NULL */
-    GStrv rest;     /* what follows "--"; NULL if nothing does */
+    GStrv rest;     /* the command after "--"; NULL without one */
     char *output;   /* "quarrel-out" unless given */
     GStrv targets;
     Limits limits;            /* the timeout is 0 unless given */

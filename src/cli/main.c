@@ -1,5 +1,7 @@
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/stop.h"
 #include "cli/cli.h"
@@ -49,7 +51,14 @@ static ExitStatus dispatch(GStrv words, GError **error) {
     return EXIT_TROUBLE;
 }
 
+/* Otherwise the next file to be opened would take a closed stream's number, and its output. */
+static void plug_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+}
+
 int main(G_GNUC_UNUSED int count, char **words) {
+    plug_closed_streams();
     setlocale(LC_CTYPE, "C.UTF-8"); /* GLib converts options and help to the locale's encoding */
     setvbuf(stdout, NULL, _IOLBF, 0);
     cli_program = words[0];

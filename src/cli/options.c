@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "cli/cli.h"
 
 enum { WORKERS_MAX = 1024 };
@@ -159,7 +160,13 @@ bool options_parse(Options *options, const Command *command, OptionGroups groups
     if (!g_option_context_parse_strv(context, &left, &trouble))
         return error_set(error, "%s; see `%s --help`", trouble->message, program);
     options->operands = g_strdupv(left + 1);
-    if (!options->output) options->output = g_strdup("quarrel-out");
+    if (options->rest && !(groups & OPTIONS_COMMAND)) {
+        words_append(&options->operands, options->rest);
+        g_clear_pointer(&options->rest, g_strfreev);
+    }
+    g_autofree char *output = options->output; /* suggested commands repeat it as an operand */
+    options->output =
+        g_strconcat(output && *output == '-' ? "./" : "", output ? output : "quarrel-out", NULL);
     options->seed_given = typed.seed != NULL;
     if (!read_limits(&typed, &options->limits, error)) return false;
     if (!read_campaign(&typed, &options->campaign, error)) return false;

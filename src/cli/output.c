@@ -1,12 +1,14 @@
+#include <errno.h>
 #include <stdio.h>
 
+#include "base/stop.h"
 #include "base/text.h"
 #include "cli/cli.h"
 
 G_GNUC_PRINTF(2, 0) static void print_safely(FILE *stream, const char *format, va_list arguments) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     g_autofree char *printable = text_printable(text, -1);
-    fputs(printable, stream);
+    if (fputs(printable, stream) == EOF && errno == EPIPE) stop_for_good(); /* as in `| head` */
 }
 
 void cli_print(const char *format, ...) {

@@ -63,8 +63,8 @@ bool job_reduce(Job *job, unsigned lanes, JobTest test, void *context, GError **
     job->finished = !job->error && reduce_text(&reducer, job->best);
     if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
     if (!job->error) return true;
-    g_autoptr(GError) trouble = g_steal_pointer(&job->error);
-    return error_set(error, "cannot write %s: %s", job->output, trouble->message);
+    g_propagate_error(error, g_steal_pointer(&job->error));
+    return false;
 }
 
 /* "case.js" becomes "case.reduced.js". */
@@ -78,7 +78,7 @@ static char *default_output(const char *input) {
 static bool check_output(const Job *job, GError **error) {
     struct stat input, output;
     g_autofree char *folder = g_path_get_dirname(job->output);
-    if (stat(job->output, &output) < 0) return file_make_folder(folder, error);
+    if (lstat(job->output, &output) < 0) return file_make_folder(folder, error);
     if (!S_ISREG(output.st_mode))
         return error_set(error, "%s is not a regular file; give -o a file's name", job->output);
     if (stat(job->input, &input) == 0 && input.st_dev == output.st_dev &&
@@ -148,7 +148,8 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
         {"language", 'l', 0, text, &language, "js or pickle (default: by the extension)", "NAME"},
         {0}};
     gint64 duration = 0;
-    if (!options_parse(&options, command, OPTIONS_TARGETS | OPTIONS_WORKERS, own, words, error) ||
+    OptionGroups groups = OPTIONS_TARGETS | OPTIONS_WORKERS | OPTIONS_COMMAND;
+    if (!options_parse(&options, command, groups, own, words, error) ||
         !options_expect(&options, command, 1, 1, error) || !check_test(&options, &c, error) ||
         (time && !text_parse_duration(time, &duration, error)))
         return EXIT_TROUBLE;

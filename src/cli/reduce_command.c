@@ -132,13 +132,6 @@ static const char *object(const Tester *tester, const Attempt *attempt) {
     return has_condition || a->end == END_CLEAN ? NULL : "must exit with status 0";
 }
 
-/* A new file for each run, since a test may change or remove it. */
-static bool write_copy(const char *path, const GString *text, GError **error) {
-    unlink(path);
-    return g_file_set_contents_full(path, text->str, text->len, G_FILE_SET_CONTENTS_NONE, 0600,
-                                    error);
-}
-
 /* False if the command cannot be run. */
 static bool try_out(const Tester *tester, unsigned lane, const GString *text, Attempt *attempt,
                     GError **error) {
@@ -149,7 +142,8 @@ static bool try_out(const Tester *tester, unsigned lane, const GString *text, At
         for (int side = 0; side < (tester->flags[0] ? 2 : 1); side++) {
             g_auto(GStrv) words = command_for(tester, attempt, side);
             Launch launch = {words, environment_for(tester)};
-            if (!write_copy(attempt->path, text, error) ||
+            /* A new file for each run, since a test may change or remove it. */
+            if (!scratch_write(attempt->path, text->str, text->len, error) ||
                 !process_run(&launch, &limits, &attempt->outcomes[side], error))
                 return false;
         }

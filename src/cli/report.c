@@ -11,7 +11,7 @@ static bool save(GString *text, const char *path, const char *option, GError **e
     bool saved = file_write(path, text->str, text->len, &problem);
     g_string_free(text, TRUE);
     if (!saved) return error_set(error, "%s; name another file with %s", problem->message, option);
-    cli_print("Wrote %s\n", path);
+    if (!g_str_has_prefix(path, "/dev/")) cli_print("Wrote %s\n", path);
     return true;
 }
 

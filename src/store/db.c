@@ -95,7 +95,12 @@ void db_script(Store *store, const char *sql) {
 }
 
 void db_begin(Store *store) {
-    if (store->depth++ == 0) db_run(store, "BEGIN IMMEDIATE", NULL);
+    if (store->depth++) return;
+    int moved = 0; /* SQLite would go on writing to a file that nobody can find */
+    if (!store->failure) sqlite3_file_control(store->db, NULL, SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved)
+        fail(store, "was moved or removed during the run; run again, with -o for its new place");
+    db_run(store, "BEGIN IMMEDIATE", NULL);
 }
 
 void db_commit(Store *store) {

@@ -34,6 +34,7 @@ struct Runner {
     char *folder;        /* for case files; the target cannot write there */
     struct stat program; /* as it was at first */
     gint64 start_up;     /* the quickest run of a whole process so far */
+    gint64 patience;     /* with a driver that is starting */
 
     Child child;
     void *link;      /* the channel's own state for this child */

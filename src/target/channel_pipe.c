@@ -98,7 +98,7 @@ static bool greet(Runner *runner, GError **error) {
 static bool open_pipe(Runner *runner, GError **error) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
-        return error_set(error, "cannot make a pipe: %s; lower -j", g_strerror(errno));
+        return error_set(error, "cannot make a pipe: %s", error_advice("lower -j"));
     fcntl(ends[1], F_SETFL, O_NONBLOCK);
     fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE);
     runner->link = g_memdup2(&(Pipe){ends[1], g_string_new("")}, sizeof(Pipe));

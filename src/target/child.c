@@ -69,7 +69,7 @@ static bool launch_child(Child *child, const Launch *launch, const Wiring *wirin
         plan.descriptors[plan.descriptor_count++] = wiring->descriptors[i];
 
     child->pid = spawn(&plan);
-    if (child->pid < 0) error_set(error, "cannot run %s: %s", name, g_strerror(errno));
+    if (child->pid < 0) error_set(error, "cannot run %s: %s", name, error_advice(NULL));
     for (int i = 0; i <= STDERR_FILENO; i++) close(plan.descriptors[i].ours);
     return child->pid > 0;
 }
@@ -99,7 +99,7 @@ static void release(Child *child) {
 
 bool child_start(Child *child, const Launch *launch, const Wiring *wiring, const Limits *limits,
                  GError **error) {
-    _Atomic pid_t *listing = warden_reserve(error);
+    _Atomic pid_t *listing = scratch_mend(error) ? warden_reserve(error) : NULL;
     if (!listing) return false;
     *child = (Child){.pidfd = -1,
                      .output_pipe = -1,
@@ -117,8 +117,7 @@ bool child_start(Child *child, const Launch *launch, const Wiring *wiring, const
     watch_begin(&child->watch, child->pid);
     child->pidfd = syscall(SYS_pidfd_open, child->pid, 0);
     if (child->pidfd >= 0) return true;
-    error_set(error, "cannot watch a process (Linux 5.3 or later is needed): %s",
-              g_strerror(errno));
+    error_set(error, "cannot watch a process: %s", error_advice("Linux 5.3 or later is needed"));
     child_end(child, END_SKIPPED, NULL);
     return false;
 }

@@ -131,8 +131,8 @@ bool confinement_prepare(Confinement *confinement, const char *const *writable, 
     bool ready = confinement->ruleset >= 0;
     for (; ready && *writable; writable++) ready = allow_writes(confinement->ruleset, *writable);
     if (ready) return true;
-    error_set(error, "cannot confine a target: %s; pass --no-sandbox to run it unconfined",
-              g_strerror(errno));
+    error_set(error, "cannot confine a target: %s",
+              error_advice("pass --no-sandbox to run it unconfined"));
     confinement_release(confinement);
     return false;
 }

@@ -117,11 +117,24 @@ static bool check_values(const Profile *profile, GError **error) {
     return true;
 }
 
+/* With a misspelt programs=, the base's program would be fuzzed instead. */
+static bool check_names(const Profile *profile, GError **error) {
+    static const char *const known[] = {"name", "base", "language", "programs", "preference", NULL};
+    g_auto(GStrv) keys = g_key_file_get_keys(profile->keys, "profile", NULL, NULL);
+    for (GStrv key = keys; *key; key++) {
+        if (g_strv_contains(known, *key)) continue;
+        g_autofree char *list = g_strjoinv(", ", (GStrv)known);
+        return error_set(error, "%s= under [profile] is none of %s", *key, list);
+    }
+    return true;
+}
+
 Profile *profile_load(const char *path, GError **error) {
     g_autofree char *text = file_read_text(path, error);
     if (!text) return NULL;
     Profile *profile = parse(text, error);
-    if (profile && check_values(profile, error) && inherit(profile->keys, built_in(), error))
+    if (profile && check_names(profile, error) && check_values(profile, error) &&
+        inherit(profile->keys, built_in(), error))
         return profile;
     g_prefix_error(error, "%s is not a usable profile: ", path);
     profile_free(profile);

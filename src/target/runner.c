@@ -1,7 +1,5 @@
 #include "target/channel.h"
 
-#include <stdio.h>
-
 #include "base/file.h"
 #include "base/stop.h"
 #include "base/words.h"
@@ -33,7 +31,7 @@ void runner_set_timeout(Runner *runner, gint64 microseconds) {
 }
 
 gint64 runner_patience(const Runner *runner) {
-    return MAX(runner->limits.timeout, slowed(runner, PATIENCE));
+    return MAX(runner->limits.timeout, runner->patience);
 }
 
 Runner *runner_new(Implementation *implementation, const Limits *limits, const char *extension) {
@@ -46,6 +44,7 @@ Runner *runner_new(Implementation *implementation, const Limits *limits, const c
     words_append(&runner->environment, symbolizer_environment());
     runner->environment = g_environ_setenv(runner->environment, "TZ", "UTC", FALSE);
     runner->start_up = slowed(runner, FIRST_START_UP);
+    runner->patience = slowed(runner, PATIENCE);
     runner_set_timeout(runner, limits->timeout);
     stat(implementation->launcher[0], &runner->program);
     return runner;
@@ -117,8 +116,7 @@ bool runner_fail(Runner *runner, End end, const char *problem, GError **error) {
 static char *write_case(Runner *runner, const GString *text, GError **error) {
     if (!runner->folder && !(runner->folder = scratch_folder(error))) return NULL;
     g_autofree char *path = g_strconcat(runner->folder, "/case", runner->extension, NULL);
-    remove(path); /* a new file is written without a sync */
-    return file_write(path, text->str, text->len, error) ? g_steal_pointer(&path) : NULL;
+    return scratch_write(path, text->str, text->len, error) ? g_steal_pointer(&path) : NULL;
 }
 
 bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GError **error) {

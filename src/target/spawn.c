@@ -9,16 +9,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ABOVE_THEIRS = 128 };
-
 /* By way of high numbers, since one of ours may be the number that another should get. */
 static bool place_descriptors(const Spawn *plan) {
-    int moved[DESCRIPTORS_MAX];
+    int moved[DESCRIPTORS_MAX], high = 0;
     for (size_t i = 0; i < plan->descriptor_count; i++)
-        moved[i] = fcntl(plan->descriptors[i].ours, F_DUPFD_CLOEXEC, ABOVE_THEIRS);
+        high = MAX(high, plan->descriptors[i].theirs + 1);
+    for (size_t i = 0; i < plan->descriptor_count; i++) {
+        moved[i] = fcntl(plan->descriptors[i].ours, F_DUPFD_CLOEXEC, high);
+        if (moved[i] >= 0) continue;
+        errno = EMFILE; /* also why ours could not be opened, or `high` is out of range */
+        return false;
+    }
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
     for (size_t i = 0; i < plan->descriptor_count; i++)
-        if (moved[i] < 0 || dup2(moved[i], plan->descriptors[i].theirs) < 0) return false;
+        if (dup2(moved[i], plan->descriptors[i].theirs) < 0) return false;
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -54,11 +55,10 @@ static void prepare_for_children(void) {
 }
 
 static bool start(GError **error) {
-    g_autofree char *folder = g_dir_make_tmp("quarrel-XXXXXX", error);
-    if (!folder) {
-        g_prefix_error(error, "set TMPDIR to a writable folder: ");
-        return false;
-    }
+    g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "quarrel-XXXXXX", NULL);
+    if (!g_mkdtemp(folder))
+        return error_set(error, "cannot make a folder in %s: %s", g_get_tmp_dir(),
+                         error_advice("set TMPDIR to another"));
     prepare_for_children();
     warden.folder = g_canonicalize_filename(folder, NULL);
     warden.groups = mmap(NULL, GROUPS_MAX * sizeof(pid_t), PROT_READ | PROT_WRITE,
@@ -66,7 +66,7 @@ static bool start(GError **error) {
     int ends[2];
     if (warden.groups == MAP_FAILED || pipe2(ends, O_CLOEXEC) < 0 || (warden.pid = fork()) < 0) {
         g_clear_pointer(&warden.folder, g_free);
-        return error_set(error, "cannot start a process: %s", g_strerror(errno));
+        return error_set(error, "cannot start a process: %s", error_advice(NULL));
     }
     if (warden.pid == 0) keep_watch(ends[0]);
     close(ends[0]);
@@ -75,10 +75,20 @@ static bool start(GError **error) {
     return true;
 }
 
+/* The name is public by now, so what stands there must be our own. */
+static bool restore_folder(GError **error) {
+    struct stat status;
+    if (access(warden.folder, F_OK) < 0) g_mkdir_with_parents(warden.folder, 0700);
+    if (lstat(warden.folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid())
+        return true;
+    return error_set(error, "%s was taken away during the run; run again to continue",
+                     warden.folder);
+}
+
 const char *warden_folder(GError **error) {
     static GMutex mutex;
     LOCKED(&mutex);
-    return warden.folder || start(error) ? warden.folder : NULL;
+    return (warden.folder ? restore_folder : start)(error) ? warden.folder : NULL;
 }
 
 _Atomic pid_t *warden_reserve(GError **error) {

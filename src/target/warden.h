@@ -6,7 +6,8 @@
 
 #include "base/error.h"
 
-/* The scratch folder. The first call makes it and starts the warden. */
+/* The scratch folder. The first call starts the warden, and each makes the folder if it is missing.
+ */
 const char *warden_folder(GError **error);
 
 /* A place in the warden's list, where a new child writes its own pid before it runs anything. Zero

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FAMILY_MAX = 64, NUMBERS_MAX = 32 };
+enum { FAMILY_MAX = 64, NUMBERS_MAX = 32, SUSPENSION_LEAST = G_USEC_PER_SEC / 2 };
 
 static _Atomic guint64 all_resident;
 static atomic_uint watched;
@@ -68,8 +68,10 @@ static bool takes_too_much(const Watch *watch, const Limits *limits) {
 
 End watch_check(Watch *watch, const Limits *limits, gint64 timeout) {
     gint64 now = g_get_monotonic_time();
-    if (now - watch->looked_at < WATCH_INTERVAL_MS * 1000) return END_CLEAN;
+    gint64 unseen = now - watch->looked_at;
+    if (unseen < WATCH_INTERVAL_MS * 1000) return END_CLEAN;
     watch->looked_at = now;
+    if (watch->stalled_at && unseen > SUSPENSION_LEAST) watch->stalled_at += unseen;
 
     Usage usage = measure_family(watch->pid);
     all_resident += usage.resident - watch->resident;

@@ -1,6 +1,7 @@
 /* Holds a running process to its limits of time and memory, by looking in /proc now and then.
  * Address-space limits would break sanitizers and WebAssembly, so resident memory is what counts.
- * Time spent waiting for a CPU does not count, so a busy machine makes no case hang. */
+ * Time spent waiting for a CPU does not count, so a busy machine makes no case hang. Nor does time
+ * for which quarrel was suspended, by Ctrl-Z or a batch scheduler. */
 #pragma once
 
 #include <sys/types.h>

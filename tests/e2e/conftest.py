@@ -3,11 +3,20 @@ import json
 import os
 import pathlib
 import subprocess
+import time
 
 import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 QUARREL = os.environ.get("QUARREL", str(ROOT / "build" / "quarrel"))
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
 
 
 class Quarrel:
@@ -20,6 +29,7 @@ class Quarrel:
         """Run to the end; `status` is the expected exit status, or a tuple of them."""
         done = subprocess.run([QUARREL, *map(str, arguments)], cwd=self.folder, text=True,
                               capture_output=True, timeout=300, **options)
+        __tracebackhide__ = True  # it would list the environment
         expected = status if isinstance(status, tuple) else (status,)
         assert done.returncode in expected, done.stdout + done.stderr
         assert "Sanitizer" not in done.stderr or done.returncode == 2, done.stderr

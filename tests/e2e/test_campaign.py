@@ -11,18 +11,10 @@ import time
 
 import pytest
 
-from conftest import QUARREL
+from conftest import QUARREL, wait_for
 
 PICKLE = ("fuzz", "pickle", "-t", "/usr/bin/python3")
 JS = ("fuzz", "js", "-t", "js102", "--no-compare-jit")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
 
 
 def descendants(pid):

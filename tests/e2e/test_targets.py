@@ -65,6 +65,7 @@ def test_a_pickle_is_reduced_on_its_target(quarrel):
 
 
 @pytest.mark.parametrize("group, key, value", [
+    ("profile", "program", "./js"),
     ("crash", "benign", "(open"),
     ("crash", "out_of_memory", "[a-"),
     ("crash", "assertion", "(?<what"),

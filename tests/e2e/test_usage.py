@@ -1,7 +1,7 @@
 """Help, and the one line that wrong usage gets."""
 import os
 import re
-import shutil
+import subprocess
 
 import pytest
 
@@ -50,11 +50,53 @@ def test_doctor_describes_what_is_on_path(quarrel):
         assert name in text
 
 
-def test_awkward_paths_work(quarrel):
-    folder = quarrel.folder / "it's \"é\" $HOME"
+def test_awkward_paths_work_in_the_commands_that_are_printed(quarrel):
+    folder = quarrel.folder / "it's \"é\" $HOME %s @@"
     folder.mkdir()
-    shell = shutil.copy(shutil.which("mujs"), folder / "my shell")
-    (folder / "a b.js").write_text("print(1);")
-    assert quarrel.json("check", "-t", shell, folder / "a b.js")[0]["verdict"] == "ok"
-    quarrel("fuzz", "js", "-t", shell, "-o", folder / "out", "--cases", 20, status=(0, 1))
-    assert quarrel.stats(folder / "out")["cases"] == 20
+    shell = folder / "my shell"
+    shell.write_text('#!/bin/sh\ngrep -qs zebra "$1" && echo met && kill -SEGV $$\nexec mujs "$@"')
+    shell.chmod(0o755)
+    environment = {**os.environ, "TMPDIR": str(folder)}
+
+    def paste(line):
+        return subprocess.run(line, shell=True, cwd=quarrel.folder, text=True,
+                              stdout=subprocess.PIPE).stdout
+
+    (folder / "a b.js").write_text("1;\nprint('zebra');\n")
+    said = quarrel("fuzz", "js", "-t", shell, "-i", folder / "a b.js", "-o", "-" + folder.name,
+                   "-j", 1, "--seed", 1, "--stop-on-finding", status=1, env=environment).stdout
+    listing = paste(said.split("to list them: ")[1])
+    finding = paste(listing.split("To look at one: ")[1])
+    assert paste(finding.split("\nCommand\n")[1].splitlines()[0]) == "met\n"
+
+    quarrel("reduce", folder / "a b.js", "--outputs", "met", "--", shell, env=environment)
+    assert len((folder / "a b.reduced.js").read_text()) < len("print('zebra');")
+
+
+def test_files_may_follow_two_dashes(quarrel):
+    for name in "a.js", "-b.js":
+        (quarrel.folder / name).write_text("1;")
+    assert quarrel("check", "-t", "mujs", "a.js", "--", "-b.js").stdout == "a.js: ok\n-b.js: ok\n"
+
+
+@pytest.mark.parametrize("arguments, limit", [
+    (["check", "-t", "mujs", "huge.js"], "32.0 MiB"),
+    (["check", *PYTHON, "huge.pkl"], "1.0 GiB"),
+    (["reduce", "huge.js", "--", "true"], "64.0 MB"),
+    (["doctor", "-t", "huge.ini"], "16.0 MB"),
+    (["check", "a.js", "--ignore", "huge.ini"], "16.0 MB"),
+])
+def test_a_file_past_its_limit_is_refused_unread(quarrel, arguments, limit):
+    for name in "huge.js", "huge.pkl", "huge.ini":
+        with open(quarrel.folder / name, "w") as file:
+            file.truncate(1 << 40)  # sparse, and more than could be read
+    message = quarrel(*arguments, status=2).stderr
+    assert f"is over the limit of {limit}" in message.replace("\N{NO-BREAK SPACE}", " ")
+
+
+def test_deep_nesting_is_handled_or_refused(quarrel):
+    (quarrel.folder / "deep.js").write_text("[" * 50_000 + "zebra" + "]" * 50_000)
+    (quarrel.folder / "deep.signature").write_text("[" * 50_000)
+    quarrel("reduce", "deep.js", "--", "grep", "-q", "zebra")
+    assert (quarrel.folder / "deep.reduced.js").read_text() == "zebra;\n"
+    assert "depth" in quarrel("check", "deep.js", "--ignore", "deep.signature", status=2).stderr

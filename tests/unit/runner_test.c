@@ -3,7 +3,10 @@
 
 #include <signal.h>
 
-#include "target/runner.h"
+#include "base/file.h"
+#include "target/channel.h"
+#include "target/scratch.h"
+#include "target/warden.h"
 
 enum { ORDERS_MAX = 8 };
 
@@ -120,6 +123,27 @@ TEST(a_driver_that_does_not_start_is_quoted) {
                                         "saying: no such flag");
 }
 
+TEST(a_driver_that_is_cleaned_away_comes_back) {
+    g_auto(Rig) rig = rig_new(false, usual);
+    char **script = &rig.runner->implementation->launcher[2];
+    g_autofree char *path = *script, *text = file_read_text(path, NULL);
+    *script = g_strdup(scratch_keep("drivers/unruly.py", text, strlen(text), NULL));
+    expect(&rig, "retire", "clean");
+    file_remove_tree(warden_folder(NULL));
+    expect(&rig, "echo", "clean");
+    assert_int_equal(remove(*script), 0);
+    expect(&rig, "retire echo", "clean, clean");
+}
+
+TEST(a_driver_that_hangs_at_its_start_is_given_up) {
+    g_auto(Rig) rig = rig_new(false, usual);
+    GString *greeting = g_string_assign(rig.runner->implementation->greeting, "stall\n");
+    rig.runner->patience = 0;
+    g_autoptr(GError) error = NULL;
+    assert_false(runner_run(rig.runner, &greeting, (Outcome *[]){rig.outcomes}, 1, &error));
+    assert_non_null(strstr(error->message, "did not start its driver"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_end_is_told_apart_and_charged_exactly),
@@ -128,6 +152,8 @@ int main(void) {
         cmocka_unit_test(the_shared_memory_cap_holds),
         cmocka_unit_test(grandchildren_end_with_the_target),
         cmocka_unit_test(a_driver_that_does_not_start_is_quoted),
+        cmocka_unit_test(a_driver_that_is_cleaned_away_comes_back),
+        cmocka_unit_test(a_driver_that_hangs_at_its_start_is_given_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/asset.h"
-#include "base/file.h"
 #include "base/words.h"
 #include "target/scratch.h"
 
@@ -99,9 +98,9 @@ bool js_driver_install(const Engine *engine, Implementation *implementation, GEr
     append_host(script, engine->profile);
     g_string_append(script, "})(this.print), Function(\"return this\")());\n");
 
-    g_autofree char *folder = scratch_folder(error);
-    g_autofree char *path = folder ? g_build_filename(folder, "serve.js", NULL) : NULL;
-    if (!path || !file_write(path, script->str, script->len, error)) return false;
+    g_autofree char *name = g_strdup_printf("serve-%08x.js", g_string_hash(script));
+    const char *path = scratch_keep(name, script->str, script->len, error);
+    if (!path) return false;
 
     g_auto(GStrv) words = profile_words(engine->profile, "driver", "serve");
     g_auto(GStrv) filled = words_fill(words, path);
