@@ -28,7 +28,7 @@ lint:
 	@scripts/lint $(BUILD)
 
 install: all
-	cmake --install $(BUILD)
+	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")
 
 package: all
 	@$(COMPILE) --target package

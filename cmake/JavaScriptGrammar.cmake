@@ -11,8 +11,11 @@ function(unpack_npm name version sha256 setting folder)
   endif()
   if(NOT EXISTS "${archive}")
     find_program(NPM npm REQUIRED)
-    execute_process(COMMAND "${NPM}" pack --silent ${name}@${version}
-      WORKING_DIRECTORY "${CMAKE_BINARY_DIR}" OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+    execute_process(COMMAND "${NPM}" pack --loglevel=error ${name}@${version}
+      WORKING_DIRECTORY "${CMAKE_BINARY_DIR}" OUTPUT_QUIET RESULT_VARIABLE failure)
+    if(failure)
+      message(FATAL_ERROR "npm could not fetch ${name}; to build offline, put it at ${archive}")
+    endif()
   endif()
   file(SHA256 "${archive}" actual)
   if(NOT actual STREQUAL sha256)

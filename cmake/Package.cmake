@@ -11,18 +11,17 @@ install(TARGETS quarrel)
 install(FILES "${manual}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/completion.bash RENAME quarrel
   DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES "${CMAKE_BINARY_DIR}/parser/package/LICENSE" TYPE DOC RENAME copyright.tree-sitter)
 install(FILES "${CMAKE_BINARY_DIR}/grammar/package/LICENSE" TYPE DOC
   RENAME copyright.tree-sitter-javascript)
-install(FILES "${CMAKE_BINARY_DIR}/parser/package/LICENSE" TYPE DOC RENAME copyright.tree-sitter)
-install(DIRECTORY docs examples profiles recipes TYPE DOC OPTIONAL USE_SOURCE_PERMISSIONS
+install(DIRECTORY docs examples profiles recipes TYPE DOC USE_SOURCE_PERMISSIONS
   REGEX "/(host|.*\\.o|\\.gitignore)$" EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The quarrel project")
+set(CPACK_PACKAGE_CONTACT "The quarrel project" CACHE STRING "The Maintainer of the .deb")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "fuzzer for JavaScript engines and Python's pickle")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Generates programs, runs them on several implementations, and turns each

@@ -46,11 +46,14 @@ def test_the_manual_has_every_option_under_its_command(prefix, options):
         assert ["--help", *listed] == options[command]
 
 
-def test_completion_follows_the_help(prefix, options):
+def test_completion_follows_the_help(prefix, options, tmp_path):
     assert complete(prefix, "") == list(options)
     for command in options:
         assert complete(prefix, command, "--") == options[command]
     assert complete(prefix, "fuzz", "") == ["js", "pickle"]
     assert complete(prefix, "fuzz", "--no-sandbox", "p") == ["pickle"]
     assert complete(prefix, "fuzz", "-o", "p") == []
+    assert complete(prefix, "doctor", "") == ["js", "pickle"]
+    (tmp_path / "findings" / "18a6005d16").mkdir(parents=True)
+    assert complete(prefix, "show", "-o", tmp_path, "18") == ["18a6005d16"]
     assert "cmake" in complete(prefix, "fuzz", "js", "--target", "=", "cmak")
