@@ -120,25 +120,33 @@ static bool write_atom(PyObject *value) {
     return true;
 }
 
+static int compare_texts(const void *a, const void *b, void *texts) {
+    return strcmp((char *)texts + *(const size_t *)a, (char *)texts + *(const size_t *)b);
+}
+
 /* A set has no order to number its members in, so they are written without identity, and sorted. */
 static void write_member(PyObject *value, unsigned depth) {
     if (write_atom(value)) return;
     bool ordered = PyTuple_CheckExact(value);
     if (!ordered || depth == SET_DEPTH_MAX) write_name(Py_TYPE(value));
     if (!(ordered || PyAnySet_CheckExact(value)) || depth == SET_DEPTH_MAX) return;
-    OWNED texts = must(PySequence_List(value));
-    for (Py_ssize_t i = 0; i < Py_SIZE(texts); i++) {
-        size_t start = output.size;
-        write_member(PyList_GetItem(texts, i), depth + 1);
-        PyList_SetItem(texts, i,
-                       must(PyBytes_FromStringAndSize(output.bytes + start, output.size - start)));
-        output.size = start;
+    OWNED members = must(PySequence_Tuple(value));
+    size_t count = Py_SIZE(members), start = output.size;
+    OWNED table = must(PyBytes_FromStringAndSize(NULL, count * sizeof(size_t)));
+    size_t *places = (size_t *)PyBytes_AsString(table);
+    for (size_t i = 0; i < count; i++) {
+        places[i] = output.size - start;
+        write_member(PyTuple_GetItem(members, i), depth + 1);
+        output_bytes("", 1);
     }
-    if (!ordered) PyList_Sort(texts);
+    OWNED holder = must(PyBytes_FromStringAndSize(output.bytes + start, output.size - start));
+    char *texts = PyBytes_AsString(holder);
+    output.size = start;
+    if (!ordered) qsort_r(places, count, sizeof *places, compare_texts, texts);
     output_text(ordered ? "(" : "{");
-    for (Py_ssize_t i = 0; i < Py_SIZE(texts); i++) {
+    for (size_t i = 0; i < count; i++) {
         if (i) output_text(", ");
-        output_text(PyBytes_AsString(PyList_GetItem(texts, i)));
+        output_text(texts + places[i]);
     }
     output_text(ordered ? ")" : "}");
 }

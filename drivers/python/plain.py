@@ -83,8 +83,7 @@ def answer(payload: bytes, effort: int, settings: str) -> None:
 
 def start() -> None:
     setattr(readers.PyLoader, "dispatch", DISPATCH)
-    readers.prepare(lambda *args, **kwargs: None,
-                    lambda value: repr(value) if type(value) is int and value >> 64 else "")
+    readers.prepare(lambda *args, **kwargs: None)
 
 
 def serve(just_one: bool) -> bool:

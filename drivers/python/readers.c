@@ -289,14 +289,7 @@ static PyObject *no_print(PyObject *Py_UNUSED(self), PyObject *const *Py_UNUSED(
     Py_RETURN_NONE;
 }
 
-static PyObject *no_repr(PyObject *Py_UNUSED(self), PyObject *value) {
-    int overflow = 0;
-    if (PyLong_CheckExact(value)) PyLong_AsLongLongAndOverflow(value, &overflow);
-    return overflow ? PyObject_Repr(value) : PyUnicode_FromStringAndSize("", 0);
-}
-
 void readers_start(void) {
-    static PyMethodDef repr = {"repr", no_repr, METH_O};
     static PyMethodDef print = {"print", (PyCFunction)(void (*)(void))no_print,
                                 METH_FASTCALL | METH_KEYWORDS};
     py_loader = readers_get("PyLoader");
@@ -314,8 +307,7 @@ void readers_start(void) {
 #define INTERN(name) (names.name = must(PyUnicode_InternFromString(#name)))
     INTERN(load), INTERN(tell), INTERN(memo), INTERN(copy), INTERN(stack), INTERN(metastack);
     OWNED prepare = readers_get("prepare");
-    Py_DECREF(must(PyObject_CallFunction(prepare, "NN", PyCFunction_New(&print, NULL),
-                                         PyCFunction_New(&repr, NULL))));
+    Py_DECREF(must(PyObject_CallFunction(prepare, "N", PyCFunction_New(&print, NULL))));
     notation_start();
     steps_start(py_loader);
     reused_start();

@@ -22,6 +22,7 @@ PERSISTENT: list[tuple[int, object]] = []
 
 EXTENSION_CACHE: dict[int, object] = vars(copyreg)["_extension_cache"]
 EXTENSION_CODES = (1, 255, 256, 65535, 65536, 2**31 - 1)
+LISTED_SIZE_MAX = 16384  # past this, pruning dis() costs less than it saves
 VERSION = "{}.{}.{}".format(*sys.version_info)
 NAME = sys.implementation.name
 OPEN, PLAIN, PERSISTED = CATALOGUE["Open"], CATALOGUE["Plain"], CATALOGUE["Persistent"]
@@ -106,16 +107,17 @@ def forbid_globals(event: str, _arguments: object) -> None:
 
 
 def disassemble(file: io.BytesIO) -> None:
-    pickletools.dis(file, sys.stderr, None, 0)  # indenting takes time quadratic in the depth
+    if len(file.getvalue()) <= LISTED_SIZE_MAX:
+        pickletools.dis(file, sys.stderr)
+    else:
+        import unlisted
+        unlisted.dis(file, sys.stderr)
 
 
-def silence_pickletools(no_print: Callable[..., None], no_repr: Callable[[object], str]) -> None:
-    """Drop the listing, which is most of the cost of dis(), and keep the globals in it.
-
-    `no_repr` must still raise as repr() does, which it can only for a long integer.
-    """
+def silence_pickletools(no_print: Callable[..., None]) -> None:
+    """Print nothing of the listing, and keep the globals in it."""
     names = vars(pickletools)
-    names.update(print=no_print, repr=no_repr)
+    names["print"] = no_print
     argument = names["stringnl_noescape_pair"]
     read_pair = argument.reader
 
@@ -163,9 +165,9 @@ def report_own_error(kind: Any, error: BaseException, traceback: Any) -> None:
         sys.__excepthook__(kind, error, traceback)
 
 
-def prepare(no_print: Callable[..., None], no_repr: Callable[[object], str]) -> None:
+def prepare(no_print: Callable[..., None]) -> None:
     warnings.simplefilter("ignore")  # invalid escapes in STRING
-    silence_pickletools(no_print, no_repr)
+    silence_pickletools(no_print)
     sys.addaudithook(forbid_globals)
     for code in EXTENSION_CODES:
         copyreg.add_extension("extension", str(code), code)
