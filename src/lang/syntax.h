@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
     const Pass *passes; /* largest steps first; ends with a NULL name */
 
-    /* Optional. Once a text parses, candidates that do not are dropped without a run. */
+    /* Optional. Once a text parses, short candidates that do not are dropped without a run. */
     bool (*parses)(const GString *text);
 
     /* Optional. Lays the result out to be read; it is kept only if it is still interesting. */
@@ -68,4 +68,8 @@ typedef struct {
 
     /* Optional. Keeps the generic passes from making a text that parses shorter but no simpler. */
     bool (*is_simpler)(const GString *candidate, const GString *text);
+
+    /* Optional. Sets the marks, one for each byte, of data that the generic passes can only ruin.
+     */
+    void (*mark_opaque)(const GString *text, guint8 *marks);
 } Syntax;

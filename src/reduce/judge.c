@@ -4,6 +4,9 @@
 
 #include <xxhash.h>
 
+/* A longer candidate takes longer to parse than to run. */
+enum { CHECKED_BYTES_MAX = 64 * 1024 };
+
 typedef struct {
     Judge *judge;
     unsigned index;
@@ -17,6 +20,7 @@ struct Judge {
     const Reducer *reducer;
     GHashTable *fates; /* hash -> Interest; INTEREST_NO while it waits in a lane */
     bool must_parse;
+    bool is_long;           /* the best so far, so that its successors may not have been checked */
     unsigned endless_loops; /* in the best so far */
     Lane *lanes;
     unsigned lane_count, waiting;
@@ -97,7 +101,9 @@ static unsigned count_endless_loops(const Judge *judge, const GString *text) {
 bool judge_admit(Judge *judge, const GString *text) {
     const Syntax *syntax = judge->reducer->syntax;
     remember(judge, text, INTEREST_YES);
-    if (!judge->must_parse) judge->must_parse = syntax && syntax->parses && syntax->parses(text);
+    if (!judge->must_parse || judge->is_long)
+        judge->must_parse = syntax && syntax->parses && syntax->parses(text);
+    judge->is_long = text->len > CHECKED_BYTES_MAX;
     judge->endless_loops = count_endless_loops(judge, text);
     return judge->must_parse;
 }
@@ -106,12 +112,17 @@ void judge_retire(Judge *judge, const GString *text) {
     remember(judge, text, INTEREST_NO);
 }
 
+static bool is_hopeless(const Judge *judge, const GString *candidate) {
+    if (!judge->must_parse || candidate->len > CHECKED_BYTES_MAX) return false;
+    return !judge->reducer->syntax->parses(candidate) ||
+           count_endless_loops(judge, candidate) > judge->endless_loops;
+}
+
 Interest judge_offer(Judge *judge, const GString *candidate) {
     void *key = key_of(candidate), *fate;
     if (g_hash_table_lookup_extended(judge->fates, key, NULL, &fate)) return GPOINTER_TO_INT(fate);
     g_hash_table_insert(judge->fates, key, GINT_TO_POINTER(INTEREST_NO));
-    if (judge->must_parse && !judge->reducer->syntax->parses(candidate)) return INTEREST_NO;
-    if (count_endless_loops(judge, candidate) > judge->endless_loops) return INTEREST_NO;
+    if (is_hopeless(judge, candidate)) return INTEREST_NO;
     GString *copy = g_string_truncate(judge->lanes[judge->waiting++].candidate, 0);
     g_string_append_len(copy, candidate->str, candidate->len);
     return INTEREST_NO;

@@ -1,4 +1,5 @@
-/* Puts candidates to the test: never twice, never one that cannot parse, several at once. */
+/* Puts candidates to the test: never twice, never a short one that cannot parse, several at once.
+ */
 #pragma once
 
 #include "reduce/reduce.h"
@@ -9,7 +10,7 @@ Judge *judge_new(const Reducer *reducer);
 void judge_free(Judge *judge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judge, judge_free)
 
-/* Takes `text` as interesting, and says whether it parses. If so, candidates must from now on. */
+/* Takes `text` as interesting, and says whether it parses. If so, short candidates must too. */
 bool judge_admit(Judge *judge, const GString *text);
 
 /* Keeps the reduction from coming back to a text that it has left behind. */

@@ -69,9 +69,9 @@ static void shrink(Reduction *reduction) {
         while (exhaust(reduction, own)) continue;
         exhaust(reduction, cosmetic);
         bool parses = reducer->syntax && judge_admit(reduction->judge, reduction->text);
-        reduction->is_simpler = parses ? reducer->syntax->is_simpler : NULL;
+        reduction->guard = parses ? reducer->syntax : NULL;
         again = !(parses && reducer->quick) && exhaust(reduction, generic);
-        reduction->is_simpler = NULL;
+        reduction->guard = NULL;
     }
 }
 

@@ -7,10 +7,10 @@
  * the same steps as with one lane, and so reaches the same result. */
 #include "reduce/sweep.h"
 
-#include "base/stop.h"
-
 #include <math.h>
 #include <string.h>
+
+#include "base/stop.h"
 
 enum { BOLD_LEAST = 32 };
 
@@ -33,7 +33,7 @@ typedef struct {
     const Pass *pass;
     Edits edits;
     GString *base;      /* the text that the edits refer to */
-    GByteArray *taken;  /* for each byte of it, whether an edit in hand has changed it */
+    GByteArray *taken;  /* for each byte of it, whether it is opaque or an edit has changed it */
     GByteArray *moot;   /* for each proposal, whether it is known not to apply */
     GArray *accepted;   /* Replacement, sorted */
     GArray *tried;      /* Replacement: those of the run in hand */
@@ -72,6 +72,8 @@ static void propose(Sweep *sweep) {
     g_array_set_size(sweep->accepted, 0);
     zero(sweep->taken, text->len);
     zero(sweep->moot, edits_count(&sweep->edits));
+    const Syntax *guard = sweep->reduction->guard;
+    if (guard && guard->mark_opaque) guard->mark_opaque(text, sweep->taken->data);
 }
 
 /* An insertion claims the byte after it. */
@@ -146,8 +148,8 @@ static Interest offer(Sweep *sweep) {
     merge(sweep);
     edits_apply(&sweep->edits, sweep->merged, sweep->base, sweep->candidate);
     if (!is_progress(sweep)) return INTEREST_NO;
-    const Reduction *reduction = sweep->reduction;
-    if (reduction->is_simpler && !reduction->is_simpler(sweep->candidate, reduction->text))
+    const Syntax *guard = sweep->reduction->guard;
+    if (guard && guard->is_simpler && !guard->is_simpler(sweep->candidate, sweep->reduction->text))
         return INTEREST_NO;
     return judge_offer(sweep->reduction->judge, sweep->candidate);
 }

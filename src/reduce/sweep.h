@@ -11,7 +11,7 @@ typedef struct {
     Doubts *doubts;
     GString *text; /* the best so far */
     Region region;
-    bool (*is_simpler)(const GString *candidate, const GString *text); /* may be NULL */
+    const Syntax *guard; /* while the generic passes work on a text that parses */
     bool gave_up;
 } Reduction;
 

@@ -157,9 +157,15 @@ TEST(proposals) {
             fail_msg("%s does not become %s", rows[i][0], rows[i][1]);
 }
 
-TEST(a_wasm_module_is_left_whole) {
+#define WASM(sections) "f([0x00,0x61,0x73,0x6d,1,0,0,0" sections "])"
+
+TEST(a_wasm_module_loses_only_whole_parts) {
     assert_true(proposes("f([0, 97, 115, 100, 1])", "f([0, 97, 115, 100])"));
     assert_false(proposes("f([0, 97, 115, 109, 1])", "f([0, 97, 115, 109])"));
+    const char *module = WASM(",3,2,1,0,10,136,0,1,6,0,65,7,26,1,11,0,9");
+    assert_true(proposes(module, WASM(",10,136,0,1,6,0,65,7,26,1,11,0,9")));
+    assert_true(proposes(module, WASM(",3,2,1,0,10,136,0,1,6,0,65,7,26,1,11")));
+    assert_true(proposes(module, WASM(",3,2,1,0,10,5,1,3,0,0,11,0,9")));
 }
 
 TEST(endless_loops) {
@@ -189,6 +195,37 @@ static unsigned reduce(GString *text, bool quick) {
     assert_true(reduce_text(
         &(Reducer){&js_syntax, .quick = quick, .test = has_needle, .context = &runs}, text));
     return runs;
+}
+
+typedef struct {
+    const char *needed;
+    unsigned runs;
+} Search;
+
+static Interest has_text(void *context, G_GNUC_UNUSED unsigned lane, const GString *text) {
+    Search *search = context;
+    search->runs++;
+    return strstr(text->str, search->needed) ? INTEREST_YES : INTEREST_NO;
+}
+
+TEST(a_needed_wasm_module_takes_few_runs) {
+    g_autoptr(GString) module = g_string_new("[0,97,115,109,1,0,0,0,11,200,1");
+    for (int i = 0; i < 200; i++) g_string_append_printf(module, ",%d", i);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "var bytes = %s]; f(bytes);", module->str);
+    Search search = {module->str};
+    assert_true(reduce_text(&(Reducer){&js_syntax, .test = has_text, .context = &search}, text));
+    assert_in_range(search.runs, 1, 50);
+}
+
+/* Long candidates are not parsed, so one that has lost the declaration of #p is accepted. */
+TEST(a_long_text_that_stops_parsing_is_still_reduced) {
+    g_autofree char *padding = g_strnfill(70000, 'x');
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "class A { m() { this.#p; '%s'.length } #p }", padding);
+    Search search = {"this.#p"};
+    assert_true(reduce_text(&(Reducer){&js_syntax, .test = has_text, .context = &search}, text));
+    assert_in_range(text->len, 1, strlen("this.#p;\n"));
 }
 
 TEST(deep_nesting_takes_few_runs) {
@@ -248,7 +285,9 @@ int main(void) {
         cmocka_unit_test(early_errors),
         cmocka_unit_test(layout),
         cmocka_unit_test(proposals),
-        cmocka_unit_test(a_wasm_module_is_left_whole),
+        cmocka_unit_test(a_wasm_module_loses_only_whole_parts),
+        cmocka_unit_test(a_needed_wasm_module_takes_few_runs),
+        cmocka_unit_test(a_long_text_that_stops_parsing_is_still_reduced),
         cmocka_unit_test(endless_loops),
         cmocka_unit_test(deep_nesting_takes_few_runs),
         cmocka_unit_test(random_scraps_of_code_reduce),

@@ -92,6 +92,7 @@ static bool clings_to_next(const JsTree *tree, const Word *word, const Word *nex
     char last = text[word->token.end - 1];
     if (word->token.kind == TOKEN_TEMPLATE) return last == '{';
     if (word->token.kind != TOKEN_PUNCTUATOR) return false;
+    if (word->owner->is_wasm && last == ',') return true;
     if (word->owner->kind == NODE_UNARY || word->owner->kind == NODE_UPDATE)
         return word->token.start == word->owner->start &&
                !(strchr("+-", last) && last == text[next->token.start]);

@@ -75,8 +75,11 @@ static void call_console(const Rewrite *r, const Callee *callee) {
     replace_callee(r, callee, "console.log");
 }
 
-/* A helper that records or formats its argument can often be `print` itself. */
+/* A helper that records or formats its argument can often be `print` itself. Few functions of a
+ * long text are such helpers, and deleting statements is the quicker way to be rid of them. */
 void js_print_instead(const Rewrite *r) {
+    enum { TEXT_MAX = 16 * 1024 };
+    if (r->tree->text->len > TEXT_MAX) return;
     for (guint i = 0; i < r->scopes->variables->len; i++) {
         const JsVariable *variable = r->scopes->variables->pdata[i];
         if (variable->declaration) continue;

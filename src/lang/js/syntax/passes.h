@@ -45,6 +45,9 @@ void js_reduce_quoted_code(const Rewrite *r);
 /* regexp.c */
 void js_simplify_regexps(const Rewrite *r);
 
+/* wasm.c */
+void js_reduce_wasm(const Rewrite *r);
+
 /* names.c */
 void js_rename_variables(const Rewrite *r);
 void js_rename_properties(const Rewrite *r);

@@ -2,6 +2,8 @@
  * each text. */
 #include "lang/js/syntax/syntax.h"
 
+#include <string.h>
+
 #include "lang/js/syntax/format.h"
 #include "lang/js/syntax/loops.h"
 #include "lang/js/syntax/passes.h"
@@ -63,6 +65,7 @@ PASS(hoist_expressions)
 PASS(inline_variables)
 PASS(inline_calls)
 PASS(reduce_quoted_code)
+PASS(reduce_wasm)
 PASS(delete_parameters)
 PASS(print_earlier)
 PASS(delete_options)
@@ -88,6 +91,7 @@ static const Pass passes[] = {
     {"expressions", hoist_expressions, .combines = true},
     {"calls", inline_calls, .combines = true},
     {"code in strings", reduce_quoted_code, .combines = true},
+    {"WebAssembly", reduce_wasm},
     {"parameters", delete_parameters, .combines = true},
     {"values to print", print_earlier, .combines = true},
     {"clauses and keywords", delete_options, .combines = true, .normalizes = true},
@@ -137,4 +141,10 @@ static bool is_simpler(const GString *candidate, const GString *text) {
     return count_undeclared(scopes) <= count_undeclared(best.scopes);
 }
 
-const Syntax js_syntax = {passes, parses, format, count_endless_loops, is_simpler};
+static void mark_opaque(const GString *text, guint8 *marks) {
+    const JsTree *tree = tree_of(text);
+    JS_EACH_NODE (node, tree->nodes)
+        if (node->is_wasm) memset(marks + node->start, true, js_length(node));
+}
+
+const Syntax js_syntax = {passes, parses, format, count_endless_loops, is_simpler, mark_opaque};

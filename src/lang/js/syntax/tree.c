@@ -101,12 +101,15 @@ static bool enter(Walk *walk) {
 }
 
 static bool is_wasm_module(const JsTree *tree, const JsNode *node) {
-    static const char *const magic[] = {"0", "97", "115", "109"};
-    if (node->kind != NODE_ARRAY || node->size <= G_N_ELEMENTS(magic)) return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(magic); i++)
-        if (!js_node_is(tree, node + 1 + i, magic[i])) return false;
+    static const char magic[] = {0, 'a', 's', 'm'};
+    if (node->kind != NODE_ARRAY || node->size <= sizeof magic) return false;
+    for (size_t i = 0; i < sizeof magic; i++)
+        if (node[1 + i].kind != NODE_NUMBER ||
+            g_ascii_strtoll(js_source(tree, node + 1 + i), NULL, 0) != magic[i])
+            return false;
     return true;
 }
+
 static void leave(Walk *walk) {
     JsNode *node = &g_array_index(walk->nodes, JsNode, walk->open);
     node->size = walk->nodes->len - walk->open;
@@ -114,6 +117,7 @@ static void leave(Walk *walk) {
     guint next = walk->open + 1;
     walk->open -= node->up;
     if (!is_wasm_module(walk->tree, node)) return;
+    node->is_wasm = true;
     node->size = 1;
     g_array_set_size(walk->nodes, next);
 }

@@ -67,6 +67,7 @@ typedef enum { ROLE_NONE, JS_ROLES(JS_ROLE) } JsRole;
 
 typedef struct {
     uint8_t kind, role;  /* JsKind, JsRole */
+    bool is_wasm;        /* an array that holds a WebAssembly module */
     uint32_t start, end; /* bytes */
     uint32_t up;         /* how far back the parent is; 0 for the root */
     uint32_t size;       /* of its subtree, in nodes, counting itself */
