@@ -34,13 +34,35 @@ static bool needs_quotes(const char *word) {
     return !*word || word[strspn(word, plain)];
 }
 
-char *text_shell_line(char *const *words) {
+static char *quote_plainly(const char *word) {
+    return needs_quotes(word) ? g_shell_quote(word) : g_strdup(word);
+}
+
+static char *quote_printably(const char *word) {
+    g_autofree char *printable = text_printable(word, -1);
+    if (g_str_equal(printable, word)) return quote_plainly(word);
+    g_autoptr(GString) escaped = g_string_new(word);
+    g_string_replace(escaped, "\\", "\\\\", 0);
+    g_string_replace(escaped, "'", "\\'", 0);
+    g_autofree char *inside = text_printable(escaped->str, -1);
+    return g_strconcat("$'", inside, "'", NULL);
+}
+
+static char *join(char *const *words, char *(*quote)(const char *)) {
     GString *line = g_string_new("");
     for (; *words; words++) {
-        g_autofree char *word = needs_quotes(*words) ? g_shell_quote(*words) : g_strdup(*words);
+        g_autofree char *word = quote(*words);
         g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
     }
     return g_string_free(line, FALSE);
+}
+
+char *text_shell_line(char *const *words) {
+    return join(words, quote_printably);
+}
+
+char *text_argument_line(char *const *words) {
+    return join(words, quote_plainly);
 }
 
 GString *text_recycle(GString *buffer) {

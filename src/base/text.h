@@ -7,8 +7,11 @@
  * overrides and invalid UTF-8 become escapes. `size` is -1 for a C string. */
 char *text_printable(const char *bytes, gssize size);
 
-/* One line that a POSIX shell reads back as `words`. */
+/* One printable line that a shell reads back as `words`. What must be escaped goes in $'...'. */
 char *text_shell_line(char *const *words);
+
+/* The same for g_shell_parse_argv(), which knows no escapes. */
+char *text_argument_line(char *const *words);
 
 /* Empties a buffer that is used over and over. One rare, large use does not keep its memory. */
 GString *text_recycle(GString *buffer);

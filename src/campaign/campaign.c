@@ -75,6 +75,24 @@ static void *run_worker(void *data) {
     return NULL;
 }
 
+static GPtrArray *start_workers(Campaign *campaign) {
+    Shared *shared = &campaign->shared;
+    GPtrArray *threads = g_ptr_array_new();
+    GError *error = NULL;
+    g_mutex_lock(&shared->mutex);
+    while (threads->len < shared->options->workers && !error) {
+        GThread *thread = g_thread_try_new("worker", run_worker, campaign, NULL);
+        if (thread)
+            g_ptr_array_add(threads, thread);
+        else
+            error_set(&error, "cannot start a worker; raise `ulimit -u`, or lower -j");
+    }
+    shared->running = threads->len;
+    g_mutex_unlock(&shared->mutex);
+    if (error) fail(shared, error);
+    return threads;
+}
+
 static Progress take_stock(Campaign *campaign) {
     Shared *shared = &campaign->shared;
     g_mutex_lock(&shared->mutex);
@@ -202,12 +220,9 @@ bool campaign_run(Panel *panel, Store *store, const CampaignOptions *options,
     if (!prepare(&campaign, panel, error)) return false;
 
     campaign.started = g_get_monotonic_time();
-    campaign.shared.running = options->workers;
-    g_autofree GThread **threads = g_new(GThread *, options->workers);
-    for (unsigned i = 0; i < options->workers; i++)
-        threads[i] = g_thread_new("worker", run_worker, &campaign);
+    g_autoptr(GPtrArray) threads = start_workers(&campaign);
     *result = supervise(&campaign);
-    for (unsigned i = 0; i < options->workers; i++) g_thread_join(threads[i]);
+    for (guint i = 0; i < threads->len; i++) g_thread_join(threads->pdata[i]);
     stop_withdraw();
     if (!campaign.shared.error) return true;
     g_propagate_error(error, g_steal_pointer(&campaign.shared.error));

@@ -1,3 +1,5 @@
+#include <sys/statvfs.h>
+
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/status.h"
@@ -28,6 +30,11 @@ static void introduce(const Panel *panel, const CampaignOptions *campaign) {
         if (g_strcmp0(version, implementation->name) == 0) version = NULL;
         cli_print("  %s%s%s\n", implementation->name, version ? ": " : "", version ? version : "");
     }
+    struct statvfs scratch;
+    if (statvfs(g_get_tmp_dir(), &scratch) == 0 && scratch.f_flag & ST_NOEXEC)
+        cli_note(
+            "%s is mounted noexec, so slower drivers may be in use; set TMPDIR to another folder\n",
+            g_get_tmp_dir());
     if (!panel->verbose) return;
     g_autoptr(GString) settings = g_string_new("");
     panel->language->diagnose(panel, settings);

@@ -21,7 +21,7 @@ const char *sight_name(Sight sight) {
 }
 
 GStrv retest_targets(char *const *forms, const char *program) {
-    g_autofree char *quoted = text_shell_line((char *[]){(char *)program, NULL});
+    g_autofree char *quoted = text_argument_line((char *[]){(char *)program, NULL});
     return words_fill(forms, quoted);
 }
 
@@ -89,7 +89,7 @@ static char *program_name(const char *target) {
 static char *with_placeholder(const char *target) {
     g_autofree char *prefix = NULL;
     g_auto(GStrv) words = split_target(target, &prefix);
-    g_autofree char *flags = text_shell_line(words + 1);
+    g_autofree char *flags = text_argument_line(words + 1);
     return g_strconcat(prefix, "@@", *flags ? " " : "", flags, NULL);
 }
 

@@ -1,3 +1,4 @@
+#include "base/stop.h"
 #include "lang/language.h"
 
 static bool find_targets(Panel *panel, char *const *texts, GError **error) {
@@ -26,7 +27,12 @@ Panel *panel_open(const Language *language, char *const *targets, const Limits *
     if (!limits->timeout) panel->limits.timeout = language->timeout;
     if (!find_targets(panel, targets, error)) return NULL;
     if (limits->confined && !process_can_confine(error)) return NULL;
-    if (!language->open(panel, error)) return NULL;
+    if (!language->open(panel, error)) {
+        if (!stop_overdue()) return NULL;
+        g_clear_error(error); /* it blames a target that was not given its time */
+        error_set(error, "interrupted while trying the targets");
+        return NULL;
+    }
     if (panel->implementations->len <= SIDES_MAX) return g_steal_pointer(&panel);
     error_set(error, "these targets make more than %d configurations; name fewer", SIDES_MAX);
     return NULL;

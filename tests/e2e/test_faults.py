@@ -120,3 +120,13 @@ def test_a_report_is_written_through_a_link_or_a_pipe(quarrel):
         quarrel("report", "--html", link, "--junit", pipe)
         assert pipe.is_fifo() and "finding 1" in reader.read()
     assert link.is_symlink() and "finding 1" in (quarrel.folder / "page").read_text()
+
+
+@pytest.mark.parametrize("language", ["js", "pickle"])
+def test_ctrl_c_ends_a_target_that_hangs_at_its_start_without_blame(quarrel, language):
+    (quarrel.folder / "stuck").write_text("#!/bin/sh\ntouch started\nexec sleep 100\n")
+    (quarrel.folder / "stuck").chmod(0o755)
+    with running(quarrel, "fuzz", language, "-t", "./stuck", "--no-sandbox") as run:
+        wait_for((quarrel.folder / "started").exists)
+        run.send_signal(signal.SIGINT)
+        assert run.stdout.read() == "quarrel: interrupted while trying the targets\n"

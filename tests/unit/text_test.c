@@ -23,6 +23,11 @@ TEST(a_shell_line_reads_back_as_its_words) {
     assert_true(g_strv_equal((const char **)words, (const char **)back));
 }
 
+TEST(a_shell_line_keeps_what_cannot_be_printed) {
+    g_autofree char *line = text_shell_line((char *[]){"\u0647\u200c'\\\xe9", NULL});
+    assert_string_equal(line, "$'\u0647\\xe2\\x80\\x8c\\'\\\\\\xe9'");
+}
+
 TEST(durations_and_sizes_take_units) {
     gint64 time;
     guint64 size;
@@ -55,6 +60,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_printable_steers_a_terminal),
         cmocka_unit_test(a_shell_line_reads_back_as_its_words),
+        cmocka_unit_test(a_shell_line_keeps_what_cannot_be_printed),
         cmocka_unit_test(durations_and_sizes_take_units),
         cmocka_unit_test(a_recycled_buffer_gives_back_its_memory),
         cmocka_unit_test(every_blank_is_filled_once),

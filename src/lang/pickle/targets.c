@@ -36,9 +36,13 @@ static bool unwrap_python(Implementation *implementation, const Target *target, 
                      error))
         return false;
     g_auto(GStrv) lines = g_strsplit(outcome.output->str, "\n", 0);
-    if (g_strv_length(lines) < 2 || !g_str_equal(lines[0], "python") || !*lines[1])
-        return error_set(error, "%s is not a Python 3; name one with -t, or use -t adapter:PROGRAM",
-                         target->text);
+    if (g_strv_length(lines) < 2 || !g_str_equal(lines[0], "python") || !*lines[1]) {
+        g_autofree char *ending = outcome_describe(&outcome);
+        return error_set(
+            error,
+            "%s is not a working Python 3: it %s; name one with -t, or use -t adapter:PROGRAM",
+            target->text, ending);
+    }
     bool names_python_later = /* as in "nice python3" or "env -u NAME python3" */
         *target->flags && (**target->flags != '-' || g_str_equal(target->name, "env"));
     if (names_python_later) return true;
