@@ -141,7 +141,7 @@ static GStrv split_rest(GStrv words, Options *options) {
 
 bool options_parse(Options *options, const Command *command, OptionGroups groups,
                    const GOptionEntry *own, GStrv words, GError **error) {
-    *options = (Options){0};
+    *options = (Options){.takes_targets = groups & OPTIONS_TARGETS};
     g_auto(Typed) typed = {0};
     g_autofree char *program = g_strconcat("quarrel ", command->name, NULL);
     g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
@@ -157,8 +157,12 @@ bool options_parse(Options *options, const Command *command, OptionGroups groups
 
     g_auto(GStrv) left = split_rest(words, options);
     g_autoptr(GError) trouble = NULL;
-    if (!g_option_context_parse_strv(context, &left, &trouble))
-        return error_set(error, "%s; see `%s --help`", trouble->message, program);
+    if (!g_option_context_parse_strv(context, &left, &trouble)) {
+        bool maybe_flag =
+            groups & OPTIONS_TARGETS && trouble->code == G_OPTION_ERROR_UNKNOWN_OPTION;
+        return error_set(error, "%s; see `%s --help`%s", trouble->message, program,
+                         maybe_flag ? ", or give a target its flags as -t 'PROGRAM FLAGS'" : "");
+    }
     options->operands = g_strdupv(left + 1);
     if (options->rest && !(groups & OPTIONS_COMMAND)) {
         words_append(&options->operands, options->rest);
@@ -178,9 +182,13 @@ bool options_expect(const Options *options, const Command *command, unsigned lea
                     GError **error) {
     unsigned count = g_strv_length(options->operands);
     if (count >= least && count <= most) return true;
-    g_autofree char *problem = count < least
-                                   ? g_strdup("something is missing")
-                                   : g_strdup_printf("'%s' is unexpected", options->operands[most]);
+    const char *extra = count > most ? options->operands[most] : NULL;
+    g_autofree char *program =
+        extra && options->takes_targets ? g_find_program_in_path(extra) : NULL;
+    if (program)
+        return error_set(error, "'%s' is unexpected; if it is the target, put -t before it", extra);
+    g_autofree char *problem =
+        extra ? g_strdup_printf("'%s' is unexpected", extra) : g_strdup("something is missing");
     return error_set(error, "%s; the usage is `quarrel %s %s`", problem, command->name,
                      command->operands);
 }

@@ -162,5 +162,11 @@ void files_recover(Store *store) {
         recover_finding(store, folder);
     }
     g_autoptr(json_t) stats = read_json(store->folder, "stats.json");
-    if (json_object_size(stats)) stats_save(store, stats);
+    if (!json_object_size(stats)) return;
+    if (entries || json_object_get(stats, "cases"))
+        stats_save(store, stats);
+    else if (!store->failure)
+        error_set(&store->failure,
+                  "%s holds another program's stats.json; choose another folder with -o",
+                  store->folder);
 }

@@ -130,3 +130,9 @@ def test_ctrl_c_ends_a_target_that_hangs_at_its_start_without_blame(quarrel, lan
         wait_for((quarrel.folder / "started").exists)
         run.send_signal(signal.SIGINT)
         assert run.stdout.read() == "quarrel: interrupted while trying the targets\n"
+
+
+def test_another_programs_statistics_are_not_overwritten(quarrel):
+    (quarrel.folder / "stats.json").write_text('{"modules": 3}')
+    assert "another program's" in quarrel(*PICKLE, "--cases", 1, "-o", ".", status=2).stderr
+    assert quarrel.stats(".") == {"modules": 3}

@@ -20,6 +20,8 @@ def test_every_command_has_help_with_examples(quarrel):
     (["fuzz"], "js|pickle"),
     (["fuzz", "ruby"], "no language 'ruby'"),
     (["fuzz", "js", "--frob"], "--frob"),
+    (["fuzz", "js", "-t", "js102", "--ion-eager"], "-t 'PROGRAM FLAGS'"),
+    (["fuzz", "js", "js102"], "put -t before it"),
     (["fuzz", "js", "--time", "soon"], "'soon' is not a duration"),
     (["fuzz", "js", "-j", "0"], "-j takes a whole number"),
     (["fuzz", "js", "-t", "no-such-shell"], "no-such-shell is not on PATH"),
