@@ -52,14 +52,14 @@ def cpu_seconds(pid: int) -> float:
     return ticks / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, map(int, children.split())))
 
 
-def run(*words: object) -> Cost:
+def run(*words: object, folder: str | None = None) -> Cost:
     proc = pathlib.Path("/proc")
     memory: list[float] = []
     descriptors: list[int] = []
     clock: list[tuple[float, float]] = []
     with tempfile.TemporaryFile("w+") as output:
         started = time.monotonic()
-        child = subprocess.Popen([str(word) for word in words], stdout=output)
+        child = subprocess.Popen([str(word) for word in words], stdout=output, cwd=folder)
         while not os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             pages = int((proc / f"{child.pid}/statm").read_text().split()[1])
             if pages:

@@ -1,7 +1,5 @@
 /* The options that commands share. */
-#include <sched.h>
-#include <unistd.h>
-
+#include "base/machine.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "cli/cli.h"
@@ -67,7 +65,7 @@ static void add_shared(GOptionContext *context, OptionGroups groups, Options *op
         {OPTIONS_TARGETS, {"memory", 0, 0, text, &typed->memory,
             "The memory cap for each target (default: " MEMORY_DEFAULT ")", "SIZE"}},
         {OPTIONS_TARGETS, {"total-memory", 0, 0, text, &typed->all_memory,
-            "The memory cap for all targets together (default: half of the machine's)", "SIZE"}},
+            "The memory cap for all targets together (default: half of the machine's or container's)", "SIZE"}},
         {OPTIONS_TARGETS, {"no-sandbox", 0, 0, flag, &typed->no_sandbox,
             "Run targets unconfined"}},
         {OPTIONS_TARGETS, {"valgrind", 0, 0, flag, &typed->valgrind,
@@ -106,7 +104,7 @@ static bool read_number(const char *option, const char *text, guint64 least, gui
 static bool read_limits(const Typed *typed, Limits *limits, GError **error) {
     limits->confined = !typed->no_sandbox;
     limits->under_valgrind = typed->valgrind;
-    limits->all_memory = (guint64)sysconf(_SC_PHYS_PAGES) * getpagesize() / 2;
+    limits->all_memory = machine_memory() / 2;
     return (!typed->timeout || text_parse_duration(typed->timeout, &limits->timeout, error)) &&
            text_parse_size(typed->memory ? typed->memory : MEMORY_DEFAULT, &limits->memory,
                            error) &&
@@ -194,10 +192,7 @@ bool options_expect(const Options *options, const Command *command, unsigned lea
 }
 
 unsigned options_workers(const Options *options) {
-    if (options->campaign.workers) return options->campaign.workers;
-    cpu_set_t allowed; /* a batch scheduler or taskset may have given us only some cores */
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed)
-                                                               : g_get_num_processors();
+    return options->campaign.workers ? options->campaign.workers : machine_cores();
 }
 
 Panel *options_open_panel(const Options *options, const char *language_name, GError **error) {
