@@ -15,16 +15,22 @@ PROGRESS = re.compile(r"^([\d,]+) cases in (?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?", r
 
 
 def rates(cost: measure.Cost) -> tuple[float, float]:
-    """Cases a CPU-second in the first fifth of the run and in the last, from its progress lines."""
+    """Cases a CPU-second in the first tenth of the run and in the last, from its progress lines."""
     def cpu_at(wall: int) -> float:
         return min(cost.clock, key=lambda sample: abs(sample[0] - wall))[1]
 
     points = [(int(cases.replace(",", "")), int(h or 0) * 3600 + int(m or 0) * 60 + int(s or 0))
               for cases, h, m, s in PROGRESS.findall(cost.output)]
     cases, end = points[-1]
-    early = next(point for point in points if point[1] >= end / 5)
-    late = next(point for point in reversed(points) if point[1] <= end * 4 / 5)
+    early = next(point for point in points if point[1] >= end / 10)
+    late = next(point for point in reversed(points) if point[1] <= end * 9 / 10)
     return early[0] / cpu_at(early[1]), (cases - late[0]) / (cpu_at(end) - cpu_at(late[1]))
+
+
+def by_tenths(samples: Sequence[float], cost: measure.Cost) -> list[float]:
+    tenths = [int(10 * wall / cost.wall) for wall, _ in cost.clock]
+    return [statistics.median(sample for sample, its in zip(samples, tenths) if its == tenth)
+            for tenth in range(10)]
 
 
 def main() -> None:
@@ -38,12 +44,11 @@ def main() -> None:
         run = measure.fuzz(args.quarrel, *args.campaign, "-j", 1, "--seed", args.seed,
                            "--time", args.seconds, folder=folder)
         disk = sum(path.stat().st_size for path in folder.rglob("*"))
-    tenth = len(run.cost.own_memory) // 10
     series: dict[str, Sequence[float]] = {"memory, MB": run.cost.own_memory,
                                           "descriptors": run.cost.descriptors}
     for name, samples in series.items():
-        print(f"{name}: {statistics.median(samples[tenth:2 * tenth]):.0f} early, "
-              f"{statistics.median(samples[-tenth:]):.0f} late")
+        print(f"{name}, in each tenth of the run:",
+              *(f"{median:.0f}" for median in by_tenths(samples, run.cost)))
     early, late = rates(run.cost)
     print(f"cases a CPU-second: {early:,.0f} early, {late:,.0f} late ({late / early:.2f}x)")
     print(f"{run.stats['cases']:,} cases in {run.cost.cpu:.0f} CPU-seconds; {disk / 1e6:.1f} MB on "

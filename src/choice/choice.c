@@ -65,7 +65,7 @@ void choices_begin(Choices *choices, const Tree *source, Tree *record_into) {
         choices->top->end = source->count;
         memset(g_byte_array_set_size(choices->taken, source->count)->data, 0, source->count);
     }
-    record_into->count = 0;
+    tree_recycle(record_into);
     record(choices, ITEM_NODE, 0, 0);
 }
 

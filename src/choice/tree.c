@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { PACKED_ITEM_SIZE = 8, PACKED_DEPTH_MAX = 4096 };
+enum { PACKED_ITEM_SIZE = 8, PACKED_DEPTH_MAX = 4096, KEPT_ITEMS_MAX = 1024 };
 
 void tree_clear(Tree *tree) {
     g_free(tree->items);
@@ -13,6 +13,11 @@ void tree_reserve(Tree *tree, uint32_t count) {
     if (count <= tree->capacity) return;
     tree->capacity = MAX(count, 2 * tree->capacity);
     tree->items = g_renew(Item, tree->items, tree->capacity);
+}
+
+void tree_recycle(Tree *tree) {
+    if (tree->capacity > KEPT_ITEMS_MAX) tree_clear(tree);
+    tree->count = 0;
 }
 
 void tree_copy(Tree *to, const Tree *from) {

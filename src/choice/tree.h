@@ -31,6 +31,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tree, tree_clear)
 void tree_copy(Tree *to, const Tree *from);
 void tree_reserve(Tree *tree, uint32_t count);
 
+/* Empties a tree for reuse. One that has grown unusually large gives its memory back. */
+void tree_recycle(Tree *tree);
+
 static inline bool item_is_node(Item item) {
     return item.type <= ITEM_HOLE;
 }
