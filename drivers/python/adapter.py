@@ -1,7 +1,6 @@
 """The adapter protocol and its notation for values, in plain Python."""
 from __future__ import annotations
 
-import hashlib
 import os
 import struct
 import sys
@@ -11,8 +10,9 @@ if TYPE_CHECKING:
     from typing import Any, Callable, Iterable, Iterator
 
 STRING_MAX, FIELD_MAX, DEPTH_MAX, SET_DEPTH_MAX = 1024, 65536, 100, 4
-ESCAPES = {byte: f"\\x{byte:02x}" for byte in range(256) if not 32 <= byte < 127 or byte in b'"\\'}
-BRACKETS: dict[object, str] = {list: "[]", tuple: "()", dict: "{}"}
+ESCAPES = [chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\x{byte:02x}"
+           for byte in range(256)]
+END = os.environ.get("QUARREL_END", "") + "\n"
 
 
 def requests() -> Iterator[tuple[bytes, int, int, str]]:
@@ -24,15 +24,22 @@ def requests() -> Iterator[tuple[bytes, int, int, str]]:
 
 
 def end_reply() -> None:
-    print(os.environ["QUARREL_END"], flush=True)
+    sys.stdout.write(END)
+    sys.stdout.flush()
 
 
-def abridge(data: bytes, limit: int) -> bytes:
-    return data if len(data) <= limit else b"sha256:" + hashlib.sha256(data).hexdigest().encode()
+def new_digest(data: bytes = b"") -> Any:
+    import hashlib  # few processes ever need it
+    return hashlib.sha256(data)
 
 
 def escape(data: bytes) -> str:
-    return data.decode("latin-1").translate(ESCAPES)
+    return "".join([ESCAPES[byte] for byte in data])
+
+
+def quote(data: bytes) -> str:
+    text = escape(data) if len(data) <= STRING_MAX else f"sha256:{new_digest(data).hexdigest()}"
+    return f'"{text}"'
 
 
 def describe(error: BaseException) -> str:
@@ -47,9 +54,9 @@ def atom(value: object) -> str | None:
     if type(value) is float:
         return "nan" if value != value else "f" + struct.pack(">d", value).hex()
     if type(value) is str:
-        return f'"{escape(abridge(value.encode(errors="surrogatepass"), STRING_MAX))}"'
+        return quote(value.encode("utf-8", "surrogatepass"))
     if type(value) is bytes:
-        return f'b"{escape(abridge(value, STRING_MAX))}"'
+        return "b" + quote(value)
     if isinstance(value, type):
         return f"class:{value.__name__}"
     return "()" if type(value) is tuple and not value else None
@@ -60,35 +67,58 @@ class Notation:
 
     def __init__(self, contents: Callable[[Any], Iterable[object]] = lambda value: ()) -> None:
         self.contents = contents
-        self.seen: dict[int, tuple[int, object]] = {}
-        self.deferred: list[object] = []
+        self.numbers: dict[int, int] = {}
+        self.kept: list[object] = []  # so that no id is used again
 
     def field(self, value: object) -> str:
+        self.parts: list[str] = []
+        self.digest: Any = None  # of the parts that were taken out of a long field
         self.deferred = [value]
-        text = " & ".join(self.write(each, 0) for each in self.deferred)
-        return abridge(text.encode(), FIELD_MAX).decode()
-
-    def write(self, value: Any, depth: int) -> str:
-        if text := atom(value):
+        for index, each in enumerate(self.deferred):
+            self.write(" & " if index else "", each, 0)
+        if not self.digest and len(text := "".join(self.parts)) <= FIELD_MAX:
             return text
-        if id(value) in self.seen:
-            return f"@{self.seen[id(value)][0]}"
-        if depth == DEPTH_MAX:
+        self.drain()
+        return f"sha256:{self.digest.hexdigest()}"
+
+    def drain(self) -> None:
+        self.digest = self.digest or new_digest()
+        self.digest.update("".join(self.parts).encode())
+        self.parts.clear()
+
+    def write(self, lead: str, value: Any, depth: int) -> None:
+        if len(self.parts) > FIELD_MAX:
+            self.drain()
+        if text := atom(value):
+            self.parts.append(lead + text)
+        elif id(value) in self.numbers:
+            self.parts.append(f"{lead}@{self.numbers[id(value)]}")
+        elif depth == DEPTH_MAX:
             self.deferred.append(value)
-            return "..."
-        self.seen[id(value)] = len(self.seen), value
-        kind, depth = type(value), depth + 1
-        if kind is bytearray:
-            return f"bytearray{str(atom(bytes(value)))[1:]}"
-        if kind in (set, frozenset):
-            return self.member(value, 0)
-        if kind is dict:
-            items = [f"{self.write(k, depth)}: {self.write(v, depth)}" for k, v in value.items()]
+            self.parts.append(lead + "...")
         else:
-            parts = value if kind in BRACKETS else self.contents(value)
-            items = [self.write(part, depth) for part in parts]
-        brackets = BRACKETS.get(kind, kind.__name__ + "()")
-        return brackets[:-1] + ", ".join(items) + brackets[-1]
+            self.numbers[id(value)] = len(self.kept)
+            self.kept.append(value)
+            self.write_new(lead, value, depth + 1)
+
+    def write_new(self, lead: str, value: Any, depth: int) -> None:
+        kind = type(value)
+        if kind is bytearray:
+            self.parts.append(f"{lead}bytearray{quote(value)}")
+        elif kind is set or kind is frozenset:
+            self.parts.append(lead + self.member(value, 0))
+        elif kind is dict:
+            self.parts.append(lead + "{")
+            for index, (key, item) in enumerate(value.items()):
+                self.write(", " if index else "", key, depth)
+                self.write(": ", item, depth)
+            self.parts.append("}")
+        else:
+            own = kind is list or kind is tuple
+            self.parts.append(lead + ("[" if kind is list else "(" if own else kind.__name__ + "("))
+            for index, item in enumerate(value if own else self.contents(value)):
+                self.write(", " if index else "", item, depth)
+            self.parts.append("]" if kind is list else ")")
 
     def member(self, value: Any, depth: int) -> str:
         """A set has no order to number its members in, so they are written without identity."""

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import io
 import resource
+import sys
 
 import readers
 from adapter import Notation, describe, end_reply, requests
@@ -11,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-DISASSEMBLE, RENEW = 2, 16  # bits of the effort
+DISASSEMBLE, EXPLAIN, RENEW = 2, 8, 16  # bits of the effort
 HEADROOM = 512 << 20  # of address space, for the interpreter itself
 
 
@@ -34,51 +35,61 @@ class Dispatch:
 DISPATCH = Dispatch()
 
 
-def report(heading: str, read: Callable[[], object], loader: Any = None) -> bool:
-    """Print one reading; true if it accepts."""
+def report(lines: list[str], read: Callable[[], object], loader: Any, effort: int) -> bool:
+    """Add one reading to the reply; true if it accepts."""
     readers.GLOBALS.clear()
     readers.PERSISTENT.clear()
     readers.EXTENSION_CACHE.clear()
-    print(heading)
     notation = Notation(readers.contents)
     try:
         value = read()
     except Exception as error:
         accepted = False
-        print("error", describe(error))
-        print("line", readers.python_line(error))
+        lines.append("error " + describe(error))
+        if effort & EXPLAIN:
+            lines.append("line " + readers.python_line(error))
     else:
         accepted = True
         if loader:
-            print("value", notation.field(value))
-    state: dict[str, object] = {}
-    if loader:
-        state["memo"] = dict(sorted(loader.memo.copy().items()))
-    if isinstance(loader, readers.PyLoader):
-        state.update(metastack=vars(loader)["metastack"], stack=vars(loader)["stack"])
-    for name, part in state.items():
-        print(name, notation.field(part) if part else part)  # an empty one takes no number
-    for name, calls in ("globals", readers.GLOBALS), ("persistent", readers.PERSISTENT):
+            lines.append("value " + notation.field(value))
+    if loader:  # an empty part of the state takes no number
+        memo = in_order(loader.memo)
+        lines.append("memo " + (notation.field(memo) if memo else "{}"))
+    if hasattr(loader, "metastack") and (accepted or effort & EXPLAIN):
+        for name, part in ("metastack ", loader.metastack), ("stack ", loader.stack):
+            lines.append(name + (notation.field(part) if part else "[]"))
+    for name, calls in ("globals ", readers.GLOBALS), ("persistent ", readers.PERSISTENT):
         if calls:
-            print(name, Notation(readers.contents).field(calls))
+            lines.append(name + Notation(readers.contents).field(calls))
     return accepted
 
 
-def answer(payload: bytes, effort: int, settings: str) -> None:
-    print("version", readers.NAME, readers.VERSION)
+def in_order(memo: Any) -> dict[int, object]:
+    entries: dict[int, object] = memo if type(memo) is dict else memo.copy()
+    keys = sorted(entries)
+    return entries if keys == list(entries) else {key: entries[key] for key in keys}
+
+
+def answer(payload: bytes, effort: int, settings: str) -> str:
+    lines = [f"version {readers.NAME} {readers.VERSION}"] if effort & EXPLAIN else []
     DISPATCH.completed = 0
+    lines.append("loader pickle.py")
     loader = readers.configured(readers.PyLoader, io.BytesIO(payload), settings)
-    report("loader pickle.py", loader.load, loader)
-    print("completed", DISPATCH.completed)
+    report(lines, loader.load, loader, effort)
+    lines.append(f"completed {DISPATCH.completed}")
     if readers.HAS_C_LOADER:
+        lines.append("loader _pickle")
         file = io.BytesIO(payload)
         loader = readers.configured(readers.CLoader, file, settings)
-        if not report("loader _pickle", loader.load, loader) and b"\x95" not in payload:
-            print("offset", file.tell())  # exact only where there are no frames
+        if not report(lines, loader.load, loader, effort) and b"\x95" not in payload:
+            lines.append(f"offset {file.tell()}")  # exact only where there are no frames
+    del loader
     if effort & DISASSEMBLE:
+        lines.append("disassembler pickletools")
         file = io.BytesIO(payload)
-        if not report("disassembler pickletools", lambda: readers.disassemble(file)):
-            print("offset", file.tell())
+        if not report(lines, lambda: readers.disassemble(file), None, effort):
+            lines.append(f"offset {file.tell()}")
+    return "\n".join(lines) + "\n"
 
 
 def start() -> None:
@@ -88,12 +99,13 @@ def start() -> None:
 
 def serve(just_one: bool) -> bool:
     """Answer requests; true if it stopped before the end of the input."""
-    hard_limit = resource.getrlimit(resource.RLIMIT_AS)[1]
+    limit, hard_limit = resource.getrlimit(resource.RLIMIT_AS)
     for payload, effort, cap, settings in requests():
         if not effort & RENEW:
-            if hard_limit == resource.RLIM_INFINITY or cap + HEADROOM < hard_limit:
-                resource.setrlimit(resource.RLIMIT_AS, (cap + HEADROOM, hard_limit))
-            answer(payload, effort, settings)
+            if cap + HEADROOM != limit and not 0 <= hard_limit <= cap + HEADROOM:
+                limit = cap + HEADROOM
+                resource.setrlimit(resource.RLIMIT_AS, (limit, hard_limit))
+            sys.stdout.write(answer(payload, effort, settings))
         if just_one or effort & RENEW:
             end_reply()
             return True

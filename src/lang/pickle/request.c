@@ -29,6 +29,26 @@ static unsigned effort_for(const Panel *panel, const Case *test, RequestKind kin
            (is_brief(text) ? EFFORT_DISASSEMBLE : 0);
 }
 
+/* The memory that an opcode makes a loader fill before it looks for the data. */
+static guint64 claim_of(const Instruction *in, const char *payload) {
+    enum { MEMO_SLOT = 16 };
+    const char *argument = payload + in->start + 1;
+    if (in->data - in->start > 8 && in->code == OP_BYTEARRAY8)
+        return little_endian_read(argument, 8);
+    if (in->code == OP_LONG_BINPUT) return MEMO_SLOT * little_endian_read(argument, in->size);
+    return in->code == OP_PUT ? MEMO_SLOT * g_ascii_strtoull(argument, NULL, 10) : 0;
+}
+
+/* Only the C driver can refuse an allocation. The others are spared those that would succeed. */
+static bool is_slow_to_allocate(const GString *text, guint64 cap) {
+    enum { QUICK_MAX = 16 << 20 };
+    EACH_INSTRUCTION(in, text) {
+        guint64 claim = claim_of(&in, text->str);
+        if (claim > QUICK_MAX && claim / 2 <= cap) return true;
+    }
+    return false;
+}
+
 static char *put_number(char *end, guint64 number) {
     *--end = ' ';
     do *--end = (char)('0' + number % 10);
@@ -39,8 +59,11 @@ static char *put_number(char *end, guint64 number) {
 void pickle_encode(const Panel *panel, const Implementation *implementation, const Case *test,
                    RequestKind kind, GString *request) {
     guint64 cap = panel_memory_cap(panel);
-    if (implementation->role == DRIVER_NATIVE && !test->foreign && kind != REQUEST_EXPLAIN)
+    bool thrifty = !test->foreign && kind != REQUEST_EXPLAIN;
+    if (thrifty && implementation->role == DRIVER_NATIVE)
         cap = MIN(cap, ALLOCATION_BASE + ALLOCATION_PER_BYTE * test->text->len);
+    else if (thrifty && is_slow_to_allocate(test->text, cap))
+        return;
     char header[64], *end = header + sizeof header;
     char *start = put_number(end, cap);
     start = put_number(start, effort_for(panel, test, kind));
