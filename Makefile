@@ -30,8 +30,9 @@ lint:
 install: all
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")
 
+# In the C locale, CPack cannot open a path with a non-ASCII letter.
 package: all
-	@$(COMPILE) --target package
+	@LC_ALL=C.UTF-8 $(COMPILE) --target package
 
 clean:
 	rm -rf $(BUILD)

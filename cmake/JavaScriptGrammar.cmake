@@ -21,8 +21,10 @@ function(unpack_npm name version sha256 setting folder)
   if(NOT actual STREQUAL sha256)
     message(FATAL_ERROR "${archive} has the wrong checksum; delete it and retry")
   endif()
-  file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${CMAKE_BINARY_DIR}/${folder}"
-    PATTERNS package/LICENSE ${ARGN})
+  # In the C locale, file(ARCHIVE_EXTRACT) cannot open a path with a non-ASCII letter.
+  file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/${folder}")
+  execute_process(COMMAND tar -xz --no-same-owner package/LICENSE ${ARGN} INPUT_FILE "${archive}"
+    WORKING_DIRECTORY "${CMAKE_BINARY_DIR}/${folder}" COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
 unpack_npm(tree-sitter 0.25.0 016448ee8e2c23aed7e1155c118cd66cd026e6436f7394b3f3606d30bf9aaa4a
