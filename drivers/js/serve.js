@@ -5,13 +5,16 @@
 //   +  more source follows          s  share a realm with other cases
 //   l  the last case in its realm   o  a realm of its own
 //   b  a realm of its own, which need not have the shell's functions
+//   m  in a shell without realms: mend the built-ins afterwards, or else ask for a new process
 // The reply is the token and a colon, what the case printed, then the token and a status letter.
 /* global host, global */
 "use strict"; // else a case could reach these functions as its `caller`
 var CASES_A_REALM = 500, OUTPUT_LIMIT = 1 << 20, QUIT = {};
+var LAST_WORDS = {c: "C", t: "T", s: "S", x: "X"}; // these ask for a new process
 
 // In a shell without realms, cases can replace any built-in.
 var parse = JSON.parse, toText = String, Compile = Function, exhaustion = host.exhaustion;
+var namesOf = Object.getOwnPropertyNames, isExtensible = Object.isExtensible;
 var realm = null, evaluate, uses = 0, source = "", output = "", original = Object.create(null);
 
 var remove = Compile("o, k", "if (!delete o[k]) o[k] = undefined"); // not strict, so it cannot throw
@@ -37,7 +40,45 @@ function newRealm(bare) {
 
 // The next best thing to a new realm.
 function tidy() {
-  for (var name in global) if (!(name in original)) remove(global, name);
+  var names = namesOf(global); // for-in would miss what MuJS declares
+  for (var i = 0; i < names.length; i++) if (!(names[i] in original)) remove(global, names[i]);
+}
+
+// The built-ins' writable properties, noted before the first case that is to be mended after.
+var builtIns;
+
+function noteBuiltIn(object) {
+  if (Object(object) !== object) return;
+  var all = namesOf(object), names = all.filter(function (name) {
+    return (Object.getOwnPropertyDescriptor(object, name) || {}).writable;
+  });
+  var values = names.map(function (name) { return object[name]; });
+  builtIns.push({object: object, count: all.length, names: names, values: values});
+}
+
+function noteBuiltIns() {
+  builtIns = [];
+  noteBuiltIn(global);
+  builtIns[0].names.forEach(function (name) {
+    if (!/^[A-Z]/.test(name) || !global[name]) return;
+    noteBuiltIn(global[name]);
+    noteBuiltIn(global[name].prototype);
+  });
+}
+
+// Puts back what was replaced. False if a built-in was changed in any other way.
+function mend() {
+  try {
+    for (var i = 0; i < builtIns.length; i++) {
+      var noted = builtIns[i], object = noted.object, names = noted.names, values = noted.values;
+      for (var j = 0; j < names.length; j++)
+        if (object[names[j]] !== values[j]) object[names[j]] = values[j];
+      if (!isExtensible(object) || (i && namesOf(object).length !== noted.count)) return false;
+    }
+    return true;
+  } catch (refused) {
+    return false;
+  }
 }
 
 function statusOf(error) {
@@ -63,6 +104,7 @@ function run(mode) {
     evaluate = shares && host.realm && host.run(realm, "eval");
     uses = 0;
   }
+  if (mode === "m" && !builtIns) noteBuiltIns();
   uses++;
   try {
     // Through eval, top-level let and class do not clash with those of the next case.
@@ -82,9 +124,9 @@ function run(mode) {
 function reply(mode, status) {
   if (output.length > OUTPUT_LIMIT) status = "x";
   if (host.realm) output = output.replace(/\0/g, "\\0"); // SpiderMonkey prints up to the first
-  if (mode !== "s") realm = null;
+  if (mode !== "s" && !(mode === "m" && mend())) realm = null;
   if (!host.realm && realm) tidy();
-  if (!host.realm && !realm) status = {c: "C", t: "T", s: "S", x: "X"}[status];
+  if (!host.realm && !realm) status = LAST_WORDS[status];
   host.write(host.token + ":" + output + host.token + status);
   source = output = "";
 }
@@ -110,6 +152,6 @@ function loop() {
     if (!serve(line.charAt(0), parse(line.slice(1)))) return;
 }
 
-for (var name in global) original[name] = true;
+if (!host.read) Object.defineProperty(global, "quarrel", {value: serve});
+if (!host.realm) namesOf(global).concat("print").forEach(function (name) { original[name] = true; });
 if (host.read) loop();
-else Object.defineProperty(global, "quarrel", {value: serve});

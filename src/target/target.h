@@ -48,7 +48,7 @@ typedef struct {
     const char *renewal;    /* makes it answer the next request as a new one would; not owned */
     unsigned restart_after; /* cases a process; 0 for no limit */
     bool holds_replies;     /* the driver flushes only when it runs out of requests */
-    bool lacks_realms;      /* the driver cannot isolate a case, but `command` is quick */
+    bool lacks_realms;      /* the driver isolates cases only roughly, but `command` is quick */
     bool only_compares;     /* skips cases that are not comparable */
     int role;               /* for the language's own use */
 } Implementation;

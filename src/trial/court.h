@@ -8,6 +8,7 @@ struct Trial {
     GPtrArray *implementations;
     size_t sides;
     Runner *runners[SIDES_MAX];
+    RequestKind served[SIDES_MAX]; /* by each runner's process, last */
 
     Venue venue;       /* of the latest outcomes */
     size_t capacity;   /* cases */

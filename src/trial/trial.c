@@ -93,6 +93,13 @@ static GString *request_for(Trial *trial, const Docket *docket, size_t side, siz
     return request->len ? request : NULL;
 }
 
+/* A shell without realms can keep a reduction's candidates apart, and no other cases. */
+static bool needs_own_process(const Docket *docket, const Implementation *implementation) {
+    if (docket->venue == VENUE_FRESH) return true;
+    return implementation->lacks_realms && docket->kind != REQUEST_FUZZ &&
+           (docket->kind == REQUEST_EXPLAIN || docket->cases->foreign);
+}
+
 static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **error) {
     size_t count = 0;
     for (size_t i = 0; i < docket->count; i++) {
@@ -108,13 +115,14 @@ static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **
     }
     Runner *runner = trial->runners[side];
     const Implementation *implementation = trial_side(trial, side);
-    bool needs_own_process = docket->venue == VENUE_FRESH ||
-                             (docket->kind != REQUEST_FUZZ && implementation->lacks_realms);
-    if (!count || !needs_own_process)
-        return runner_run(runner, trial->requests, trial->answers, count, error);
-    if (implementation->command)
-        return runner_run_file(runner, docket->cases->text, trial->answers[0], error);
-    return runner_run_fresh(runner, trial->requests[0], trial->answers[0], error);
+    if (!count) return true;
+    if (needs_own_process(docket, implementation))
+        return implementation->command
+                   ? runner_run_file(runner, docket->cases->text, trial->answers[0], error)
+                   : runner_run_fresh(runner, trial->requests[0], trial->answers[0], error);
+    if (implementation->lacks_realms && docket->kind != trial->served[side]) runner_restart(runner);
+    trial->served[side] = docket->kind;
+    return runner_run(runner, trial->requests, trial->answers, count, error);
 }
 
 /* A case that is slow to run may be at fault itself. If its target hangs though none of it runs,

@@ -102,7 +102,7 @@ bool js_dispute_find(Dispute *dispute, const Panel *panel, const Hearing *hearin
 }
 
 static bool holds(Printed text, const char *words) {
-    return memmem(text.start, text.size, words, strlen(words));
+    return text.size && memmem(text.start, text.size, words, strlen(words));
 }
 
 /* Whether the report of an uncaught error, in the log or after the output, matches. */
@@ -197,6 +197,9 @@ static void charge(const Panel *panel, const Hearing *hearing, const Dispute *di
                     dispute->has_majority ? "the others"
                                           : hearing->implementations[dispute->witness]->name);
     bool is_of_values = append_way(panel, hearing, dispute, verdict->key);
+    /* A shell without realms may still know a name whose declaration was cut. */
+    if (dispute->across_engines && holds(dispute->difference.tokens[1], "ReferenceError"))
+        g_string_append(verdict->detail, "undeclared\n");
     for (int side = 0; dispute->across_engines && is_of_values && side < 2; side++) {
         Printed token = dispute->difference.tokens[side];
         g_string_append_len(verdict->detail, token.start, (gssize)MIN(token.size, DETAIL_LONGEST));

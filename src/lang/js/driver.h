@@ -10,6 +10,7 @@ typedef enum {
     REALM_LAST = 'l',
     REALM_OWN = 'o',
     REALM_BARE = 'b',
+    REALM_MENDED = 'm',
 } Realm;
 
 /* Appends a string literal in ASCII. */

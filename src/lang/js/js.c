@@ -126,13 +126,15 @@ static bool attends(const Panel *panel, const Implementation *implementation, co
 }
 
 /* A shell without realms pays a restart for a realm of its own, so there a compared case that
- * leaves the built-ins alone shares one, which the driver tidies. */
+ * leaves the built-ins alone shares one, which the driver tidies. A reduction's candidate makes no
+ * such promise, so after that the driver checks them. */
 static Realm realm_for(const Lineup *lineup, const Engine *engine, const Case *test,
                        RequestKind kind) {
     if (test->foreign) return REALM_OWN;
     bool taints = strstr(test->settings->str, "fresh");
     if (engine->has_realms && (test->comparable || kind != REQUEST_FUZZ))
         return is_for_all(lineup, test) ? REALM_BARE : REALM_OWN;
+    if (kind != REQUEST_FUZZ) return taints ? REALM_LAST : REALM_MENDED;
     if (engine->has_realms || test->comparable) return taints ? REALM_LAST : REALM_SHARED;
     return taints || lineup->shared ? REALM_LAST : REALM_SHARED;
 }
