@@ -62,8 +62,9 @@ def test_a_profile_without_a_driver_gets_one_process_a_case(quarrel):
 @pytest.mark.parametrize("ending", ["print(sum);", "assertEq(sum, 100);"])
 def test_a_jit_bug_is_a_mismatch_whose_commands_show_it(quarrel, ending):
     result = check(quarrel, JIT_BUG + ending, "-t", "js102", status=1)
-    assert result["title"].startswith("js102 JIT, Reflect.get: ")
-    assert [side["expected"] for side in result["outcomes"]] == [False, True]
+    assert result["title"].startswith("js102 JIT and js102 interpreter differ on Reflect.get: ")
+    assert result["id"] == "37237db97e"
+    assert not any("expected" in side for side in result["outcomes"])
     assert len(set(outputs(result, quarrel.folder / "case.js"))) == 2
 
 
@@ -80,6 +81,7 @@ def test_insisting_on_tiers_needs_some(quarrel):
 def test_the_odd_one_out_is_named(quarrel):
     result = check(quarrel, "\ufeff" + MUJS_BUG + "\r\n", *THREE, status=1)
     assert result["odd_one_out"] == "mujs"
+    assert [side["expected"] for side in result["outcomes"]] == [False, True, True]
     assert result["title"] == "mujs, array holes: true instead of false"
     assert outputs(result, quarrel.folder / "case.js") == [b"true\n", b"false\n", b"false\n"]
 
@@ -140,7 +142,7 @@ def test_a_campaign_on_three_engines_gives_small_findings_that_reproduce(quarrel
 @pytest.mark.parametrize("shell", ["js78", "jsc", "node"])
 def test_drivers_stay_in_step_with_their_cases(quarrel, shell):
     """V8 has a BigInt bug that is quick to find and slow to reduce."""
-    quarrel("fuzz", "js", "-t", shell, "--cases", 12, "--without", "bigint", "--time", 30, "-j", 1,
+    quarrel("fuzz", "js", "-t", shell, "--cases", 16, "--without", "bigint", "--time", 30, "-j", 1,
             "--seed", 2, status=(0, 1))
     stats = quarrel.stats()
     assert stats["compared"] >= 4

@@ -1,5 +1,6 @@
-/* A mismatch is named after who is wrong and what the reduced case is about. The values, and the
- * way in which they came to be printed, are left out, since one bug shows in many ways. */
+/* A mismatch is named after who differs and what the reduced case is about. The values, and the
+ * way in which they came to be printed, are left out, since one bug shows in many ways. Only a vote
+ * lays blame: of two sides either may be wrong, even an interpreter. */
 #include <string.h>
 
 #include "base/text.h"
@@ -63,11 +64,11 @@ static void print_statuses(json_t *details) {
     }
 }
 
-static void mark_expected(const Hearing *hearing, const Dispute *dispute, json_t *details) {
+static void blame(const char *odd, json_t *details) {
+    json_object_set_new(details, "odd_one_out", json_of_text(odd, -1));
     size_t i;
     json_t *outcome;
     json_array_foreach(json_object_get(details, "outcomes"), i, outcome) {
-        const char *odd = hearing->implementations[dispute->odd]->name;
         json_object_set_new(outcome, "expected",
                             json_boolean(!g_str_equal(json_text_at(outcome, "name"), odd)));
     }
@@ -93,7 +94,7 @@ void js_describe(const Panel *panel, const Hearing *hearing, const Verdict *verd
     g_autofree char *witnesses = names_of(hearing, dispute.witnesses);
     g_autofree char *actual = shown(hearing, &dispute, 0);
     g_autofree char *expected = shown(hearing, &dispute, 1);
-    bool is_decided = !dispute.across_engines || dispute.has_majority;
+    bool is_decided = dispute.has_majority;
 
     g_free(finding->key);
     finding->key = g_strdup_printf("js: %s%s: %s", party, flags, culprit);
@@ -110,8 +111,6 @@ void js_describe(const Panel *panel, const Hearing *hearing, const Verdict *verd
     g_autofree char *said = g_strdup_printf("%s: %s", odd, actual);
     g_autofree char *heard = g_strdup_printf("%s: %s", witnesses, expected);
     json_object_set_new(finding->details, "summary", json_of_words((char *[]){said, heard, NULL}));
-    if (dispute.has_majority)
-        json_object_set_new(finding->details, "odd_one_out", json_of_text(odd, -1));
-    if (is_decided) mark_expected(hearing, &dispute, finding->details);
+    if (is_decided) blame(odd, finding->details);
     if (dispute.only_ends) print_statuses(finding->details);
 }
