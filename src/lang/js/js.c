@@ -10,7 +10,11 @@
 
 enum {
     FILE_LIMIT = 32 << 20,
-    CRASH_CASES = 5, /* where cases are compared, one in so many is still only run */
+
+    /* Where cases are compared, one in so many is still only run. Beside a case that has to be
+     * optimized, that costs a tenth. */
+    CRASH_CASES_AMONG_ENGINES = 5,
+    CRASH_CASES_AMONG_TIERS = 2,
 };
 
 /* In a campaign, a side runs one case in so many. */
@@ -76,7 +80,8 @@ static bool is_for_tiers(const Lineup *lineup, Choices *choices) {
 static void generate(const Panel *panel, Choices *choices, Case *test) {
     const Lineup *lineup = panel->state;
     bool compares = js_lineup_compares(lineup);
-    bool only_runs = !compares || choice_chance(choices, 1, CRASH_CASES);
+    unsigned rarity = lineup->shared ? CRASH_CASES_AMONG_ENGINES : CRASH_CASES_AMONG_TIERS;
+    bool only_runs = !compares || choice_chance(choices, 1, rarity);
     if (!only_runs && !is_for_tiers(lineup, choices)) {
         js_generate(lineup->shared, JS_AIM_ENGINES, choices, test);
         return;
