@@ -39,9 +39,11 @@ const char *end_name(End end) {
     return names[end];
 }
 
-static char *last_line(const GString *text) {
+/* Indented lines are a stack, and the message comes before them. */
+static char *last_words(const GString *text) {
     g_autofree char *all = g_strchomp(g_strdup(text->str));
-    const char *newline = strrchr(all, '\n');
+    char *newline;
+    while ((newline = strrchr(all, '\n')) && g_ascii_isspace(newline[1])) *newline = '\0';
     return g_strstrip(g_strndup(newline ? newline + 1 : all, 200));
 }
 
@@ -56,6 +58,6 @@ static char *describe_end(const Outcome *outcome) {
 
 char *outcome_describe(const Outcome *outcome) {
     g_autofree char *end = describe_end(outcome);
-    g_autofree char *words = last_line(outcome->log->len ? outcome->log : outcome->output);
+    g_autofree char *words = last_words(outcome->log->len ? outcome->log : outcome->output);
     return g_strconcat(end, *words ? ", saying: " : "", words, NULL);
 }

@@ -113,7 +113,8 @@ TEST(a_driver_that_does_not_start_is_quoted) {
     broken->channel = CHANNEL_PIPE;
     broken->greeting = g_string_new("hello\n");
     g_strfreev(broken->launcher);
-    broken->launcher = g_strsplit("/bin/sh,-c,echo no such flag >&2; exit 2", ",", 0);
+    broken->launcher =
+        g_strsplit("/bin/sh,-c,printf 'no such flag\\n  at main\\n' >&2; exit 2", ",", 0);
     g_autoptr(Runner) runner = runner_new(broken, &usual, ".txt");
     g_auto(Outcome) outcome;
     outcome_init(&outcome);
