@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "base/text.h"
+
 bool error_set(GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -17,5 +19,5 @@ const char *error_advice(const char *remedy) {
     if (number == EAGAIN) remedy = "raise `ulimit -u`, or lower -j";
     if (number == ENOSPC || number == EDQUOT) remedy = "free some space";
     g_autofree char *advice = g_strjoin("; ", g_strerror(number), remedy, NULL);
-    return g_intern_string(advice);
+    return text_intern(advice);
 }

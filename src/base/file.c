@@ -91,12 +91,17 @@ bool file_list(const char *path, GPtrArray *paths, GError **error) {
     if (stat(path, &status) == 0)
         walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
     if (!walk) return error_set(error, "cannot read %s: %s", path, g_strerror(errno));
-    for (FTSENT *entry; (entry = fts_read(walk));) {
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+    bool listed = true;
+    for (FTSENT *entry; listed && (entry = fts_read(walk));) {
+        if (entry->fts_level > 0 &&
+            (entry->fts_name[0] == '.' || g_str_equal(entry->fts_name, "lost+found")))
             fts_set(walk, entry, FTS_SKIP);
+        else if (entry->fts_info == FTS_DNR)
+            listed = error_set(error, "cannot read %s: %s", entry->fts_path,
+                               g_strerror(entry->fts_errno));
         else if (entry->fts_info == FTS_F)
             g_ptr_array_add(paths, g_strdup(entry->fts_path));
     }
     fts_close(walk);
-    return true;
+    return listed;
 }

@@ -50,6 +50,14 @@ static int open_pipe(int *ours) {
     return ends[1];
 }
 
+static void explain_failure(const char *name, const char *program, GError **error) {
+    bool bad_header = errno == ENOEXEC || (errno == ENOENT && access(program, F_OK) == 0);
+    error_set(error, "cannot run %s: %s", name,
+              bad_header ? "its interpreter is missing or it is for another system; a script must "
+                           "begin with #!, without a byte-order mark or CRLF"
+                         : error_advice(NULL));
+}
+
 static bool launch_child(Child *child, const Launch *launch, const Wiring *wiring,
                          const Confinement *confinement, GError **error) {
     const char *name = launch->words[0];
@@ -69,7 +77,7 @@ static bool launch_child(Child *child, const Launch *launch, const Wiring *wirin
         plan.descriptors[plan.descriptor_count++] = wiring->descriptors[i];
 
     child->pid = spawn(&plan);
-    if (child->pid < 0) error_set(error, "cannot run %s: %s", name, error_advice(NULL));
+    if (child->pid < 0) explain_failure(name, program, error);
     for (int i = 0; i <= STDERR_FILENO; i++) close(plan.descriptors[i].ours);
     return child->pid > 0;
 }

@@ -3,11 +3,12 @@ import contextlib
 import os
 import resource
 import signal
+import subprocess
 import time
 
 import pytest
 
-from conftest import wait_for
+from conftest import QUARREL, wait_for
 from folders import finding, make_folder
 
 PICKLE = ("fuzz", "pickle", "-t", "/usr/bin/python3", "-j", 1)
@@ -130,6 +131,16 @@ def test_ctrl_c_ends_a_target_that_hangs_at_its_start_without_blame(quarrel, lan
         wait_for((quarrel.folder / "started").exists)
         run.send_signal(signal.SIGINT)
         assert run.stdout.read() == "quarrel: interrupted while trying the targets\n"
+
+
+def test_a_folder_that_cannot_be_read_does_not_pass_a_check(quarrel):
+    (quarrel.folder / "a.js").write_text("1;")
+    (quarrel.folder / "private").mkdir(0)
+    unprivileged = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (not os.geteuid())
+    done = subprocess.run([*unprivileged, QUARREL, "check", "-t", "mujs", "."], text=True,
+                          cwd=quarrel.folder, capture_output=True)
+    (quarrel.folder / "private").rmdir()
+    assert done.returncode == 2 and "cannot read ./private" in done.stderr
 
 
 def test_another_programs_statistics_are_not_overwritten(quarrel):

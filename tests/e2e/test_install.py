@@ -1,12 +1,14 @@
 """What `cmake --install` puts in place: the program, its manual page and its completion."""
 import gzip
+import os
 import pathlib
 import re
+import shutil
 import subprocess
 
 import pytest
 
-from conftest import QUARREL
+from conftest import QUARREL, ROOT
 
 
 def output_of(*words, **options):
@@ -57,3 +59,14 @@ def test_completion_follows_the_help(prefix, options, tmp_path):
     (tmp_path / "findings" / "18a6005d16").mkdir(parents=True)
     assert complete(prefix, "show", "-o", tmp_path, "18") == ["18a6005d16"]
     assert "cmake" in complete(prefix, "fuzz", "js", "--target", "=", "cmak")
+
+
+def test_a_build_folder_may_have_any_letters_and_needs_no_network(tmp_path):
+    cache = (pathlib.Path(QUARREL).parent / "CMakeCache.txt").read_text()
+    build = tmp_path / "zo\N{LATIN SMALL LETTER E WITH DIAERESIS}'s build"
+    build.mkdir()
+    for archive in re.findall(r"^QUARREL_\w+_ARCHIVE:\w+=(.*)", cache, re.M):
+        shutil.copy(archive, build)
+    output_of("cmake", "-S", ROOT, "-B", build, "-DNPM=/bin/false", stdin=subprocess.DEVNULL,
+              env={**os.environ, "LC_ALL": "C"})
+    assert (build / "grammar/package/src/parser.c").exists()

@@ -1,4 +1,5 @@
 """What -t may name besides a bare program: wrapper scripts, `env`, and a user's profile."""
+import pickle
 import shlex
 import subprocess
 import zipfile
@@ -51,6 +52,40 @@ def test_python_behind_env_reads_an_archive(quarrel, target):
     with zipfile.ZipFile(quarrel.folder / "model.pt", "w") as archive:
         archive.writestr("data.pkl", b"F0 \n.")
     assert quarrel.json("check", "-t", target, "model.pt", status=1)[0]["verdict"] == "mismatch"
+
+
+@pytest.mark.parametrize("header", ["#!/bin/sh\r\n", "\ufeff#!/bin/sh\n"])
+def test_a_wrapper_saved_on_windows_is_explained(quarrel, header):
+    wrapper(quarrel, "").write_bytes(f'{header}exec mujs "$@"'.encode())
+    assert "byte-order mark or CRLF" in quarrel("doctor", "js", "-t", "./wrapper", status=2).stderr
+
+
+@pytest.mark.parametrize("command", [("fuzz", "js", "--cases", 1, "-j", 1), ("check", "a.js"),
+                                     ("gen", "js"), ("reduce", "a.js"), ("doctor", "js")])
+def test_every_command_confines_its_target(quarrel, command):
+    mark = quarrel.folder / "mark"
+    target = wrapper(quarrel, f'touch {shlex.quote(str(mark))} 2>/dev/null\nexec mujs "$@"')
+    (quarrel.folder / "a.js").write_text("1;")
+    quarrel(*command, "-t", target, status=(0, 1, 2))
+    assert not mark.exists()
+    quarrel(*command, "-t", target, "--no-sandbox", status=(0, 1, 2))
+    assert mark.exists()
+
+
+def test_no_command_calls_what_a_pickle_names(quarrel):
+    mark = quarrel.folder / "mark"
+    name = b"V%s\n" % bytes(mark)
+    calls = [b"cos\nmkdir\n(" + name + b"tR", b"(" + name + b"ios\nmkdir\n",
+             b"(cos\nmkdir\n" + name + b"o", b"Vos\nVmkdir\n\x93" + name + b"\x85R"]
+    for call in calls:
+        pickle.loads(call + b".")
+        mark.rmdir()
+    (quarrel.folder / "a.pkl").write_bytes(b"".join(calls) + b"F0 \n.")
+    python = ("-t", "/usr/bin/python3", "--no-sandbox")
+    quarrel("check", "a.pkl", *python, status=1)
+    quarrel("reduce", "a.pkl", *python)
+    quarrel("fuzz", "pickle", "-i", "a.pkl", *python, "-j", 1, "--cases", 1000, status=(0, 1))
+    assert not mark.exists()
 
 
 def test_a_python_is_introduced_once(quarrel):
