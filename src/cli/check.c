@@ -1,3 +1,4 @@
+/* Files are read and reported in order on the main thread, and judged on a pool of threads. */
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -8,16 +9,53 @@
 enum { DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC, MICROSECONDS_A_BYTE = 5 };
 
 typedef struct {
+    Case *test;
+    char *name;
+    GAsyncQueue *done; /* gets the job itself, once what follows is filled in */
+    Verdict verdict;
+    Finding *finding;
+    GError *error;
+} Job;
+
+typedef struct {
     Options options;
     const Language *language; /* if the user named one */
     Panel *panel;
-    Trial *trial;
+    GThreadPool *pool;
+    GAsyncQueue *trials; /* those that no thread is using */
+    GQueue jobs;         /* not yet reported, oldest first */
     json_t *results;
     bool found;
 } Check;
 
+static void job_free(Job *job) {
+    case_free(job->test);
+    g_free(job->name);
+    g_async_queue_unref(job->done);
+    verdict_clear(&job->verdict);
+    if (job->finding) finding_free(job->finding);
+    g_clear_error(&job->error);
+    g_free(job);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+static void judge(void *data, void *context) {
+    Job *job = data;
+    const Check *check = context;
+    Trial *trial = g_async_queue_try_pop(check->trials);
+    if (!trial) trial = trial_new(check->panel, check->panel->implementations);
+    Reproduction reproduction;
+    if (trial_confirm(trial, job->test, &job->verdict, &reproduction, &job->error) &&
+        verdict_is_finding(&job->verdict))
+        job->finding = trial_finding(trial, job->test, &job->verdict, reproduction);
+    g_async_queue_push_front(check->trials, trial);
+    g_async_queue_push(job->done, job);
+}
+
 static void close_panel(Check *check) {
-    g_clear_pointer(&check->trial, trial_free);
+    if (check->pool) g_thread_pool_free(g_steal_pointer(&check->pool), TRUE, TRUE);
+    g_queue_clear_full(&check->jobs, (GDestroyNotify)job_free);
+    g_clear_pointer(&check->trials, g_async_queue_unref);
     g_clear_pointer(&check->panel, panel_close);
 }
 
@@ -28,16 +66,22 @@ static void check_clear(Check *check) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
 
-static bool open_panel_for(Check *check, const char *path, GError **error) {
-    const Language *language = check->language ? check->language : language_of_file(path);
-    if (!language)
-        return error_set(error, "cannot tell the language of %s from its name; pass --language",
-                         path);
-    if (check->panel && check->panel->language == language) return true;
+/* Unless told, no more than can each take all its memory, so that no verdict depends on others. */
+static unsigned workers_of(const Check *check) {
+    const Limits *limits = &check->options.limits;
+    unsigned workers = options_workers(&check->options);
+    if (check->options.campaign.workers || !limits->memory || !limits->all_memory) return workers;
+    return CLAMP(limits->all_memory / limits->memory, 1, workers);
+}
+
+/* A target dies with the thread that started it, so the pool has threads of its own. */
+static bool open_panel(Check *check, const Language *language, GError **error) {
     close_panel(check);
     check->panel = options_open_panel(&check->options, language->name, error);
-    if (check->panel) check->trial = trial_new(check->panel, check->panel->implementations);
-    return check->panel != NULL;
+    if (!check->panel) return false;
+    check->trials = g_async_queue_new_full((GDestroyNotify)trial_free);
+    check->pool = g_thread_pool_new(judge, check, (int)workers_of(check), TRUE, error);
+    return !*error;
 }
 
 static void print_indented(const char *text) {
@@ -68,36 +112,65 @@ static bool describe_finding(Check *check, const Finding *finding, json_t *resul
     return !ignored;
 }
 
-static bool check_case(Check *check, const Case *test, const char *name, GError **error) {
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
-    Reproduction reproduction;
-    if (!trial_confirm(check->trial, test, &verdict, &reproduction, error)) return false;
-    if (stop_requested()) return error_set(error, "interrupted while checking %s", name);
+static bool report(Check *check, const Job *job, GError **error) {
+    if (job->error) return error_set(error, "%s", job->error->message);
+    if (stop_requested()) return error_set(error, "interrupted while checking %s", job->name);
 
-    json_t *result =
-        json_pack("{so ss}", "file", json_of_text(name, -1), "verdict", verdict_name(verdict.kind));
+    const Verdict *verdict = &job->verdict;
+    json_t *result = json_pack("{so ss}", "file", json_of_text(job->name, -1), "verdict",
+                               verdict_name(verdict->kind));
     json_array_append_new(check->results, result);
-    if (verdict_is_finding(&verdict)) {
-        g_autoptr(Finding) finding = trial_finding(check->trial, test, &verdict, reproduction);
-        check->found |= describe_finding(check, finding, result);
+    if (job->finding) {
+        check->found |= describe_finding(check, job->finding, result);
     } else {
-        check->found |= verdict.kind == VERDICT_HANG || verdict.kind == VERDICT_MEMORY;
-        if (verdict.detail->len)
-            json_object_set_new(result, "reason", json_of_text(verdict.detail->str, -1));
+        check->found |= verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY;
+        if (verdict->detail->len)
+            json_object_set_new(result, "reason", json_of_text(verdict->detail->str, -1));
     }
     if (!check->options.json) print_result(result);
     return true;
 }
 
+/* Waits for the oldest jobs and reports them, until `left` remain. */
+static bool report_down_to(Check *check, unsigned left, GError **error) {
+    while (check->jobs.length > left) {
+        const Job *oldest = g_queue_pop_head(&check->jobs);
+        g_autoptr(Job) job = g_async_queue_pop(oldest->done);
+        if (!report(check, job, error)) return false;
+    }
+    return true;
+}
+
 static bool check_file(Check *check, const char *path, GError **error) {
+    const Language *language = check->language ? check->language : language_of_file(path);
+    if (!language)
+        return error_set(error, "cannot tell the language of %s from its name; pass --language",
+                         path);
+    if ((!check->panel || check->panel->language != language) &&
+        !(report_down_to(check, 0, error) && open_panel(check, language, error)))
+        return false;
+
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    if (!open_panel_for(check, path, error)) return false;
-    if (!check->panel->language->read(check->panel, path, cases, names, error)) return false;
-    for (guint i = 0; i < cases->len; i++)
-        if (!check_case(check, cases->pdata[i], names->pdata[i], error)) return false;
+    if (!language->read(check->panel, path, cases, names, error)) return false;
+    while (cases->len) {
+        Job *job = g_new(Job, 1);
+        *job = (Job){g_ptr_array_steal_index(cases, 0), g_ptr_array_steal_index(names, 0),
+                     g_async_queue_new()};
+        verdict_init(&job->verdict);
+        g_queue_push_tail(&check->jobs, job);
+        g_thread_pool_push(check->pool, job, NULL);
+        if (!report_down_to(check, 2 * (workers_of(check) - 1), error)) return false;
+    }
     return true;
+}
+
+/* The files before a bad one are still reported. */
+static bool check_files(Check *check, const GPtrArray *paths, GError **error) {
+    g_autoptr(GError) trouble = NULL;
+    for (guint i = 0; i < paths->len && check_file(check, paths->pdata[i], &trouble);) i++;
+    report_down_to(check, 0, trouble ? NULL : &trouble);
+    return !trouble || error_set(error, "%s", trouble->message);
 }
 
 /* In a folder, only the files that some language claims are checked. */
@@ -132,7 +205,8 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
     const GOptionEntry own[] = {{"language", 'l', 0, G_OPTION_ARG_STRING, &language,
                                  "js or pickle (default: by each file's extension)", "NAME"},
                                 {0}};
-    OptionGroups groups = OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_IGNORE | OPTIONS_JSON;
+    OptionGroups groups =
+        OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_WORKERS | OPTIONS_IGNORE | OPTIONS_JSON;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     if (!options_parse(&check.options, command, groups, own, words, error) ||
         !options_expect(&check.options, command, 1, G_MAXUINT, error) ||
@@ -141,8 +215,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
         return EXIT_TROUBLE;
     if (!check.options.limits.timeout) check.options.limits.timeout = default_timeout(paths);
 
-    for (guint i = 0; i < paths->len; i++)
-        if (!check_file(&check, paths->pdata[i], error)) return EXIT_TROUBLE;
+    if (!check_files(&check, paths, error)) return EXIT_TROUBLE;
     if (check.options.json) cli_print_json(check.results);
     return check.found ? EXIT_FINDINGS : EXIT_CLEAN;
 }

@@ -68,6 +68,19 @@ def test_a_jit_bug_is_a_mismatch_whose_commands_show_it(quarrel, ending):
     assert len(set(outputs(result, quarrel.folder / "case.js"))) == 2
 
 
+def test_files_are_checked_at_once_and_reported_in_order(quarrel):
+    slow = "for (var start = Date.now(); Date.now() - start < 200; );"
+    texts = [slow, MUJS_BUG, "print(1);", MUJS_BUG, "print(2);"]
+    names = [f"{number}.js" for number in range(len(texts))]
+    for name, text in zip(names, texts):
+        (quarrel.folder / name).write_text(text)
+    (quarrel.folder / "wide.js").write_text("print(1);", encoding="utf-16")
+    done = quarrel("check", "-t", "mujs", "-t", "duk", "-j", 3, *names, "wide.js", status=2)
+    assert [line.split(": ")[:2] for line in done.stdout.splitlines() if line[0] != " "] == [
+        [name, "mismatch" if text == MUJS_BUG else "ok"] for name, text in zip(names, texts)]
+    assert "wide.js is in UTF-16" in done.stderr
+
+
 def test_tiers_are_left_alone_on_request(quarrel):
     result = check(quarrel, JIT_BUG + "print(sum);", "-t", "js102", "--no-compare-jit")
     assert result["verdict"] == "ok"
