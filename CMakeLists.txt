@@ -12,7 +12,8 @@ option(QUARREL_WERROR "Treat warnings as errors" OFF)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.74 sqlite3 jansson libseccomp libxxhash libcurl libzip)
+  glib-2.0>=2.74 sqlite3 jansson libseccomp libxxhash libzip)
+pkg_check_modules(CURL REQUIRED libcurl>=7.85) # only its headers; see src/base/http.c
 
 # Tables leave their trailing fields out on purpose.
 set(WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
@@ -26,7 +27,7 @@ include(cmake/PythonModule.cmake)
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(core STATIC ${SOURCES})
-target_include_directories(core PUBLIC src)
+target_include_directories(core PUBLIC src PRIVATE ${CURL_INCLUDE_DIRS})
 target_compile_definitions(core PUBLIC _GNU_SOURCE QUARREL_VERSION="${PROJECT_VERSION}")
 target_compile_options(core PUBLIC ${WARNINGS} "${SANITIZERS}")
 target_link_options(core PUBLIC "${SANITIZERS}")

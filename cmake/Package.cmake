@@ -28,6 +28,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 crash or disagreement into one small, reproducible bug report.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libcurl4) # loaded on first use
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, gdb, python3")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git, libmozjs-102-dev, llvm, unzip, valgrind")
 include(CPack)

@@ -31,17 +31,10 @@ char *location_shown(const char *location) {
 static bool transfer(const char *location, FILE *file, GError **error) {
     g_autofree char *absolute = g_canonicalize_filename(location, NULL);
     g_autofree char *local = g_filename_to_uri(absolute, NULL, NULL);
-    char reason[CURL_ERROR_SIZE] = "";
-    g_autoptr(CURL) curl = http_new(is_url(location) ? location : local);
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http,file");
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, file);
-    CURLcode code = curl_easy_perform(curl);
+    if (http_download(is_url(location) ? location : local, file, error)) return true;
     g_autofree char *shown = location_shown(location);
-    return code == CURLE_OK || error_set(error, "cannot get %s: %s", shown,
-                                         *reason ? reason : curl_easy_strerror(code));
+    g_prefix_error(error, "cannot get %s: ", shown);
+    return false;
 }
 
 static bool download(const char *location, const char *path, GError **error) {

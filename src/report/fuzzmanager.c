@@ -7,7 +7,7 @@
 #include "base/http.h"
 #include "store/product.h"
 
-enum { REPLY_LIMIT = 512 << 20, QUOTE_LIMIT = 200 };
+enum { QUOTE_LIMIT = 200 };
 
 static const char *setting(const json_t *main, const char *key, const char *otherwise) {
     const char *value = json_text_at(main, key);
@@ -87,12 +87,6 @@ static char *encode_form(json_t *form) {
     return g_string_free(body, FALSE);
 }
 
-static size_t keep_reply(char *bytes, size_t size, size_t count, void *context) {
-    GString *reply = context;
-    g_string_append_len(reply, bytes, (gssize)(size * count));
-    return reply->len > REPLY_LIMIT ? 0 : size * count;
-}
-
 static Delivery refusal(const FuzzManager *server, long status, GString *reply, GError **error) {
     g_string_replace(reply, server->token, "(token)", 0);
     g_string_truncate(reply, QUOTE_LIMIT);
@@ -112,20 +106,11 @@ Delivery fuzzmanager_request(const FuzzManager *server, const char *path, json_t
     g_autofree char *url = g_strconcat(server->url, "/crashmanager/rest/", path, NULL);
     g_autofree char *authorization = g_strconcat("Authorization: Token ", server->token, NULL);
     g_autofree char *body = form ? encode_form(form) : NULL;
-    struct curl_slist *headers = curl_slist_append(NULL, authorization);
-    g_autoptr(CURL) curl = http_new(url);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    if (body) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
-    CURLcode code = curl_easy_perform(curl);
-    curl_slist_free_all(headers);
-
-    long status = 0, sent = 0;
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
-    if (code == CURLE_OK)
-        return status == (form ? 201 : 200) ? DELIVERY_DONE : refusal(server, status, reply, error);
-    error_set(error, "no answer from %s: %s", server->url, curl_easy_strerror(code));
-    return sent ? DELIVERY_UNKNOWN : DELIVERY_FAILED;
+    HttpAnswer answer;
+    if (!http_request(url, authorization, body, reply, &answer, error)) {
+        g_prefix_error(error, "no answer from %s: ", server->url);
+        return answer.was_sent ? DELIVERY_UNKNOWN : DELIVERY_FAILED;
+    }
+    if (answer.status == (form ? 201 : 200)) return DELIVERY_DONE;
+    return refusal(server, answer.status, reply, error);
 }
