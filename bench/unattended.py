@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""bot on a 200-commit Duktape with a planted fault; merging 1,000 shards; 10,000 findings."""
+"""bot on a 200-commit Duktape with a planted fault, and merging 1,000 shards."""
 import contextlib
 import importlib
 import json
@@ -24,7 +24,7 @@ keep = host
 [steps]
 compile = make DUKTAPE=. CC=gcc CFLAGS=-O0 COVERAGE=
 """
-COMMITS, BROKEN_SHARE, SHARDS, FINDINGS = 200, 0.1, 1000, 10_000
+COMMITS, BROKEN_SHARE, SHARDS = 200, 0.1, 1000
 
 
 def git(folder: pathlib.Path, *words: str) -> None:
@@ -92,25 +92,9 @@ def merge(quarrel: pathlib.Path, work: pathlib.Path, name: str, real: measure.Ca
     shutil.rmtree(work / "shards")
 
 
-def lookup(quarrel: pathlib.Path, work: pathlib.Path, real: measure.Campaign) -> None:
-    large = work / "large"
-    for number in range(FINDINGS):
-        model = real.findings[number % len(real.findings)]
-        folder = large / "findings" / f"{number:010}"
-        folder.mkdir(parents=True)
-        shutil.copy(work / "pickle" / "findings" / model["id"] / "case.pkl", folder)
-        (folder / "finding.json").write_text(json.dumps({**model, "id": folder.name}))
-    measure.run(quarrel, "merge", large, "-o", large)
-    start = min(measure.run(quarrel, "--version").cpu for _ in range(5))
-    for words in ["triage"], ["triage", "--json"], ["show", f"{FINDINGS // 2:010}"]:
-        cpu = min(measure.run(quarrel, *words, "-o", large).cpu for _ in range(5))
-        print(f"{' '.join(words):16} on {FINDINGS} findings: {1000 * cpu:.0f} CPU-ms "
-              f"({cpu / start:.1f}x starting quarrel)")
-
-
 def main() -> None:
     parser = measure.options(__doc__)
-    parser.add_argument("--only", choices=["bot", "merge", "lookup"])
+    parser.add_argument("--only", choices=["bot", "merge"])
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         work = pathlib.Path(scratch)
@@ -121,13 +105,9 @@ def main() -> None:
 
         if args.only in (None, "bot"):
             bot(args.quarrel, work, args.seed)
-        if args.only != "bot":
-            pickles = campaign("pickle", "/usr/bin/python3")
         if args.only in (None, "merge"):
-            merge(args.quarrel, work, "pickle", pickles)
-            merge(args.quarrel, work, "js", campaign("js", "js102"))
-        if args.only in (None, "lookup"):
-            lookup(args.quarrel, work, pickles)
+            for language, target in ("pickle", "/usr/bin/python3"), ("js", "js102"):
+                merge(args.quarrel, work, language, campaign(language, target))
 
 
 if __name__ == "__main__":

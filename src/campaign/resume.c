@@ -4,18 +4,19 @@
 #include "campaign/breeder.h"
 
 bool resume_findings(Shared *shared, Store *store, GError **error) {
-    g_autoptr(GPtrArray) findings = store_findings(store, error);
-    for (guint i = findings ? findings->len : 0; i-- > 0;) {
-        const Finding *finding = findings->pdata[i];
-        if (!g_str_equal(finding->language, shared->panel->language->name)) continue;
-        if (json_object_get(finding->marks, "fixed")) continue; /* so that a return is examined */
+    g_autoptr(GPtrArray) headlines = store_headlines(store, error);
+    for (guint i = headlines ? headlines->len : 0; i-- > 0;) {
+        const Finding *headline = headlines->pdata[i];
+        if (!g_str_equal(headline->language, shared->panel->language->name)) continue;
+        if (json_object_get(headline->marks, "fixed")) continue; /* so that a return is examined */
+        g_autoptr(Finding) finding = store_finding(store, headline->id, error);
+        if (!finding) return false;
         ledger_recall(shared->ledger, finding);
         if (!finding->unfinished) continue;
         g_autoptr(GPtrArray) sides = panel_as_found(shared->panel, finding);
-        ledger_offer(shared->ledger,
-                     suspect_of_unfinished(g_ptr_array_steal_index(findings, i), sides));
+        ledger_offer(shared->ledger, suspect_of_unfinished(g_steal_pointer(&finding), sides));
     }
-    return findings != NULL;
+    return headlines != NULL;
 }
 
 typedef struct {

@@ -14,7 +14,7 @@
 #define USUAL_ROUND "15m"
 #define USUAL_PAUSE "60"
 
-enum { NAP = 100 * 1000 };
+enum { NAP = 100 * 1000, LOG_BYTES_MAX = 1000 * 1000 };
 
 extern const Command submit_command;
 
@@ -60,7 +60,10 @@ G_GNUC_PRINTF(2, 3) static void record(const Bot *bot, const char *format, ...) 
     FILE *log = fopen(path, "ae");
     if (!log) return;
     fputs(line, log);
+    bool is_full = ftell(log) > LOG_BYTES_MAX;
     fclose(log);
+    g_autofree char *older = g_strconcat(path, ".1", NULL);
+    if (is_full) rename(path, older);
 }
 
 static Build *build_newest(const Bot *bot, const char *variant, Revision **built, GError **error) {

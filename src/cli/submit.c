@@ -27,35 +27,37 @@ static bool download(const FuzzManager *server, const Options *options, GError *
     return count >= 0;
 }
 
-/* Those named; or else all but the fixed and the ignored. */
-static GPtrArray *choose_findings(Store *store, const Options *options, GError **error) {
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
-    for (GStrv id = options->operands; *id; id++) {
-        Finding *finding = store_finding(store, *id, error);
+/* The ids of those named; or else of all but the fixed and the ignored. */
+static GPtrArray *choose_findings(Store *store, const Options *options, const Request *request,
+                                  GError **error) {
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    for (GStrv name = options->operands; *name; name++) {
+        g_autoptr(Finding) finding = store_finding(store, *name, error);
         if (!finding) return NULL;
-        g_ptr_array_add(chosen, finding);
+        if ((request->again || !fuzzmanager_has(finding)) &&
+            !g_ptr_array_find_with_equal_func(ids, finding->id, g_str_equal, NULL))
+            g_ptr_array_add(ids, g_strdup(finding->id));
     }
-    if (chosen->len) return g_steal_pointer(&chosen);
-    GPtrArray *all = store_findings(store, error);
-    for (guint i = all ? all->len : 0; i-- > 0;) {
-        const Finding *finding = all->pdata[i];
-        if (json_object_get(finding->marks, "fixed") || ignore_matches(options->ignored, finding))
-            g_ptr_array_remove_index(all, i);
+    if (options->operands[0]) return g_steal_pointer(&ids);
+    g_autoptr(GPtrArray) headlines = store_headlines(store, error);
+    if (!headlines) return NULL;
+    for (guint i = 0; i < headlines->len; i++) {
+        const Finding *headline = headlines->pdata[i];
+        if (fuzzmanager_has(headline) || json_object_get(headline->marks, "fixed")) continue;
+        g_autoptr(Finding) finding = store_finding(store, headline->id, error);
+        if (!finding) return NULL;
+        if (!ignore_matches(options->ignored, finding)) g_ptr_array_add(ids, g_strdup(finding->id));
     }
-    return all;
+    return g_steal_pointer(&ids);
 }
 
-static bool send_each(const FuzzManager *server, Store *store, const GPtrArray *findings,
+static bool send_each(const FuzzManager *server, Store *store, const GPtrArray *ids,
                       const Request *request, GError **error) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    unsigned due = 0, sent = 0;
+    unsigned due = ids->len, sent = 0;
     bool reachable = true;
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
-        if (fuzzmanager_has(finding) && !request->again) continue;
-        if (!g_hash_table_add(seen, finding->id)) continue;
-        due++;
-        if (!reachable || stop_requested()) continue;
+    for (guint i = 0; i < due && reachable && !stop_requested(); i++) {
+        g_autoptr(Finding) finding = store_finding(store, ids->pdata[i], error);
+        if (!finding) return false;
         g_autoptr(GError) trouble = NULL;
         Delivery delivery =
             request->dry_run ? DELIVERY_DONE
@@ -80,12 +82,12 @@ static bool send_findings(const FuzzManager *server, const Options *options, con
     g_autoptr(Store) store = store_open(options->output, access, report_markdown, error);
     if (!store) return false;
     int lock = open(options->output, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    g_autoptr(GPtrArray) findings = NULL;
+    g_autoptr(GPtrArray) ids = NULL;
     if (flock(lock, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
         error_set(error, "another `quarrel submit` is sending from %s", options->output);
     else
-        findings = choose_findings(store, options, error);
-    bool sent = findings && send_each(server, store, findings, request, error);
+        ids = choose_findings(store, options, request, error);
+    bool sent = ids && send_each(server, store, ids, request, error);
     close(lock);
     return sent;
 }

@@ -18,44 +18,51 @@ static bool print_json(Store *store, GError **error) {
     return true;
 }
 
-static void append_row(GString *list, const Finding *finding) {
+typedef struct {
+    GString *text;
+    unsigned count;
+    char *first_id;
+} List;
+
+static void add_row(void *context, const Finding *finding) {
+    List *list = context;
+    if (!list->count++) list->first_id = g_strdup(finding->id);
     g_autofree char *status = dossier_status(finding);
     g_autofree char *time = dossier_time(finding->first_seen);
-    g_string_append_printf(list, "%-10s  %-8s  %8" G_GINT64_FORMAT "  %s  %s", finding->id,
+    GString *text = list->text;
+    g_string_append_printf(text, "%-10s  %-8s  %8" G_GINT64_FORMAT "  %s  %s", finding->id,
                            finding->kind, finding->count, time,
                            g_strdelimit(finding->title, "\n", ' '));
-    if (*status) g_string_append_printf(list, "  [%s]", status);
-    g_string_append_c(list, '\n');
+    if (*status) g_string_append_printf(text, "  [%s]", status);
+    g_string_append_c(text, '\n');
 
     const json_t *summary = json_object_get(finding->details, "summary");
     for (size_t i = 0; i < json_array_size(summary); i++) {
-        g_string_append(list, "            ");
-        g_string_append(list, json_string_value(json_array_get(summary, i)));
-        g_string_append_c(list, '\n');
+        g_string_append(text, "            ");
+        g_string_append(text, json_string_value(json_array_get(summary, i)));
+        g_string_append_c(text, '\n');
     }
 }
 
 static bool print_list(Store *store, GError **error) {
-    g_autoptr(GPtrArray) findings = store_headlines(store, error);
-    if (!findings) return false;
-    if (!findings->len) {
+    g_autoptr(GString) text =
+        g_string_new("ID          KIND         COUNT  FIRST SEEN (UTC)  TITLE\n");
+    List list = {text};
+    bool read = store_each_headline(store, add_row, &list, error);
+    g_autofree char *first_id = list.first_id;
+    if (!read) return false;
+    if (!list.count) {
         cli_print("No findings in %s.\n", store_folder(store));
         return true;
     }
-    g_autoptr(GString) list =
-        g_string_new("ID          KIND         COUNT  FIRST SEEN (UTC)  TITLE\n");
-    for (guint i = 0; i < findings->len; i++) {
-        append_row(list, findings->pdata[i]);
-        cli_print("%s", list->str);
-        g_string_truncate(list, 0);
-    }
+    g_autofree char *printable = text_printable(text->str, (gssize)text->len);
+    fputs(printable, stdout);
 
-    const Finding *first = findings->pdata[0];
     char *folder = (char *)store_folder(store);
     bool is_default = g_str_equal(folder, "quarrel-out");
     g_autofree char *command = text_shell_line(
-        (char *[]){cli_program, "show", first->id, is_default ? NULL : "-o", folder, NULL});
-    cli_print("\n%u finding%s. To look at one: %s\n", findings->len, findings->len == 1 ? "" : "s",
+        (char *[]){cli_program, "show", first_id, is_default ? NULL : "-o", folder, NULL});
+    cli_print("\n%u finding%s. To look at one: %s\n", list.count, list.count == 1 ? "" : "s",
               command);
     return true;
 }

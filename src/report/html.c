@@ -109,18 +109,26 @@ static const char controls[] =
 GString *report_html(Store *store, const IgnoreList *ignored, GError **error) {
     g_autoptr(json_t) stats = store_stats(store, error);
     g_autoptr(json_t) history = stats ? store_history(store, error) : NULL;
-    g_autoptr(GPtrArray) findings = history ? store_findings(store, error) : NULL;
+    g_autoptr(GPtrArray) findings = history ? store_headlines(store, error) : NULL;
     if (!findings) return NULL;
 
     const char *script = asset_find("data/report/page.js")->text;
-    GString *page = g_string_new("");
+    g_autoptr(GString) page = g_string_new("");
     add_head(page, store_folder(store), script);
     add_totals(page, stats, findings->len);
     plot_course(page, history, findings);
-    if (!findings->len) return g_string_append(page, "<p>No findings.</p>\n</html>\n");
+    if (!findings->len) {
+        g_string_append(page, "<p>No findings.</p>\n</html>\n");
+        return g_steal_pointer(&page);
+    }
 
     g_string_append(g_string_append(page, controls), "<main id=\"findings\">\n");
-    for (guint i = 0; i < findings->len; i++) add_finding(page, findings->pdata[i], ignored);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *headline = findings->pdata[i];
+        g_autoptr(Finding) finding = store_finding(store, headline->id, error);
+        if (!finding) return NULL;
+        add_finding(page, finding, ignored);
+    }
     g_string_append_printf(page, "</main>\n<script>%s</script>\n</html>\n", script);
-    return page;
+    return g_steal_pointer(&page);
 }

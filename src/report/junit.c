@@ -30,11 +30,16 @@ static void add_test(Suite *suite, const Finding *finding, const IgnoreList *ign
 
 GString *report_junit(Store *store, const IgnoreList *ignored, GError **error) {
     g_autoptr(json_t) stats = store_stats(store, error);
-    g_autoptr(GPtrArray) findings = stats ? store_findings(store, error) : NULL;
+    g_autoptr(GPtrArray) findings = stats ? store_headlines(store, error) : NULL;
     if (!findings) return NULL;
     g_autoptr(GString) tests = g_string_new("");
     Suite suite = {tests};
-    for (guint i = 0; i < findings->len; i++) add_test(&suite, findings->pdata[i], ignored);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *headline = findings->pdata[i];
+        g_autoptr(Finding) finding = store_finding(store, headline->id, error);
+        if (!finding) return NULL;
+        add_test(&suite, finding, ignored);
+    }
 
     /* Some CI servers take a suite with no tests for a failure, so the campaign is one. */
     double seconds = json_number_value(json_object_get(stats, "seconds"));

@@ -11,16 +11,28 @@ bool store_add_corpus(Store *store, const char *language, GBytes *tree, GBytes *
     return db_check(store, error);
 }
 
+/* Reads the case after `place`, and moves that on. */
+static bool read_next(Store *store, const char *language, gint64 *place, GBytes **tree,
+                      GBytes **text) {
+    /* The plus keeps SQLite from using the index and then sorting every case. */
+    sqlite3_stmt *rows = db_query(store,
+                                  "SELECT rowid, tree, text FROM corpus WHERE +language = ? AND "
+                                  "rowid > ? AND text IS NOT NULL ORDER BY rowid LIMIT 1",
+                                  DB_WITH(DB_TEXT(language), DB_INTEGER(*place)));
+    while (db_next(store, rows)) {
+        *place = sqlite3_column_int64(rows, 0);
+        *tree = db_column_bytes(rows, 1);
+        *text = db_column_bytes(rows, 2);
+    }
+    return *text;
+}
+
+/* No query is open during a visit, since a live campaign's log grows for as long as one is. */
 bool store_each_corpus(Store *store, const char *language, StoreCorpusVisitor visit, void *context,
                        GError **error) {
-    /* The plus keeps SQLite from using the index and then sorting every case. */
-    sqlite3_stmt *rows =
-        db_query(store, "SELECT tree, text FROM corpus WHERE +language = ? ORDER BY rowid",
-                 DB_WITH(DB_TEXT(language)));
-    while (db_next(store, rows)) {
-        g_autoptr(GBytes) tree = db_column_bytes(rows, 0);
-        g_autoptr(GBytes) text = db_column_bytes(rows, 1);
-        if (text) visit(context, tree, text);
+    for (gint64 place = 0;;) {
+        g_autoptr(GBytes) tree = NULL, text = NULL;
+        if (!read_next(store, language, &place, &tree, &text)) return db_check(store, error);
+        visit(context, tree, text);
     }
-    return db_check(store, error);
 }

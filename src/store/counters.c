@@ -5,9 +5,24 @@
 #include <string.h>
 
 #define AFTER_KEY "\x1f"
-#define AFTER_VALUE "\x1e"
+#define AFTER_NAME "\x1e"
 
-static void flatten(GString *text, GString *path, const json_t *object, const json_t *earlier) {
+static Counters counters_new(void) {
+    return (Counters){g_string_new(""), g_string_new("")};
+}
+
+void counters_clear(Counters *counters) {
+    g_string_free(counters->names, TRUE);
+    g_string_free(counters->values, TRUE);
+}
+
+static void append(Counters *counters, const char *name, size_t length, long long value) {
+    g_string_append(g_string_append_len(counters->names, name, (gssize)length), AFTER_NAME);
+    g_string_append_printf(counters->values, "%lld ", value);
+}
+
+static void flatten(Counters *counters, GString *path, const json_t *object,
+                    const json_t *earlier) {
     gsize depth = path->len;
     const char *key;
     json_t *value;
@@ -15,18 +30,40 @@ static void flatten(GString *text, GString *path, const json_t *object, const js
         const json_t *before = json_object_get(earlier, key);
         g_string_append(g_string_append(g_string_truncate(path, depth), key), AFTER_KEY);
         if (json_is_object(value))
-            flatten(text, path, value, before);
+            flatten(counters, path, value, before);
         else if (depth)
-            g_string_append_printf(text, "%s%lld" AFTER_VALUE, path->str,
-                                   json_integer_value(value) - json_integer_value(before));
+            append(counters, path->str, path->len,
+                   json_integer_value(value) - json_integer_value(before));
     }
 }
 
-char *counters_since(const json_t *stats, const json_t *earlier) {
-    GString *text = g_string_new("");
+Counters counters_since(const json_t *stats, const json_t *earlier) {
+    Counters counters = counters_new();
     g_autoptr(GString) path = g_string_new("");
-    flatten(text, path, stats, earlier);
-    return g_string_free(text, FALSE);
+    flatten(&counters, path, stats, earlier);
+    return counters;
+}
+
+Counters counters_of_format_1(const char *text) {
+    Counters counters = counters_new();
+    for (const char *end; (end = strchr(text, *AFTER_NAME)); text = end + 1) {
+        const char *last = memrchr(text, *AFTER_KEY, end - text);
+        if (last) append(&counters, text, last + 1 - text, strtoll(last + 1, NULL, 10));
+    }
+    return counters;
+}
+
+void counters_sum(GArray *sums, const char *values) {
+    for (guint i = 0;; i++) {
+        char *end;
+        guint64 value = strtoll(values, &end, 10);
+        if (end == values) return;
+        if (i < sums->len)
+            g_array_index(sums, guint64, i) += value;
+        else
+            g_array_append_val(sums, value);
+        values = end;
+    }
 }
 
 static json_t *member(json_t *object, const char *key, size_t length, bool is_leaf) {
@@ -36,17 +73,14 @@ static json_t *member(json_t *object, const char *key, size_t length, bool is_le
     return json_object_setn_new(object, key, length, value) == 0 ? value : NULL;
 }
 
-void counters_add(json_t *stats, const char *counters) {
-    for (const char *end; (end = strchr(counters, *AFTER_VALUE)); counters = end + 1) {
+void counters_add(json_t *stats, const char *names, const GArray *sums) {
+    const char *end;
+    for (guint i = 0; i < sums->len && (end = strchr(names, *AFTER_NAME)); i++, names = end + 1) {
         json_t *place = stats;
-        const char *key_end = memchr(counters, *AFTER_KEY, end - counters);
-        while (key_end) {
-            const char *next_end = memchr(key_end + 1, *AFTER_KEY, end - key_end);
-            place = member(place, counters, key_end - counters, !next_end);
-            counters = key_end + 1;
-            key_end = next_end;
-        }
-        guint64 sum = (guint64)json_integer_value(place) + (guint64)strtoll(counters, NULL, 10);
+        for (const char *key_end; (key_end = memchr(names, *AFTER_KEY, end - names));
+             names = key_end + 1)
+            place = member(place, names, key_end - names, key_end + 1 == end);
+        guint64 sum = (guint64)json_integer_value(place) + g_array_index(sums, guint64, i);
         json_integer_set(place, (json_int_t)sum);
     }
 }

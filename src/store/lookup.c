@@ -1,4 +1,4 @@
-/* Reading findings: whole, as headlines, or as JSON text. */
+/* Reading findings: whole, or as headlines. */
 #include <string.h>
 
 #include "store/tables.h"
@@ -86,15 +86,20 @@ static GPtrArray *checked(Store *store, GPtrArray *findings, GError **error) {
     return NULL;
 }
 
-GPtrArray *store_findings(Store *store, GError **error) {
-    const char *sql = "SELECT " WHOLE WITH_BEST_SAMPLE IN_ORDER;
-    return checked(store, read_findings(store, sql, NULL), error);
-}
+#define HEADLINES                                                                                  \
+    "SELECT " LISTED ", unfinished, flaky, rank, language, kind, title, headline "                 \
+    "FROM findings AS f" IN_ORDER
 
 GPtrArray *store_headlines(Store *store, GError **error) {
-    const char *sql = "SELECT " LISTED ", unfinished, flaky, rank, language, kind, title, headline "
-                      "FROM findings AS f" IN_ORDER;
-    return checked(store, read_findings(store, sql, NULL), error);
+    return checked(store, read_findings(store, HEADLINES, NULL), error);
+}
+
+bool store_each_headline(Store *store, StoreHeadlineVisitor visit, void *context, GError **error) {
+    for (sqlite3_stmt *rows = db_query(store, HEADLINES, NULL); db_next(store, rows);) {
+        g_autoptr(Finding) finding = read_finding(rows);
+        visit(context, finding);
+    }
+    return db_check(store, error);
 }
 
 Finding *findings_load(Store *store, const char *id) {
@@ -136,48 +141,8 @@ GPtrArray *store_samples(Store *store, const char *id, GError **error) {
 }
 
 Finding *store_finding(Store *store, const char *id, GError **error) {
+    g_autoptr(Finding) exact = findings_load(store, id);
+    if (exact && !store->failure) return g_steal_pointer(&exact);
     g_autoptr(GPtrArray) samples = store_samples(store, id, error);
     return samples ? g_ptr_array_steal_index(samples, 0) : NULL;
-}
-
-/* Appends the members of a stored object, after a comma. */
-static void append_members(GString *text, const char *object) {
-    size_t size = strlen(object);
-    if (size > 2) g_string_append_len(g_string_append_c(text, ','), object + 1, (gssize)size - 2);
-}
-
-/* SQLite passes on any byte, even those that are not UTF-8 or that would steer a terminal. */
-static void assign_ascii(GString *text, const char *object) {
-    if (g_str_is_ascii(object)) {
-        g_string_assign(text, object);
-        return;
-    }
-    g_autofree char *valid = g_utf8_make_valid(object, -1);
-    g_autoptr(json_t) parsed = db_parse(valid);
-    g_autofree char *escaped = db_dump(parsed);
-    g_string_assign(text, escaped);
-}
-
-/* The stored objects are spliced as text: parsing them would take most of the time. */
-bool store_each_json(Store *store, StoreJsonVisitor visit, void *context, GError **error) {
-    g_autoptr(GString) text = g_string_new("");
-    sqlite3_stmt *rows = db_query(
-        store,
-        "SELECT json_object('id', id, 'title', s.title, 'kind', s.kind, 'language', s.language,"
-        "  'rank', s.rank, 'flaky', json(iif(s.flaky, 'true', 'false')),"
-        "  'unfinished', json(iif(s.unfinished, 'true', 'false')), 'count', count,"
-        "  'first_seen', strftime('%Y-%m-%dT%H:%M:%SZ', first_seen, 'unixepoch'), 'key', key,"
-        "  'extension', extension, 'settings', settings,"
-        "  'original_settings', ifnull(original_settings, '')), marks, details" WITH_BEST_SAMPLE
-            IN_ORDER,
-        NULL);
-    while (db_next(store, rows)) {
-        assign_ascii(text, db_column_text(rows, 0));
-        g_string_truncate(text, text->len - 1);
-        append_members(text, db_column_text(rows, 1));
-        append_members(text, db_column_text(rows, 2));
-        g_string_append_c(text, '}');
-        visit(context, text->str, text->len);
-    }
-    return db_check(store, error);
 }

@@ -9,7 +9,6 @@ static const struct {
     {"SELECT * FROM counts", "INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
                              "SET count = max(count, ?3), first_seen = min(first_seen, ?4)"},
     {"SELECT * FROM marks", sql_put_mark},
-    {"SELECT * FROM runs", sql_put_run},
     {"SELECT * FROM history", "INSERT INTO history VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
                               "SET time = ?3, cases = ?4, features = ?5 WHERE ?3 > time"},
     {"SELECT * FROM corpus ORDER BY rowid", sql_put_corpus},
@@ -27,12 +26,22 @@ static void check_samples(Store *shard) {
             db_fail_damaged(shard);
 }
 
+static void take_runs(Store *store, Store *shard) {
+    if (schema_version(shard) == 1) {
+        stats_take_format_1(store, shard, "SELECT * FROM runs");
+        return;
+    }
+    db_copy(shard, "SELECT * FROM runs", store, sql_put_run);
+    db_copy(shard, "SELECT * FROM counter_names", store, sql_put_counter_names);
+}
+
 static void take_shard(Store *store, Store *shard) {
     /* Pages are read once, and from one snapshot even if the campaign is live. */
     db_script(shard, "PRAGMA cache_size = 16; BEGIN");
     check_samples(shard);
     for (size_t i = 0; i < G_N_ELEMENTS(unions); i++)
         db_copy(shard, unions[i].select, store, unions[i].insert);
+    take_runs(store, shard);
     for (sqlite3_stmt *rows = db_query(shard, "SELECT * FROM aliases", NULL); db_next(shard, rows);)
         findings_alias(store, db_column_text(rows, 0), db_column_text(rows, 1));
     g_auto(GStrv) causes = db_texts(shard, "SELECT DISTINCT cause FROM samples", NULL);

@@ -44,6 +44,12 @@ static void reclaim_id(Store *store, const char *cause) {
 void findings_settle(Store *store, const char *cause) {
     reclaim_id(store, cause);
     g_autofree char *id = resolve(store, cause);
+    /* Every run may leave half-reduced cases under new ids, so these must not pile up. */
+    if (has_finished_case(store, id))
+        db_run(store,
+               "DELETE FROM samples WHERE cause IN (SELECT old FROM aliases WHERE id = ?)"
+               "  AND unfinished",
+               DB_WITH(DB_TEXT(id)));
     db_run(store, "DELETE FROM findings WHERE id IN " SQL_NAMES, DB_WITH(DB_TEXT(id)));
     db_run(store,
            "INSERT INTO findings SELECT ?1, samples.rowid, ?2, total, earliest, unfinished, flaky,"

@@ -7,7 +7,15 @@
 #include "store/tables.h"
 
 #define APPLICATION_ID 1364349516 /* "QRRL" */
-#define SCHEMA_VERSION 1
+#define SCHEMA_VERSION 2
+
+/* The run's own share of the totals, as of `time`, in microseconds. `names` is the digest of the
+ * names of its `counters`; see counters.h. */
+#define RUNS                                                                                       \
+    "CREATE TABLE runs (run TEXT PRIMARY KEY, time INTEGER, stats TEXT, names INTEGER,"            \
+    "  counters TEXT);"                                                                            \
+    "CREATE INDEX runs_by_names ON runs (names);"                                                  \
+    "CREATE TABLE counter_names (digest INTEGER PRIMARY KEY, names TEXT);"
 
 static const char schema[] =
     /* The best few cases of each cause. `headline` is what lists show of `details`: a line for
@@ -28,8 +36,6 @@ static const char schema[] =
     "CREATE TABLE marks (cause TEXT, name TEXT, time INTEGER, value TEXT,"
     "  PRIMARY KEY (cause, name)) WITHOUT ROWID;"
 
-    /* The run's own share of the totals, as of `time`, in microseconds. See counters.h. */
-    "CREATE TABLE runs (run TEXT PRIMARY KEY, time INTEGER, stats TEXT, counters TEXT);"
     "CREATE TABLE history (run TEXT, step INTEGER, time INTEGER, cases INTEGER, features INTEGER,"
     "  PRIMARY KEY (run, step)) WITHOUT ROWID;"
 
@@ -41,7 +47,7 @@ static const char schema[] =
     "  kind TEXT, title TEXT, headline TEXT, marks TEXT);"
     "CREATE INDEX findings_in_order ON findings (rank, first_seen, id);"
     "CREATE INDEX findings_to_write ON findings (stale) WHERE stale > 0;"
-    "CREATE TABLE totals (one INTEGER PRIMARY KEY CHECK (one = 1), stats TEXT);";
+    "CREATE TABLE totals (one INTEGER PRIMARY KEY CHECK (one = 1), stats TEXT);" RUNS;
 
 const char sql_put_sample[] =
     "INSERT INTO samples (" SQL_SAMPLE_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
@@ -55,13 +61,19 @@ const char sql_put_mark[] = "INSERT INTO marks VALUES (?, ?, ?, ?) ON CONFLICT D
 
 const char sql_put_corpus[] = "INSERT OR IGNORE INTO corpus VALUES (?, ?, ?, ?)";
 
-const char sql_put_run[] = "INSERT INTO runs VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
-                           "SET time = ?2, stats = ?3, counters = ?4 WHERE ?2 > time";
+const char sql_put_run[] = "INSERT INTO runs VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+                           "SET time = ?2, stats = ?3, names = ?4, counters = ?5 WHERE ?2 > time";
+
+const char sql_put_counter_names[] = "INSERT OR IGNORE INTO counter_names VALUES (?, ?)";
+
+gint64 schema_version(Store *store) {
+    return db_integer(store, "PRAGMA user_version", NULL);
+}
 
 bool schema_is_missing(Store *store) {
     bool empty = !db_integer(store, "SELECT count(*) FROM sqlite_schema", NULL);
     gint64 application = db_integer(store, "PRAGMA application_id", NULL);
-    gint64 version = db_integer(store, "PRAGMA user_version", NULL);
+    gint64 version = schema_version(store);
     if (store->failure || empty) return !store->failure;
     if (version > SCHEMA_VERSION)
         error_set(&store->failure,
@@ -78,4 +90,14 @@ void schema_create(Store *store) {
     db_script(store, schema);
     db_script(store, "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID));
     db_script(store, "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION));
+}
+
+/* Format 1 differs only in `runs`, which nothing but a campaign or a merge touches. */
+void schema_upgrade(Store *store) {
+    if (schema_version(store) != 1) return;
+    db_begin(store);
+    db_script(store, "ALTER TABLE runs RENAME TO old_runs;" RUNS);
+    stats_take_format_1(store, store, "SELECT * FROM old_runs");
+    db_script(store, "DROP TABLE old_runs; PRAGMA user_version = 2");
+    db_commit(store);
 }

@@ -1,6 +1,7 @@
 /* Statistics. A campaign sees only totals; the store also keeps each run's share of them, so that
  * a merge counts every run once. */
 #include <math.h>
+#include <xxhash.h>
 
 #include "store/counters.h"
 #include "store/tables.h"
@@ -81,27 +82,64 @@ static void extend_history(Store *store, const json_t *share, gint64 now) {
               json_integer_value(json_object_get(share, coverage)));
 }
 
+static void put_run(Store *store, const char *run, gint64 time, const char *share,
+                    const Counters *counters) {
+    gint64 digest = (gint64)XXH3_64bits(counters->names->str, counters->names->len);
+    db_run(store, sql_put_counter_names,
+           DB_WITH(DB_INTEGER(digest), DB_TEXT(counters->names->str)));
+    db_run(store, sql_put_run,
+           DB_WITH(DB_TEXT(run), DB_INTEGER(time), DB_TEXT(share), DB_INTEGER(digest),
+                   DB_TEXT(counters->values->str)));
+}
+
+/* A run meets new rules as it goes, and leaves its earlier names behind. */
+static void drop_unused_names(Store *store) {
+    db_run(
+        store,
+        "DELETE FROM counter_names WHERE NOT EXISTS (SELECT 1 FROM runs WHERE runs.names = digest)",
+        NULL);
+}
+
+void stats_take_format_1(Store *store, Store *from, const char *select) {
+    for (sqlite3_stmt *rows = db_query(from, select, NULL); db_next(from, rows);) {
+        g_auto(Counters) counters = counters_of_format_1(db_column_text(rows, 3));
+        put_run(store, db_column_text(rows, 0), sqlite3_column_int64(rows, 1),
+                db_column_text(rows, 2), &counters);
+    }
+}
+
 void stats_save(Store *store, const json_t *stats) {
     if (!store->earlier_stats) store->earlier_stats = read_totals(store);
     g_autoptr(json_t) share = share_of((json_t *)stats, store->earlier_stats);
     g_autofree char *text = db_dump(share);
-    g_autofree char *counters = counters_since(stats, store->earlier_stats);
+    g_auto(Counters) counters = counters_since(stats, store->earlier_stats);
     gint64 now = MAX(g_get_real_time(), store->saved + 1);
-    db_run(store, sql_put_run,
-           DB_WITH(DB_TEXT(store->run), DB_INTEGER(now), DB_TEXT(text), DB_TEXT(counters)));
+    put_run(store, store->run, now, text, &counters);
+    drop_unused_names(store);
     extend_history(store, share, now);
     write_totals(store, stats);
     store->saved = now;
 }
 
+static void add_counters(Store *store, json_t *totals, gint64 digest, const char *names) {
+    g_autoptr(GArray) sums = g_array_new(FALSE, FALSE, sizeof(guint64));
+    const DbValue *key = DB_WITH(DB_INTEGER(digest));
+    for (sqlite3_stmt *rows = db_query(store, "SELECT counters FROM runs WHERE names = ?", key);
+         db_next(store, rows);)
+        counters_sum(sums, db_column_text(rows, 0));
+    counters_add(totals, names, sums);
+}
+
 void stats_settle(Store *store) {
     g_autoptr(json_t) totals = json_object();
-    sqlite3_stmt *rows = db_query(store, "SELECT stats, counters FROM runs ORDER BY run", NULL);
+    sqlite3_stmt *rows = db_query(store, "SELECT stats FROM runs ORDER BY run", NULL);
     while (db_next(store, rows)) {
         g_autoptr(json_t) run = db_parse(db_column_text(rows, 0));
         add_run(totals, run);
-        counters_add(totals, db_column_text(rows, 1));
     }
+    drop_unused_names(store);
+    for (rows = db_query(store, "SELECT * FROM counter_names", NULL); db_next(store, rows);)
+        add_counters(store, totals, sqlite3_column_int64(rows, 0), db_column_text(rows, 1));
     set_count(store, totals, "corpus", "SELECT count(*) FROM corpus");
     write_totals(store, totals);
 }

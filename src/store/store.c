@@ -55,6 +55,8 @@ static void connect_with(Store *store, const char *parameters) {
     sqlite3_busy_timeout(store->db, PATIENCE_MS);
     /* With a write-ahead log this loses nothing when quarrel dies, and waits for no disk. */
     db_script(store, "PRAGMA synchronous = NORMAL");
+    /* The log outgrows its usual 4 MB in a merge, or while some other program reads for long. */
+    db_script(store, "PRAGMA journal_size_limit = 8000000");
 }
 
 static bool has_log(const Store *store) {
@@ -112,6 +114,7 @@ static void open_to_own(Store *store) {
     }
     g_autofree char *health = db_text(store, "PRAGMA quick_check(1)", NULL);
     if (health && strcmp(health, "ok") != 0) db_fail_damaged(store);
+    schema_upgrade(store);
     files_audit(store);
     files_update(store, STALE_COUNT);
 }

@@ -34,11 +34,13 @@ bool store_count_finding(Store *store, const char *id, gint64 count, GError **er
  * count. The alias holds for as long as `old_id` has no finished case of its own. */
 bool store_alias_finding(Store *store, const char *old_id, const char *id, GError **error);
 
-/* All Findings, by rank and then by age. */
-GPtrArray *store_findings(Store *store, GError **error);
-
-/* The same, but quick: no cases, and of the details only "summary" and "upstream". */
+/* All Findings, by rank and then by age, without their cases, and of their details only "summary"
+ * and "upstream". store_finding gives the rest. */
 GPtrArray *store_headlines(Store *store, GError **error);
+
+/* The same, one at a time, which is quicker. A visit must not wait for anything. */
+typedef void (*StoreHeadlineVisitor)(void *context, const Finding *finding);
+bool store_each_headline(Store *store, StoreHeadlineVisitor visit, void *context, GError **error);
 
 /* Visits the text of each finding's JSON object, in the same order. It is ASCII, on one line. */
 typedef void (*StoreJsonVisitor)(void *context, const char *object, size_t size);

@@ -19,11 +19,14 @@ enum { SAMPLES_KEPT = 5 };
     "settings, reduced, details, original_settings, original"
 
 /* Each of these takes in one row and is idempotent, for a campaign and a merge alike. */
-extern const char sql_put_sample[], sql_put_mark[], sql_put_corpus[], sql_put_run[];
+extern const char sql_put_sample[], sql_put_mark[], sql_put_corpus[], sql_put_run[],
+    sql_put_counter_names[];
 
 /* Whether the database is blank. One that is not ours to read is a failure. */
 bool schema_is_missing(Store *store);
 void schema_create(Store *store);
+gint64 schema_version(Store *store);
+void schema_upgrade(Store *store);
 
 void findings_add(Store *store, const Finding *finding);
 void findings_mark(Store *store, const char *id, const char *name, const json_t *value);
@@ -57,6 +60,9 @@ void files_write_json(Store *store, const char *name, const json_t *value);
 
 /* Files `stats` as the new totals, and the difference as this run's share. */
 void stats_save(Store *store, const json_t *stats);
+
+/* Takes in the runs that `select` gives in `from`, which has them in format 1. */
+void stats_take_format_1(Store *store, Store *from, const char *select);
 
 /* Adds up the runs anew. */
 void stats_settle(Store *store);

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "report/markdown.h"
@@ -123,6 +124,76 @@ TEST(an_alias_hands_over_its_count_and_marks) {
     assert_int_equal(json_object_size(finding->marks), 0);
 }
 
+TEST(half_reduced_cases_do_not_pile_up) {
+    g_autoptr(Store) store = own("out");
+    add_unfinished(store, "aa", "half");
+    add_unfinished(store, "bb", "another half");
+    assert_true(store_alias_finding(store, "aa", "bb", NULL));
+    g_autoptr(GPtrArray) before = store_samples(store, "bb", NULL);
+    add(store, "cc", "whole");
+    assert_true(store_alias_finding(store, "bb", "cc", NULL));
+    g_autoptr(GPtrArray) after = store_samples(store, "aa", NULL);
+    assert_int_equal(before->len, 2);
+    assert_int_equal(after->len, 1);
+    assert_int_equal(count_of(store, "cc"), 3);
+}
+
+static goffset size_of(const char *path) {
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    return status.st_size;
+}
+
+static void save_rules(Store *store, int count, int chosen) {
+    g_autoptr(json_t) stats = json_pack("{s{}}", "rules");
+    for (int i = 0; i < count; i++) {
+        g_autofree char *name = g_strdup_printf("a menu with a long name/row %d", i);
+        json_object_set_new(json_object_get(stats, "rules"), name, json_pack("{si}", "n", chosen));
+    }
+    assert_true(store_save_stats(store, stats, NULL));
+}
+
+TEST(a_run_adds_little_to_the_database) {
+    for (int run = 1; run <= 20; run++) {
+        g_autoptr(Store) store = own("out");
+        for (int count = run == 1 ? 990 : 1000; count <= 1000; count++)
+            save_rules(store, count, run);
+    }
+    assert_in_range(size_of("out/quarrel.db"), 1, 400 * 1000);
+    g_autoptr(Store) copy = own("copy");
+    assert_true(store_merge(copy, (char *[]){"out", NULL}, NULL));
+    assert_file("copy/stats.json", "row 999\": {\n      \"n\": 20\n");
+}
+
+static void write_much(void *campaign) {
+    for (int i = 0; i < 16; i++) {
+        static int serial;
+        g_autofree char *text = g_strnfill(1000 * 1000 + serial++, 'x');
+        g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
+        assert_true(store_add_corpus(campaign, "other", NULL, bytes, NULL));
+    }
+    assert_in_range(size_of("out/quarrel.db-wal"), 1, 10 * 1000 * 1000);
+}
+
+static void wait_on_json(void *campaign, G_GNUC_UNUSED const char *text,
+                         G_GNUC_UNUSED size_t size) {
+    write_much(campaign);
+}
+
+static void wait_on_case(void *campaign, G_GNUC_UNUSED GBytes *tree, G_GNUC_UNUSED GBytes *text) {
+    write_much(campaign);
+}
+
+TEST(a_waiting_reader_does_not_make_the_log_grow) {
+    g_autoptr(Store) campaign = own("out");
+    g_autoptr(GBytes) text = g_bytes_new("x", 1);
+    add(campaign, "aa", "x");
+    assert_true(store_add_corpus(campaign, "js", NULL, text, NULL));
+    g_autoptr(Store) reader = store_open("out", STORE_READ, NULL, NULL);
+    assert_true(store_each_json(reader, wait_on_json, campaign, NULL));
+    assert_true(store_each_corpus(reader, "js", wait_on_case, campaign, NULL));
+}
+
 TEST(an_alias_never_hides_a_finished_finding) {
     g_autoptr(Store) store = own("out");
     g_autoptr(Store) shard = own("shard");
@@ -143,7 +214,12 @@ TEST(an_alias_never_hides_a_finished_finding) {
 
 TEST(spliced_json_is_the_findings_own) {
     g_autoptr(Store) store = own("out");
-    add(store, "aa", "bad \xff\x1b bytes");
+    g_autoptr(Finding) plain = mismatch("aa", "z");
+    g_free(plain->key);
+    plain->key = g_strdup("two\n\"lines\" \\");
+    g_free(plain->title);
+    plain->title = g_strdup("bad \xff\x1b bytes, é");
+    assert_true(store_add_finding(store, plain, NULL, NULL));
     assert_true(store_mark(store, "aa", "submitted", json_true(), NULL));
     g_autofree char *text = all_json(store);
     g_autoptr(json_t) spliced = json_loads(text, 0, NULL);
@@ -246,6 +322,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(keeps_the_best_case_and_a_few_samples),
         IN_FOLDER(an_alias_hands_over_its_count_and_marks),
+        IN_FOLDER(half_reduced_cases_do_not_pile_up),
+        IN_FOLDER(a_run_adds_little_to_the_database),
+        IN_FOLDER(a_waiting_reader_does_not_make_the_log_grow),
         IN_FOLDER(an_alias_never_hides_a_finished_finding),
         IN_FOLDER(spliced_json_is_the_findings_own),
         IN_FOLDER(merging_ignores_order_and_repetition),
