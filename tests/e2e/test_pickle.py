@@ -61,6 +61,20 @@ def python_with_bug(folder, old, new):
     return wrapper
 
 
+def plain_driver(folder):
+    """A script that serves as PyPy would, without the C module."""
+    (folder / "slow.py").write_text(
+        f"import sys; sys.path.insert(0, {str(ROOT / 'drivers' / 'python')!r})\n"
+        "import plain; plain.start(); plain.serve(False)")
+    return "slow.py"
+
+
+def run_reproducer(finding, **options):
+    [program] = [s["text"] for s in finding["sections"] if s["heading"] == "Reproducer"]
+    return subprocess.run([PYTHON, "-S", "-"], input=program, capture_output=True, text=True,
+                          check=True, **options).stdout
+
+
 class Outer:
     class Inner:
         __slots__ = ("slot",)
@@ -128,9 +142,7 @@ def test_check_gives_each_finding_its_id_again(campaign):
 def test_reproducers_show_what_was_found(campaign):
     for title, finding in campaign.findings.items():
         if sides := re.search(r": (\S+) accepts .*, (\S+) rejects it", title):
-            [program] = [s["text"] for s in finding["sections"] if s["heading"] == "Reproducer"]
-            output = subprocess.run([PYTHON, "-I", "-S", "-c", program], capture_output=True,
-                                    text=True, check=True).stdout
+            output = run_reproducer(finding)
             assert f"{sides[1]} returns" in output and f"{sides[2]} raises" in output, title
 
 
@@ -176,20 +188,93 @@ def test_encoding_and_buffers_reach_the_loaders(quarrel):
 
 
 def test_real_pickles_raise_no_alarm_and_both_drivers_write_them_alike(quarrel):
-    (quarrel.folder / "slow.py").write_text(
-        f"import sys; sys.path.insert(0, {str(ROOT / 'drivers' / 'python')!r})\n"
-        "import plain; plain.start(); plain.serve(False)")
-    targets = PYTHON, f"adapter:{PYTHON} -B slow.py"
+    targets = PYTHON, f"adapter:{PYTHON} -B {plain_driver(quarrel.folder)}"
     assert [r["verdict"] for r in check(quarrel, real_pickles(), targets=targets)] == ["ok"] * 6
     quarrel(*FUZZ, "-t", targets[0], "-t", targets[1], "--cases", 2000, status=1)
     assert not [f["title"] for f in quarrel.json("triage") if "pickle.py of" in f["title"]]
 
 
-def test_check_runs_nothing_in_a_file(quarrel):
-    marker = quarrel.folder / "ran"
-    call = b"cos\nmkdir\n(V%s\ntR." % bytes(marker)
-    results = check(quarrel, [call, frame(3) + call], "--no-sandbox")
-    assert results[0]["verdict"] == "ok" and not marker.exists()
+def plant_module(folder, name):
+    """A module that leaves a mark when it is imported; returns the mark's path."""
+    mark = folder / "ran"
+    (folder / f"{name}.py").write_text(f"open({str(mark)!r}, 'w')\ndef call(): pass\n")
+    return mark
+
+
+def test_nothing_that_a_pickle_names_is_imported_on_any_path(quarrel):
+    mark = plant_module(quarrel.folder, "canary")
+    variables = os.environ | {"PYTHONPATH": str(quarrel.folder)}
+    call = b"ccanary\ncall\n)R"
+    calls = [call, b"Vcanary\nVcall\n\x93)R", b"(icanary\ncall\n",
+             frame(3) + b"C\x20" + call + b"." * 32]  # seen only by a loader that loses its place
+    payloads = [each + b"F 1\n\x86." for each in calls] + [call + b"."]
+    subprocess.run([PYTHON, "-Bc", f"import pickle; pickle.loads({payloads[-1]})"], env=variables,
+                   check=True)
+    mark.unlink()  # so the canary works
+
+    python = f"env PYTHONPATH={quarrel.folder} {PYTHON}"
+    targets = python, f"adapter:{python} -B {plain_driver(quarrel.folder)}", f"scanner:{python}"
+    results = check(quarrel, payloads, "--no-sandbox", targets=targets)
+    assert [result["verdict"] for result in results] == ["mismatch"] * 4 + ["ok"]
+    unconfined = "--no-sandbox", "-t", python
+    quarrel("reduce", *unconfined, "-j", 1, "0.pkl")
+    quarrel(*FUZZ, *unconfined, "-i", "0.pkl", "-i", "1.pkl", "--cases", 300, status=1)
+    named = [f for f in quarrel.json("triage") if "find_class" in str(f["sections"])]
+    quarrel("show", named[0]["id"], env=variables)
+    for finding in results[:4] + named[:3]:
+        assert "pickle.py" in run_reproducer(finding, env=variables)
+    assert not mark.exists()
+
+
+def test_loads_is_stopped_at_a_global_that_the_other_readers_missed(quarrel):
+    mark = plant_module(quarrel.folder, "canary")
+    program = ("import readers; readers.prepare(print)\n"
+               "readers.loads(b'ccanary\\ncall\\n)R.')")
+    done = subprocess.run([PYTHON, "-Bc", program], cwd=quarrel.folder, capture_output=True,
+                          env={"PYTHONPATH": ROOT / "drivers" / "python"})
+    assert b"would import a global" in done.stderr and not mark.exists()
+
+
+def test_modules_beside_a_pickle_are_not_imported(quarrel):
+    for name in "os", "linecache", "zipfile", "pickle":
+        mark = plant_module(quarrel.folder, name)
+    with zipfile.ZipFile(quarrel.folder / "model.pt", "w") as archive:
+        archive.writestr("data.pkl", b"N.")
+    quarrel("check", "--no-sandbox", "-t", PYTHON, "model.pt")
+    assert not mark.exists()
+
+
+def test_large_pickles_get_the_same_checks_from_pickletools(quarrel):
+    rows = [b"NN.", b"Nq\1q\1.", b"(Nd.", b"\x8b\xd0\7\0\0" + b"a" * 2000 + b"."]
+    results = check(quarrel, [b"N0" * count + row for count in (40, 9000) for row in rows])
+    seen = [(result["id"], result["outcomes"][-1]["output"]) for result in results]
+    assert seen[:4] == seen[4:]
+    program = "import pickletools, unlisted; assert unlisted.dis is not pickletools.dis"
+    subprocess.run([PYTHON, "-Bc", program], cwd=ROOT / "drivers" / "python", check=True)
+
+
+def test_nesting_has_no_limit_and_size_has_one(quarrel):
+    depth = 30000
+    nests = [b"(" * depth + b"l" * depth + b".", b")" + b"\x85" * depth + b"."]
+    assert [result["verdict"] for result in check(quarrel, nests)] == ["ok", "ok"]
+    os.truncate(quarrel.folder / "0.pkl", 2**30 + 1)
+    assert "limit" in quarrel("check", "-t", PYTHON, "0.pkl", status=2).stderr
+
+
+@pytest.mark.parametrize("fault", [b"I+1\n", b"N)b"])
+def test_a_fault_deep_in_a_real_pickle_is_reduced_in_few_runs(quarrel, fault):
+    records = [{"id": n, "day": datetime.date.fromordinal(n + 1)} for n in range(2000)]
+    whole = pickle.dumps(records, 3)
+    assert whole.count(b"M\xdc\5") == 1
+    (quarrel.folder / "big.pkl").write_bytes(whole.replace(b"M\xdc\5", fault))
+    done = quarrel("reduce", "-t", PYTHON, "-j", 1, "big.pkl")
+    assert (quarrel.folder / "big.reduced.pkl").stat().st_size == len(fault) + 1
+    assert int(re.search(r"(\d+) runs", done.stdout + done.stderr)[1]) < 300
+
+
+def test_backslashes_in_errors_are_shown_as_they_are(quarrel):
+    [result] = check(quarrel, [b"c\\x\nk\n."])
+    assert "invalid \\x escape" in result["summary"][-1] and '["\\\\x k"]' in result["summary"][1]
 
 
 def test_damaged_and_foreign_files_are_named(quarrel):

@@ -1,3 +1,4 @@
+#include "lang/pickle/excerpt.h"
 #include "lang/pickle/site.h"
 #include "lang/pickle/state.h"
 #include "lang/pickle/value.h"
@@ -82,6 +83,21 @@ TEST(floats_are_printed_in_decimal) {
     assert_string_equal(text->str, "[0.1, -0.0, \"f3ff0000000000000\"]");
 }
 
+TEST(backslashes_and_quotes_are_printed_as_python_would) {
+    g_autoptr(GString) text = g_string_new("");
+    value_print(slice("\"\\x5cx22\\x22\\xe9\""), text);
+    message_print(slice(" bad \\x5cx in \\x22a\\x22"), text);
+    assert_string_equal(text->str, "\"\\\\x22\\\"\\xe9\" bad \\x in \"a\"");
+}
+
+TEST(an_excerpt_needs_nothing_outside_it) {
+    g_autoptr(GString) payload = PAYLOAD("]\x94(}\x94Vkey\n\x94K\1s" /* the excerpt starts at K */
+                                         "}\x94h\2K\2se(N.");
+    g_autoptr(GString) excerpt = g_string_new("");
+    excerpt_append(payload, 11, payload->len, excerpt);
+    assert_string_equal(excerpt->str, "(K\1}Vkey\nK\2s(Ntt.");
+}
+
 static Interest has_framed_float(G_GNUC_UNUSED void *context, G_GNUC_UNUSED unsigned lane,
                                  const GString *text) {
     bool whole = text->len > 9 && (uint8_t)text->str[0] == OP_FRAME &&
@@ -108,6 +124,8 @@ int main(void) {
         cmocka_unit_test(loose_values_ignore_only_what_the_other_language_lacks),
         cmocka_unit_test(memo_keys_are_compared_at_the_top_only),
         cmocka_unit_test(floats_are_printed_in_decimal),
+        cmocka_unit_test(backslashes_and_quotes_are_printed_as_python_would),
+        cmocka_unit_test(an_excerpt_needs_nothing_outside_it),
         cmocka_unit_test(reduction_keeps_frames_true),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* From the drivers' replies to a verdict. */
 #include "lang/pickle/cause.h"
 #include "lang/pickle/state.h"
+#include "lang/pickle/value.h"
 
 /* Past this size, a payload's own bulk may explain the time or the memory that it takes. */
 enum { BULKY = 1 << 20 };
@@ -123,6 +124,10 @@ static bool judge(const Panel *panel, const Hearing *hearing, const Readings *re
         g_string_truncate(verdict->key, 0);
         return true;
     }
+    /* Long values come as digests. The key must not change once reduction makes them legible. */
+    if (dispute.kind == DISPUTE_VALUE && test->foreign && settings_say_real(test->settings))
+        g_string_printf(verdict->key, "?: %.*s and %.*s build different values",
+                        SLICE_FORMAT(dispute.first->name), SLICE_FORMAT(dispute.second->name));
     if (dispute.kind != DISPUTE_MEMORY) verdict->kind = VERDICT_MISMATCH;
     verdict->sides = sides_of(hearing, &dispute);
     return false;
@@ -138,22 +143,23 @@ static const Reading *first_unsupported(const Readings *readings) {
 static void judge_file(const Panel *panel, const Hearing *hearing, const Readings *readings,
                        Verdict *verdict) {
     const GString *file = hearing->test->text;
-    bool real = strstr(hearing->test->settings->str, "classes=open");
+    bool real = settings_say_real(hearing->test->settings);
     bool rejected = all_reject(readings);
     /* The loaders differ on any framed pickle that is cut short, which is beside the point. */
     if (real && rejected && explain_damage(file, verdict)) return;
     bool by_design = judge(panel, hearing, readings, verdict);
     if (verdict->kind != VERDICT_OK || (rejected && explain_damage(file, verdict))) return;
-    Slice error = readings->all[0].fields[FIELD_ERROR];
+    g_autoptr(GString) error = g_string_new("");
+    message_print(readings->all[0].fields[FIELD_ERROR], error);
     const Reading *unable = first_unsupported(readings);
     if (unable)
         give_up(verdict, "unsupported by %.*s: %.*s", SLICE_FORMAT(unable->name),
                 SLICE_FORMAT(unable->fields[FIELD_UNSUPPORTED]));
     else if (real && by_design)
-        give_up(verdict, "it needs its real classes, extensions or buffers (--buffer-data): %.*s",
-                SLICE_FORMAT(error));
+        give_up(verdict, "it needs its real classes, extensions or buffers (--buffer-data): %s",
+                error->str);
     else if (rejected)
-        g_string_printf(verdict->detail, "every loader rejects it: %.*s", SLICE_FORMAT(error));
+        g_string_printf(verdict->detail, "every loader rejects it: %s", error->str);
 }
 
 void pickle_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict) {

@@ -15,9 +15,9 @@ static void append_value(GString *text, Slice value, size_t most) {
 static void append_result(GString *text, const Reading *reading, size_t most) {
     const Slice *fields = reading->fields;
     if (!reading_counts(reading)) {
-        g_string_append_printf(text, "unsupported: %.*s", SLICE_FORMAT(fields[FIELD_UNSUPPORTED]));
+        message_print(fields[FIELD_UNSUPPORTED], g_string_append(text, "unsupported: "));
     } else if (!reading_accepts(reading)) {
-        g_string_append_printf(text, "%.*s", SLICE_FORMAT(fields[FIELD_ERROR]));
+        message_print(fields[FIELD_ERROR], text);
         if (!fields[FIELD_REFUSED].text && g_str_has_suffix(text->str, ": "))
             g_string_truncate(text, text->len - 2);
         if (fields[FIELD_REFUSED].text)
@@ -116,7 +116,9 @@ static void rename_finding(Finding *finding, const char *name) {
     g_free(finding->key);
     g_free(finding->title);
     finding->key = g_strdup(name);
-    finding->title = g_utf8_make_valid(name, -1);
+    g_autoptr(GString) title = g_string_new("");
+    message_print((Slice){name, strlen(name)}, title);
+    finding->title = g_utf8_make_valid(title->str, -1);
 }
 
 static void describe_dispute(const State *state, const Hearing *hearing, const Readings *readings,

@@ -1,10 +1,10 @@
 /* A user's own file: a pickle, several in a row, or a zip archive with some in it. */
 #include "base/file.h"
-#include "base/asset.h"
 #include "base/words.h"
 #include "lang/pickle/opcodes.h"
 #include "lang/pickle/reading.h"
 #include "lang/pickle/state.h"
+#include "target/scratch.h"
 
 enum { PICKLES_MAX = 32, HANDWRITTEN_OPCODES_MAX = 64, UNZIP_TIMEOUT = 120 * G_USEC_PER_SEC };
 
@@ -99,9 +99,10 @@ static bool add_archive(const Panel *panel, const char *path, GPtrArray *cases, 
     const Implementation *python = panel->implementations->pdata[0];
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *limit = g_strdup_printf("%zu", panel->language->file_limit);
-    char *script = (char *)asset_find("drivers/python/unzip.py")->text;
+    char *script = (char *)scratch_asset("drivers/python/unzip.py", error);
+    if (!script) return false;
     g_auto(GStrv) words =
-        words_join(python->launcher, (char *[]){"-S", "-c", script, absolute, limit, NULL});
+        words_join(python->launcher, (char *[]){"-S", script, absolute, limit, NULL});
     Limits limits = {UNZIP_TIMEOUT, .output = 2 * panel->language->file_limit,
                      .confined = panel->limits.confined};
     g_auto(Outcome) outcome;

@@ -1,11 +1,12 @@
 /* Edits for reduction: whole opcodes go or give way to simpler ones, and arguments shrink. Every
  * edit keeps the lengths of the frames around it true. */
+#include "lang/pickle/excerpt.h"
 #include "lang/pickle/opcodes.h"
 #include "lang/pickle/reading.h"
 #include "lang/pickle/state.h"
 
 /* Every run of opcodes is tried only in a payload this short; a longer one loses halves first. */
-enum { SHORT_PAYLOAD = 16, SHORT_ARGUMENT = 24 };
+enum { SHORT_PAYLOAD = 16, SHORT_ARGUMENT = 24, LONG_PAYLOAD_SIZE = 256 };
 
 typedef struct {
     const GString *text;
@@ -58,6 +59,22 @@ static bool replace(const Editor *editor, size_t start, size_t end, Slice with) 
 
 static void replace_run(const Editor *editor, size_t first, size_t count, Slice with) {
     replace(editor, nth(editor, first)->start, nth(editor, first + count - 1)->end, with);
+}
+
+/* Halves and quarters that overlap, so that no value is split in all of them. An excerpt can be
+ * longer than its stretch, and then finer ones are needed. */
+static void keep_a_stretch(const GString *text, Edits *edits) {
+    enum { ENOUGH = 8, PARTS_MAX = 64 };
+    if (text->len < LONG_PAYLOAD_SIZE) return;
+    g_autoptr(GString) excerpt = g_string_new("");
+    for (size_t parts = 2; parts <= PARTS_MAX && edits_count(edits) < ENOUGH; parts *= 2) {
+        size_t step = text->len / (2 * parts) + 1;
+        for (size_t start = 0; start + step < text->len; start += step) {
+            excerpt_append(text, start, start + 2 * step, g_string_truncate(excerpt, 0));
+            if (excerpt->len < text->len)
+                edits_propose(edits, 0, text->len, excerpt->str, excerpt->len);
+        }
+    }
 }
 
 /* Most causes need one opcode, and next to nothing before it. */
@@ -164,10 +181,15 @@ static bool always(G_GNUC_UNUSED const GString *text) {
 }
 
 static const Pass passes[] = {
-    {"isolate an opcode", isolate_opcode},      {"cut the tail", cut_tail},
-    {"delete opcodes", delete_opcodes},         {"shorten arguments", shorten_arguments},
-    {"simplify values", simplify_values},       {"delete pairs", delete_pairs},
-    {"simplify arguments", simplify_arguments}, {0},
+    {"keep a stretch", keep_a_stretch},
+    {"isolate an opcode", isolate_opcode},
+    {"cut the tail", cut_tail},
+    {"delete opcodes", delete_opcodes},
+    {"shorten arguments", shorten_arguments},
+    {"simplify values", simplify_values},
+    {"delete pairs", delete_pairs},
+    {"simplify arguments", simplify_arguments},
+    {0},
 };
 
 /* Any bytes divide into opcodes, so passes that know nothing of them have little to add. */

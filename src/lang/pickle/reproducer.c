@@ -28,7 +28,7 @@ static void append_classes(const Readings *readings, bool open, GString *text, G
 }
 
 static void append_stand_ins(const Case *test, const Readings *readings, GString *text) {
-    bool open = strstr(test->settings->str, "classes=open");
+    bool open = settings_say_real(test->settings);
     g_autoptr(GString) table = g_string_new("");
     g_string_append(text,
                     "class Plain:\n"
@@ -102,22 +102,19 @@ static void append_reads(const Case *test, const Dispute *dispute, bool calls, G
                           "        print(name, 'raises', ascii(error))\n");
 }
 
-/* Judged by its bytes, not by what was seen, since another Python may read further. */
+/* Judged by its bytes, since another Python may read further, or take an argument for opcodes. A
+ * payload that is read from a file may be anything by then. */
 static bool may_call_out(const GString *payload) {
-    bool framed = memchr(payload->str, OP_FRAME, payload->len);
-    for (size_t i = 0; framed && i < payload->len; i++)
+    if (payload->len > INLINE_MAX) return true;
+    for (size_t i = 0; i < payload->len; i++)
         if (pickle_opcodes[(uint8_t)payload->str[i]].flags & CALLS_OUT) return true;
-    EACH_INSTRUCTION(in, payload) {
-        if (in.opcode->flags & CALLS_OUT) return true;
-    }
     return false;
 }
 
 char *listing_reproducer(const Case *test, const Readings *readings, const Dispute *dispute) {
     GString *text = g_string_new("");
     bool calls = may_call_out(test->text);
-    if (any_has(readings, FIELD_GLOBALS, "\"standin ") ||
-        strstr(test->settings->str, "classes=open"))
+    if (any_has(readings, FIELD_GLOBALS, "\"standin ") || settings_say_real(test->settings))
         g_string_append(text, "from __future__ import annotations\n");
     g_string_append(text, "import io, pickle, pickletools\n\n");
     if (any_has(readings, FIELD_ERROR, "MemoryError"))

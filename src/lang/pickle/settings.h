@@ -26,3 +26,8 @@ void settings_add_word(GString *words, const char *key, const char *value);
 
 /* NULL if there is no such word. */
 char *settings_word(const GString *words, const char *key);
+
+/* Whether the case is, or comes from, a pickle that a pickler wrote. */
+static inline bool settings_say_real(const GString *words) {
+    return strstr(words->str, "classes=open");
+}

@@ -23,13 +23,12 @@ static void add_variable(Implementation *implementation, const char *name, const
 }
 
 /* python3 on PATH may be a shim or a wrapper, which would not work confined. The real one gets
- * whatever the wrapper set to find its libraries. */
+ * whatever the wrapper set to find its libraries. Scripts are run as files, since with -c Python
+ * would import from the current folder, which may have come with the pickle. */
 static bool unwrap_python(Implementation *implementation, const Target *target, GError **error) {
-    static char question[] =
-        "import os, sys; print('python', sys.executable, *(n + '=' + os.environ[n] for n in "
-        "('PYTHONHOME', 'PYTHONPATH', 'LD_LIBRARY_PATH') if n in os.environ), sep='\\n', end='')";
-    g_auto(GStrv) words =
-        words_join(implementation->launcher, (char *[]){"-S", "-c", question, NULL});
+    char *script = (char *)scratch_asset("drivers/python/locate.py", error);
+    if (!script) return false;
+    g_auto(GStrv) words = words_join(implementation->launcher, (char *[]){"-S", script, NULL});
     g_auto(Outcome) outcome;
     outcome_init(&outcome);
     if (!process_run(&(Launch){words, target->environment}, &(Limits){PROBE_TIMEOUT}, &outcome,

@@ -92,12 +92,28 @@ static void print_real(double real, GString *text) {
     g_string_append(g_string_append(text, digits), strpbrk(digits, ".en") ? "" : ".0");
 }
 
+/* The notation has quotes and backslashes in hex. They are shown as they are, after `escape`. */
+static void print_unescaped(Slice words, const char *escape, GString *text) {
+    for (size_t i = 0; i < words.size; i++) {
+        Slice rest = {words.text + i, words.size - i};
+        const char *byte = slice_starts(rest, "\\x5c")   ? "\\"
+                           : slice_starts(rest, "\\x22") ? "\""
+                                                         : NULL;
+        if (byte) i += strlen("x5c");
+        g_string_append_c(g_string_append(text, byte ? escape : ""), byte ? *byte : *rest.text);
+    }
+}
+
+void message_print(Slice message, GString *text) {
+    print_unescaped(message, "", text);
+}
+
 void value_print(Slice value, GString *text) {
     for (Slice token; next_token(&value, &token);) {
         if (is_real(token))
             print_real(real_of(token), text);
         else
-            g_string_append_len(text, token.text, (gssize)token.size);
+            print_unescaped(token, "\\", text);
     }
 }
 

@@ -6,6 +6,9 @@
 /* As text for people: floats in decimal. */
 void value_print(Slice value, GString *text);
 
+/* The same for an error, or a name that quotes one. */
+void message_print(Slice message, GString *text);
+
 /* Whether two values could be one, to a language that has one kind of number, one of sequence and
  * one of bytes. What such a language cannot express, such as an instance, could be anything. */
 bool values_loosely_equal(Slice a, Slice b);
