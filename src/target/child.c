@@ -195,11 +195,12 @@ void child_end(Child *child, End end, Outcome *outcome) {
     if (!child->pid) return;
     kill(-child->pid, SIGKILL);
     kill(child->pid, SIGKILL); /* an unconfined one may have left its group */
-    *child->listing = 0;
     int status = 0;
     waitpid(child->pid, &status, 0);
+    *child->listing = 0;
     while (waitpid(-child->pid, NULL, 0) > 0) {
     }
+    warden_reap_strays();
     watch_end(&child->watch);
     if (outcome) {
         for (int i = 0; i < LAST_CHUNKS_MAX && read_output(child); i++) {

@@ -101,3 +101,18 @@ _Atomic pid_t *warden_reserve(GError **error) {
     error_set(error, "more than %d processes at once; lower -j", GROUPS_MAX);
     return NULL;
 }
+
+static bool is_listed(pid_t pid) {
+    for (size_t i = 0; i < GROUPS_MAX; i++)
+        if (warden.groups[i] == pid) return true;
+    return false;
+}
+
+void warden_reap_strays(void) {
+    for (;;) {
+        siginfo_t dead = {0};
+        waitid(P_ALL, 0, &dead, WEXITED | WNOHANG | WNOWAIT);
+        if (!dead.si_pid || is_listed(dead.si_pid)) return;
+        waitpid(dead.si_pid, NULL, WNOHANG);
+    }
+}

@@ -6,10 +6,12 @@
 
 #include "base/error.h"
 
-/* The scratch folder. The first call starts the warden, and each makes the folder if it is missing.
- */
+/* The scratch folder, made if it is missing. The first call starts the warden. */
 const char *warden_folder(GError **error);
 
 /* A place in the warden's list, where a new child writes its own pid before it runs anything. Zero
  * gives the place back. */
 _Atomic pid_t *warden_reserve(GError **error);
+
+/* Waits for the dead that are on no list: daemons that a build or an unconfined target left. */
+void warden_reap_strays(void);

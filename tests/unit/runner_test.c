@@ -108,6 +108,15 @@ TEST(grandchildren_end_with_the_target) {
     assert_false(is_running(grandchild));
 }
 
+TEST(a_daemon_leaves_no_zombie) {
+    g_auto(Rig) rig = rig_new(false, (Limits){.timeout = 20000000});
+    expect(&rig, "stray", "clean");
+    g_autofree char *entry = g_strconcat("/proc/", rig.outcomes[0].output->str, NULL);
+    assert_true(g_file_test(entry, G_FILE_TEST_EXISTS));
+    runner_restart(rig.runner);
+    assert_false(g_file_test(entry, G_FILE_TEST_EXISTS));
+}
+
 TEST(a_driver_that_does_not_start_is_quoted) {
     g_autoptr(Implementation) broken = implementation_new("broken");
     broken->channel = CHANNEL_PIPE;
@@ -152,6 +161,7 @@ int main(void) {
         cmocka_unit_test(a_driver_may_ask_for_a_new_process),
         cmocka_unit_test(the_shared_memory_cap_holds),
         cmocka_unit_test(grandchildren_end_with_the_target),
+        cmocka_unit_test(a_daemon_leaves_no_zombie),
         cmocka_unit_test(a_driver_that_does_not_start_is_quoted),
         cmocka_unit_test(a_driver_that_is_cleaned_away_comes_back),
         cmocka_unit_test(a_driver_that_hangs_at_its_start_is_given_up),

@@ -36,13 +36,22 @@ def fork():
     print(child, end="")
 
 
+def stray():
+    child = os.fork()
+    if not child:
+        os.setsid()
+        os._exit(0)
+    os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+    print(child, end="")
+
+
 ORDERS = {
     "echo": lambda: print("hello", end=""),
     "retire": lambda: None,
     "forge": lambda: print("Q0123456789abcdefc"),
     "abort": os.abort,
     "leave": lambda: os._exit(3),
-    "flood": flood, "eat": eat, "stall": stall, "close": close, "fork": fork,
+    "flood": flood, "eat": eat, "stall": stall, "close": close, "fork": fork, "stray": stray,
 }
 
 while orders := os.read(0, 1 << 16).decode().split():
