@@ -19,16 +19,18 @@ END_OF_HELPERS = "return this.name; };\n"
 
 
 def rates(quarrel: pathlib.Path, shells: list[str], cases: int, seed: int) -> None:
-    print(f"{'cases a CPU-second':20}{'crashes':>9}{'a process each':>16}{'ratio':>7}{'tiers':>7}")
+    print(f"{'cases a CPU-second':20}{'crashes':>9}{'a process each':>16}{'ratio':>7}{'tiers':>7}"
+          f"{'compared':>10}")
     for shell in shells:
         common = ["js", "-t", shell, "-j", 1, "--seed", seed]
         alone = measure.fuzz(quarrel, *common, "--no-compare-jit", "--cases", cases).rate
         with tempfile.NamedTemporaryFile(suffix=".js") as empty:
             naive = 1 / statistics.median(measure.run(shell, empty.name).cpu for _ in range(5))
-        tiers = "-"
+        tiers = ""
         if top_tier_probe(quarrel, shell):
-            tiers = f"{measure.fuzz(quarrel, *common, '--cases', cases // 30).rate:.0f}"
-        print(f"{shell:20}{alone:9.0f}{naive:16.0f}{alone / naive:7.1f}{tiers:>7}")
+            campaign = measure.fuzz(quarrel, *common, "--cases", cases // 6)
+            tiers = f"{campaign.rate:7.0f}{campaign.stats['compared'] / campaign.cost.cpu:10.0f}"
+        print(f"{shell:20}{alone:9.0f}{naive:16.0f}{alone / naive:7.1f}{tiers}")
 
 
 def top_tier_probe(quarrel: pathlib.Path, shell: str) -> tuple[list[str], str] | None:
@@ -102,14 +104,14 @@ def main() -> None:
     parser = measure.options(__doc__)
     parser.add_argument("parts", nargs="*", default=["rates", "top-tier", "engines", "tiers"])
     parser.add_argument("-t", dest="shells", action="append", help="instead of those on PATH")
-    parser.add_argument("--cases", type=int, default=6000, help="for rates; 1/60 for top-tier")
+    parser.add_argument("--cases", type=int, default=6000, help="for crashes; a share otherwise")
     parser.add_argument("--time", type=int, default=120, help="seconds for each campaign")
     options = parser.parse_args()
     shells = options.shells or [shell for shell in SHELLS if shutil.which(shell)]
     if "rates" in options.parts:
         rates(options.quarrel, shells, options.cases, options.seed)
     if "top-tier" in options.parts:
-        top_tier(options.quarrel, shells, options.cases // 60, options.seed)
+        top_tier(options.quarrel, shells, options.cases // 24, options.seed)
     if "engines" in options.parts:
         hunt(options.quarrel, options.shells or ["mujs", "duk", "js102"], options.time,
              options.seed)

@@ -1,4 +1,4 @@
-// Prints what an engine has, as one line of words: the features whose code runs, every global, and
+// Prints what an engine has, a word a line: the features whose code runs, every global, and
 // the members of the capitalised globals. Each function is marked with "()", once.
 /* global print, Symbol */
 // eslint-disable-next-line no-unused-vars
@@ -66,5 +66,8 @@ function reportDialect(self, features, knownGlobals) {
       // The engine lacks it.
     }
   });
-  print("quarrel-dialect " + words.join(" ") + " end-of-dialect");
+  // Some shells cut a long line short.
+  ["quarrel-dialect"].concat(words, "end-of-dialect").forEach(function (word) {
+    print(word);
+  });
 }

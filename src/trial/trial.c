@@ -146,12 +146,29 @@ static bool charge_stall(Trial *trial, const Hearing *hearing, Verdict *verdict,
     return true;
 }
 
+static bool was_killed(const Outcome *outcome) {
+    return outcome->end == END_HUNG || outcome->end == END_OUT_OF_MEMORY;
+}
+
+/* Once a program has been killed under two sets of flags, a third would only take as long. */
+static bool is_hopeless(const Trial *trial, size_t side) {
+    const char *program = trial_side(trial, side)->launcher[0];
+    unsigned killed = 0;
+    for (size_t earlier = 0; earlier < side; earlier++)
+        killed += was_killed(&trial->outcomes[earlier]) &&
+                  g_str_equal(trial_side(trial, earlier)->launcher[0], program);
+    return killed >= 2;
+}
+
 static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError **error) {
     make_room(trial, docket->count);
     trial->venue = docket->venue;
     Docket rest = *docket;
     for (size_t side = 0; side < trial->sides; side++) {
-        if (!hear_side(trial, &rest, side, error)) return false;
+        if (docket->venue == VENUE_FRESH && is_hopeless(trial, side))
+            outcome_reset(&trial->outcomes[side]);
+        else if (!hear_side(trial, &rest, side, error))
+            return false;
         /* A cut that made an endless loop need not cost every side its process. */
         if (docket->kind == REQUEST_ISOLATE && trial->outcomes[side].end == END_HUNG)
             rest.sides = 1U << side;

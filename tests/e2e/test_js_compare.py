@@ -51,6 +51,23 @@ def test_a_program_that_is_no_shell_is_refused(quarrel):
     assert "cat is not a working JavaScript shell" in done.stderr
 
 
+def test_a_shell_on_which_a_profiles_test_throws_is_still_a_shell(quarrel):
+    (quarrel.folder / "first.js").write_text("var process = {};")
+    shell = wrapper(quarrel.folder, "engine", f'exec duk "{quarrel.folder}/first.js" "$@"')
+    assert "profile: duktape\n" in quarrel("doctor", "js", "-t", shell).stdout
+
+
+def test_an_endless_script_is_not_waited_for_on_every_tier(quarrel):
+    log = quarrel.folder / "lines"
+    shell = wrapper(quarrel.folder, "js", f"""for last; do :; done
+        grep -qs 'for (;;)' "$last" && ! grep -q '^throw' "$last" && echo run >> "{log}"
+        exec js102 "$@\"""")
+    eater = "var kept = []; for (;;) kept.push(new Uint8Array(1e7).fill(1));"
+    result = check(quarrel, eater, "-t", shell, "--no-sandbox", "--memory", "100M", status=1)
+    assert result["verdict"] == "memory"
+    assert log.read_text() == "run\n" * 2
+
+
 def test_a_profile_without_a_driver_gets_one_process_a_case(quarrel):
     (quarrel.folder / "plain.ini").write_text(
         "[profile]\nname=plain\nlanguage=js\nprograms=duk\n")

@@ -12,7 +12,7 @@ static const char seed_text[] =
 
 static JsDialect *dialect_of(const char *words) {
     g_autofree char *answer = g_strdup_printf("noise\nquarrel-dialect %s end-of-dialect\n", words);
-    return js_dialect_read(answer);
+    return js_dialect_read(g_strdelimit(answer, " ", '\n'));
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsDialect, js_dialect_free)
@@ -64,7 +64,7 @@ static char *some_cases(const JsDialect *dialect, JsAim aim, unsigned count) {
 TEST(only_a_whole_answer_is_a_dialect) {
     assert_null(js_dialect_read(""));
     assert_null(js_dialect_read("SyntaxError: unexpected token\n"));
-    assert_null(js_dialect_read("quarrel-dialect Array Array.from()"));
+    assert_null(js_dialect_read("quarrel-dialect\nArray\nArray.from()"));
 }
 
 TEST(a_tree_replays_to_the_same_case) {

@@ -33,7 +33,7 @@ typedef struct {
 /* Built-ins that share their code count as one. Any that is not here is a BUILT_IN. */
 static const Naming built_ins[] = {
     {".|v\\d+|print|see|note|assert\\w*|prototype|Math|JSON|Reflect|Error|NaN|"
-     "Infinity|value|done|Symbol|Atomics|exports|Instance|Module|noDFG",
+     "Infinity|value|done|Symbol|Atomics|exports|Instance|Module|noDFG|noInline",
      {NULL, NOTHING}},
     {"length|name|String|Object|Array|Function|toString|valueOf|call|isArray|next|[A-Z]\\w*Error",
      {NULL, OPERATOR}},

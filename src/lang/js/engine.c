@@ -41,14 +41,18 @@ GPtrArray *js_engine_profiles(void) {
     return profiles;
 }
 
-/* A script that prints the answer, the index of the first profile that fits, and the version. */
+/* A script that prints the answer, the index of the first profile that fits, and the version. A
+ * test that throws, in a shell that it was not written for, does not fit. */
 static char *detection(const GPtrArray *profiles) {
     GString *script = g_string_new(
+        "function tried(ask) { try { return ask.call(this); } catch (e) { return \"\"; } }\n"
         "(typeof print == \"function\" ? print : console.log)(" JS_QUESTION " + \" \" + (\n");
     for (guint i = 0; i < profiles->len; i++) {
         g_autofree char *test = profile_value(profiles->pdata[i], "shell", "detect");
         g_autofree char *version = profile_value(profiles->pdata[i], "shell", "version");
-        g_string_append_printf(script, "(%s) ? \"%u \" + (%s) :\n",
+        g_string_append_printf(script,
+                               "tried(function () { return (%s); }) ?\n"
+                               "  \"%u \" + tried(function () { return (%s); }) :\n",
                                test && profiles->len > 1 ? test : "true", i,
                                version ? version : "\"\"");
     }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "lang/js/gen/seeds/seeds.h"
 
-static const char answer_start[] = "quarrel-dialect ", answer_end[] = " end-of-dialect";
+static const char answer_start[] = "quarrel-dialect\n", answer_end[] = "\nend-of-dialect";
 
 G_LOCK_DEFINE_STATIC(fits);
 static GSList *fits;
@@ -43,7 +43,7 @@ JsDialect *js_dialect_read(const char *output) {
     JsDialect *dialect = g_new(JsDialect, 1);
     *dialect = (JsDialect){g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new()};
     g_autofree char *answer = g_strndup(start, end - start);
-    g_auto(GStrv) words = g_strsplit(answer, " ", -1);
+    g_auto(GStrv) words = g_strsplit(answer, "\n", -1);
     for (char **word = words + 1; *word; word++) {
         bool is_function = g_str_has_suffix(*word, "()");
         (*word)[strcspn(*word, "(")] = '\0';

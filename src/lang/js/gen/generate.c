@@ -21,7 +21,9 @@ void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *te
     g.scope.allowed = aims[aim].allowed | NEED_SLOPPY | NEED_ONCE | NEED_LOOP;
     if (choice_chance(choices, 1, TAINTING_CASES)) g.scope.allowed |= NEED_TAINTS;
     bool is_long = choice_chance(choices, 1, LONG_CASES);
-    g.is_short = dialect->starts_cheaply && aim == JS_AIM_CRASHES && !is_long;
+    /* An optimizer's time grows faster than the function that it is given. */
+    bool favours_short = aim == JS_AIM_TIERS || (aim == JS_AIM_CRASHES && dialect->starts_cheaply);
+    g.is_short = favours_short && !is_long;
     test->comparable = aim != JS_AIM_CRASHES;
     js_write(&g, aims[aim].text);
     if (g.tainted) g_string_append(test->settings, test->settings->len ? " fresh" : "fresh");
