@@ -69,6 +69,7 @@ class Notation:
         self.contents = contents
         self.numbers: dict[int, int] = {}
         self.kept: list[object] = []  # so that no id is used again
+        self.abridged: dict[int, str | None] = {}  # a long string may be fetched many times
 
     def field(self, value: object) -> str:
         self.parts: list[str] = []
@@ -89,7 +90,11 @@ class Notation:
     def write(self, lead: str, value: Any, depth: int) -> None:
         if len(self.parts) > FIELD_MAX:
             self.drain()
-        if text := atom(value):
+        if (type(value) is str or type(value) is bytes) and len(value) > STRING_MAX:
+            if id(value) not in self.abridged:
+                self.abridged[id(value)] = atom(value)
+            self.parts.append(f"{lead}{self.abridged[id(value)]}")
+        elif text := atom(value):
             self.parts.append(lead + text)
         elif id(value) in self.numbers:
             self.parts.append(f"{lead}@{self.numbers[id(value)]}")
@@ -97,7 +102,7 @@ class Notation:
             self.deferred.append(value)
             self.parts.append(lead + "...")
         else:
-            self.numbers[id(value)] = len(self.kept)
+            self.numbers[id(value)] = len(self.numbers)
             self.kept.append(value)
             self.write_new(lead, value, depth + 1)
 
@@ -116,9 +121,13 @@ class Notation:
         else:
             own = kind is list or kind is tuple
             self.parts.append(lead + ("[" if kind is list else "(" if own else kind.__name__ + "("))
-            for index, item in enumerate(value if own else self.contents(value)):
+            for index, item in enumerate(value if own else self.contents_of(value)):
                 self.write(", " if index else "", item, depth)
             self.parts.append("]" if kind is list else ")")
+
+    def contents_of(self, value: object) -> Iterable[object]:
+        self.kept.append(parts := self.contents(value))
+        return parts
 
     def member(self, value: Any, depth: int) -> str:
         """A set has no order to number its members in, so they are written without identity."""

@@ -9,6 +9,7 @@ static PyObject *contents, *new_digest, *plain;
 
 static PyObject *kept;     /* temporaries, whose addresses must not be used again */
 static PyObject *deferred; /* too deep to recurse into */
+static PyObject *digests;  /* of long strings, by address */
 
 static struct {
     size_t start;
@@ -21,11 +22,13 @@ void notation_start(void) {
     plain = readers_get("PLAIN");
     kept = must(PyList_New(0));
     deferred = must(PyList_New(0));
+    digests = must(PyDict_New());
 }
 
 void notation_reset(void) {
     numbering_reset();
     list_clear(kept);
+    if (PyDict_Size(digests)) PyDict_Clear(digests);
 }
 
 static void write_str(PyObject *text) {
@@ -50,15 +53,24 @@ static void write_digest(PyObject *digest) {
     write_str(digits);
 }
 
-static void write_quoted(const char *opening, const char *bytes, size_t size) {
-    output_text(opening);
-    if (size <= STRING_MAX) {
-        output_escaped(bytes, size);
-    } else {
-        OWNED digest = must(PyObject_CallNoArgs(new_digest));
+/* A pickle can fetch one long string any number of times, so each is hashed once. */
+static void write_abridged(PyObject *owner, const char *bytes, size_t size) {
+    OWNED address = must(PyLong_FromVoidPtr(owner));
+    OWNED digest = Py_XNewRef(PyDict_GetItem(digests, address));
+    if (!digest) {
+        digest = must(PyObject_CallNoArgs(new_digest));
         digest_add(digest, bytes, size);
-        write_digest(digest);
+        PyDict_SetItem(digests, address, digest);
     }
+    write_digest(digest);
+}
+
+static void write_quoted(const char *opening, PyObject *owner, const char *bytes, size_t size) {
+    output_text(opening);
+    if (size <= STRING_MAX)
+        output_escaped(bytes, size);
+    else
+        write_abridged(owner, bytes, size);
     output_text("\"");
 }
 
@@ -76,7 +88,7 @@ static void write_text(PyObject *text) {
     OWNED holder = NULL;
     Py_ssize_t size;
     const char *bytes = utf8_of(text, &size, &holder);
-    write_quoted("\"", bytes, size);
+    write_quoted("\"", text, bytes, size);
 }
 
 static void write_integer(PyObject *integer) {
@@ -110,7 +122,7 @@ static bool write_atom(PyObject *value) {
     else if (type == &PyFloat_Type)
         write_real(PyFloat_AsDouble(value));
     else if (type == &PyBytes_Type)
-        write_quoted("b\"", PyBytes_AsString(value), Py_SIZE(value));
+        write_quoted("b\"", value, PyBytes_AsString(value), Py_SIZE(value));
     else if (type == &PyTuple_Type && !Py_SIZE(value))
         output_text("()");
     else if (type == &PyList_Type || type == &PyDict_Type || !PyType_Check(value))
@@ -219,7 +231,7 @@ static void write_value(PyObject *value, unsigned depth) {
     else if (PyAnySet_CheckExact(value))
         write_member(value, 0);
     else if (PyByteArray_CheckExact(value))
-        write_quoted("bytearray\"", PyByteArray_AsString(value), PyByteArray_Size(value));
+        write_quoted("bytearray\"", value, PyByteArray_AsString(value), PyByteArray_Size(value));
     else
         write_instance(value, depth + 1);
 }

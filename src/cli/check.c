@@ -6,7 +6,7 @@
 #include "cli/cli.h"
 #include "trial/trial.h"
 
-enum { DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC, MICROSECONDS_A_BYTE = 5 };
+enum { DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC, MICROSECONDS_A_BYTE = 5, MEMORY_A_BYTE = 64 };
 
 typedef struct {
     Case *test;
@@ -190,13 +190,16 @@ static bool list_files(GStrv operands, GPtrArray *paths, GError **error) {
     return true;
 }
 
-/* A large pickle takes seconds a megabyte to read in Python. */
-static gint64 default_timeout(const GPtrArray *paths) {
+/* A large pickle takes seconds a megabyte to read in Python, and many times its size in memory. */
+static void fit_limits(Options *options, const GPtrArray *paths) {
     gint64 largest = 0;
     struct stat status;
     for (guint i = 0; i < paths->len; i++)
         if (stat(paths->pdata[i], &status) == 0) largest = MAX(largest, status.st_size);
-    return DEFAULT_TIMEOUT + MICROSECONDS_A_BYTE * largest;
+    Limits *limits = &options->limits;
+    if (!limits->timeout) limits->timeout = DEFAULT_TIMEOUT + MICROSECONDS_A_BYTE * largest;
+    guint64 enough = MIN((guint64)largest * MEMORY_A_BYTE, limits->all_memory);
+    if (!options->memory_given) limits->memory = MAX(limits->memory, enough);
 }
 
 static ExitStatus run(const Command *command, GStrv words, GError **error) {
@@ -213,7 +216,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
         (language && !(check.language = language_named(language, error))) ||
         !list_files(check.options.operands, paths, error))
         return EXIT_TROUBLE;
-    if (!check.options.limits.timeout) check.options.limits.timeout = default_timeout(paths);
+    fit_limits(&check.options, paths);
 
     if (!check_files(&check, paths, error)) return EXIT_TROUBLE;
     if (check.options.json) cli_print_json(check.results);

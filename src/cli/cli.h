@@ -36,7 +36,7 @@ typedef struct {
     GStrv targets;
     Limits limits;            /* the timeout is 0 unless given */
     CampaignOptions campaign; /* `workers` is 0 unless given */
-    bool seed_given, takes_targets;
+    bool seed_given, memory_given, takes_targets;
     IgnoreList *ignored; /* never NULL */
     gboolean json;
 } Options;

@@ -171,6 +171,7 @@ bool options_parse(Options *options, const Command *command, OptionGroups groups
         g_strconcat(output && *output == '-' ? "./" : "", output ? output : "quarrel-out", NULL);
     options->seed_given = typed.seed != NULL;
     if (!read_limits(&typed, &options->limits, error)) return false;
+    options->memory_given = typed.memory;
     if (!read_campaign(&typed, &options->campaign, error)) return false;
     options->campaign.ignored = options->ignored = ignore_load(typed.ignore, error);
     return options->ignored != NULL;

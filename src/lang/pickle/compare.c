@@ -56,7 +56,7 @@ static bool judge_memory(const Panel *panel, const Case *test, const Reading *re
                          Verdict *verdict) {
     Slice refused = reader->fields[FIELD_REFUSED];
     verdict->kind = VERDICT_MEMORY;
-    if (refused.text && slice_number(refused) <= panel_memory_cap(panel)) {
+    if (refused.text && slice_number(refused) <= pickle_memory_cap(panel, test)) {
         verdict->kind = VERDICT_INCONCLUSIVE;
         g_string_assign(verdict->detail, "it needs more memory than generated cases get");
     } else if (test->text->len > BULKY) {

@@ -9,6 +9,12 @@
  * memory cap, since filling them would take all the time. */
 enum { ALLOCATION_BASE = 1 << 20, ALLOCATION_PER_BYTE = 64 };
 
+/* A limit that was raised for a large file must not excuse a tiny one. */
+guint64 pickle_memory_cap(const Panel *panel, const Case *test) {
+    guint64 fair = MAX(2ULL << 30, ALLOCATION_PER_BYTE * test->text->len);
+    return panel->limits.memory ? MIN(panel->limits.memory, fair) : fair;
+}
+
 static bool is_brief(const GString *text) {
     enum { BRIEF_OPCODES = 4 };
     Instruction in = {0};
@@ -58,12 +64,11 @@ static char *put_number(char *end, guint64 number) {
 
 void pickle_encode(const Panel *panel, const Implementation *implementation, const Case *test,
                    RequestKind kind, GString *request) {
-    guint64 cap = panel_memory_cap(panel);
-    bool thrifty = !test->foreign && kind != REQUEST_EXPLAIN;
-    if (thrifty && implementation->role == DRIVER_NATIVE)
+    guint64 cap = pickle_memory_cap(panel, test);
+    bool native = implementation->role == DRIVER_NATIVE;
+    if (!test->foreign && !native && is_slow_to_allocate(test->text, cap)) return;
+    if (!test->foreign && native && kind != REQUEST_EXPLAIN)
         cap = MIN(cap, ALLOCATION_BASE + ALLOCATION_PER_BYTE * test->text->len);
-    else if (thrifty && is_slow_to_allocate(test->text, cap))
-        return;
     char header[64], *end = header + sizeof header;
     char *start = put_number(end, cap);
     start = put_number(start, effort_for(panel, test, kind));

@@ -18,16 +18,14 @@ static inline const Settings *panel_settings(const Panel *panel) {
     return &((const State *)panel->state)->settings;
 }
 
-/* The largest single allocation that a payload may cause. */
-static inline guint64 panel_memory_cap(const Panel *panel) {
-    return panel->limits.memory ? panel->limits.memory : 2ULL << 30;
-}
-
 /* targets.c */
 bool pickle_probe_targets(Panel *panel, GError **error);
 void pickle_diagnose(const Panel *panel, GString *text);
 
 /* request.c */
+
+/* The largest single allocation that the payload may cause. */
+guint64 pickle_memory_cap(const Panel *panel, const Case *test);
 void pickle_encode(const Panel *panel, const Implementation *implementation, const Case *test,
                    RequestKind kind, GString *request);
 
