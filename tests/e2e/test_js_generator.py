@@ -1,4 +1,5 @@
 """What real engines make of generated cases, when only crashes count."""
+import pathlib
 import re
 
 import pytest
@@ -46,6 +47,19 @@ def test_syntax_and_built_ins_follow_the_probe(quarrel):
                  ".repeat(", "minorgc("):
         assert text in new
         assert text not in old
+
+
+def test_an_es5_engine_does_not_keep_two_later_ones_to_es5(quarrel):
+    def classes(*shells):
+        folder = quarrel.folder / "-".join(shells)
+        quarrel("gen", "js", *(word for shell in shells for word in ("-t", shell)),
+                "--no-compare-jit", "--seed", 1, "--cases", 300, "-o", folder)
+        compared = [text for text in map(pathlib.Path.read_text, folder.iterdir())
+                    if "function see(" in text]
+        return sum("class extends" in text for text in compared)
+
+    assert classes("mujs", "js102") == 0
+    assert classes("mujs", "js102", "jsc") > 0
 
 
 def test_most_cases_have_no_try(quarrel):

@@ -197,6 +197,7 @@ static void charge(const Panel *panel, const Hearing *hearing, const Dispute *di
                     dispute->has_majority ? "the others"
                                           : hearing->implementations[dispute->witness]->name);
     bool is_of_values = append_way(panel, hearing, dispute, verdict->key);
+    if (js_is_modern(hearing->test)) g_string_append(verdict->detail, JS_MODERN_SETTING "\n");
     /* A shell without realms may still know a name whose declaration was cut. */
     if (dispute->across_engines && holds(dispute->difference.tokens[1], "ReferenceError"))
         g_string_append(verdict->detail, "undeclared\n");

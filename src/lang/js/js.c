@@ -49,11 +49,15 @@ static bool open_panel(Panel *panel, GError **error) {
 /* A case for one kin alone names it in its settings, as "engine=2". */
 #define KIN_SETTING "engine="
 
+static void add_setting(Case *test, const char *setting) {
+    g_string_append_printf(test->settings, "%s%s", test->settings->len ? " " : "", setting);
+}
+
 static void keep_to(const Lineup *lineup, const Engine *engine, Case *test) {
     guint index;
     if (!lineup->shared || !g_ptr_array_find(lineup->engines, engine, &index)) return;
-    g_string_append_printf(test->settings, "%s" KIN_SETTING "%u", test->settings->len ? " " : "",
-                           index);
+    g_autofree char *setting = g_strdup_printf(KIN_SETTING "%u", index);
+    add_setting(test, setting);
 }
 
 static const Engine *kept_to(const Lineup *lineup, const Case *test) {
@@ -83,7 +87,9 @@ static void generate(const Panel *panel, Choices *choices, Case *test) {
     unsigned rarity = lineup->shared ? CRASH_CASES_AMONG_ENGINES : CRASH_CASES_AMONG_TIERS;
     bool only_runs = !compares || choice_chance(choices, 1, rarity);
     if (!only_runs && !is_for_tiers(lineup, choices)) {
-        js_generate(lineup->shared, JS_AIM_ENGINES, choices, test);
+        bool is_modern = lineup->modern && choice_chance(choices, 1, 2);
+        js_generate(is_modern ? lineup->modern : lineup->shared, JS_AIM_ENGINES, choices, test);
+        if (is_modern) add_setting(test, JS_MODERN_SETTING);
         return;
     }
     bool any_engine = !compares || (only_runs && lineup->shared);
@@ -121,6 +127,7 @@ static bool attends(const Panel *panel, const Implementation *implementation, co
     const Side *side = js_side(panel, implementation->role);
     const Engine *kin = kept_to(panel->state, test);
     if (kin && !js_are_kin(kin, side->engine)) return false;
+    if (side->engine->is_es5 && js_is_modern(test)) return false;
     if (side->before && test->foreign) return false; /* wrapping may change what it means */
     if (kind == REQUEST_FUZZ && side->kind > SIDE_INTERPRETER && is_for_all(panel->state, test))
         return false;

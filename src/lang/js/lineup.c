@@ -16,7 +16,8 @@ void js_lineup_close(Panel *panel) {
     g_array_unref(lineup->sides);
     g_ptr_array_unref(lineup->kinships);
     g_ptr_array_unref(lineup->engines);
-    if (lineup->shared) js_dialect_free(lineup->shared);
+    js_dialect_free(lineup->shared);
+    js_dialect_free(lineup->modern);
     g_free(lineup);
 }
 
@@ -85,18 +86,33 @@ static Engine *first_of_kin(const GPtrArray *engines, const Engine *engine) {
         if (js_are_kin(engines->pdata[i], engine)) return engines->pdata[i];
 }
 
+/* What they all understand; NULL if they are all kin. */
+static JsDialect *common_dialect(const GPtrArray *engines) {
+    JsDialect *common = NULL;
+    for (guint i = 1; i < engines->len && !common; i++)
+        if (!js_are_kin(engines->pdata[0], engines->pdata[i]))
+            common = js_dialect_read(((Engine *)engines->pdata[0])->abilities);
+    for (guint i = 0; common && i < engines->len; i++)
+        js_dialect_intersect(common, ((Engine *)engines->pdata[i])->dialect);
+    return common;
+}
+
+/* One ES5 engine must not keep all the others to ES5. */
+static JsDialect *modern_dialect(const GPtrArray *engines) {
+    g_autoptr(GPtrArray) modern = g_ptr_array_new();
+    for (guint i = 0; i < engines->len; i++)
+        if (!((Engine *)engines->pdata[i])->is_es5) g_ptr_array_add(modern, engines->pdata[i]);
+    return modern->len < engines->len ? common_dialect(modern) : NULL;
+}
+
 static void find_kin(Lineup *lineup, bool compare_tiers) {
-    const Engine *leader = lineup->engines->pdata[0];
     for (guint i = 0; i < lineup->engines->len; i++) {
         Engine *engine = lineup->engines->pdata[i], *first = first_of_kin(lineup->engines, engine);
         if (first != engine) js_dialect_intersect(first->dialect, engine->dialect);
         bool is_compared = first != engine || (compare_tiers && js_engine_has_tiers(engine));
         if (is_compared && !g_ptr_array_find(lineup->kinships, first, NULL))
             g_ptr_array_add(lineup->kinships, first);
-        if (first != leader && !lineup->shared) lineup->shared = js_dialect_read(leader->abilities);
     }
-    for (guint i = 0; lineup->shared && i < lineup->engines->len; i++)
-        js_dialect_intersect(lineup->shared, ((Engine *)lineup->engines->pdata[i])->dialect);
 }
 
 static bool grant(Panel *panel, const Wishes *wishes, GError **error) {
@@ -104,9 +120,8 @@ static bool grant(Panel *panel, const Wishes *wishes, GError **error) {
     bool has_tiers = false, has_flags = false;
     for (guint i = 0; i < lineup->engines->len; i++) {
         Engine *engine = lineup->engines->pdata[i];
-        if (!js_dialect_select(engine->dialect, wishes->without, wishes->only, error) ||
-            (wishes->random_flags && !js_flags_gather(engine, &panel->limits, wishes->flags_file,
-                                                      js_lineup_compares(lineup), error)))
+        if (wishes->random_flags && !js_flags_gather(engine, &panel->limits, wishes->flags_file,
+                                                     js_lineup_compares(lineup), error))
             return false;
         if (engine->base->channel == CHANNEL_PIPE) js_dialect_start_cheaply(engine->dialect);
         has_tiers |= js_engine_has_tiers(engine);
@@ -118,8 +133,7 @@ static bool grant(Panel *panel, const Wishes *wishes, GError **error) {
     if (wishes->random_flags && !has_flags)
         return error_set(error, "no target accepts any flag of its pool; list some with "
                                 "--flags-file, or leave out --random-flags");
-    return !lineup->shared ||
-           js_dialect_select(lineup->shared, wishes->without, wishes->only, error);
+    return true;
 }
 
 bool js_lineup_open(Panel *panel, const Wishes *wishes, GError **error) {
@@ -129,10 +143,15 @@ bool js_lineup_open(Panel *panel, const Wishes *wishes, GError **error) {
     g_array_set_clear_func(lineup->sides, clear_side);
     if (!(panel->targets_named ? open_named : open_from_path)(panel, lineup->engines, error))
         return false;
-    for (guint i = 0; wishes->compare_tiers && i < lineup->engines->len; i++)
-        js_engine_keep_to_interpreter(lineup->engines->pdata[i], &panel->limits);
+    for (guint i = 0; i < lineup->engines->len; i++) {
+        Engine *engine = lineup->engines->pdata[i];
+        if (!js_dialect_select(engine->dialect, wishes->without, wishes->only, error)) return false;
+        if (wishes->compare_tiers) js_engine_keep_to_interpreter(engine, &panel->limits);
+    }
     name_apart(lineup->engines);
     find_kin(lineup, wishes->compare_tiers);
+    lineup->shared = common_dialect(lineup->engines);
+    lineup->modern = modern_dialect(lineup->engines);
     for (guint i = 0; i < lineup->engines->len; i++)
         js_sides_add(panel, lineup->engines->pdata[i], wishes->compare_tiers);
     return grant(panel, wishes, error);

@@ -29,6 +29,7 @@ typedef struct {
     /* Builds of one version of one engine are kin, and agree even where the standard is silent. */
     GPtrArray *kinships; /* Engine: the first of each kin within which something is compared */
     JsDialect *shared;   /* what all engines understand; NULL if they are all kin */
+    JsDialect *modern;   /* and all but the ES5 engines, if there are some and others to compare */
 } Lineup;
 
 typedef struct {
@@ -42,6 +43,13 @@ void js_lineup_close(Panel *panel);
 
 static inline bool js_lineup_compares(const Lineup *lineup) {
     return lineup->shared || lineup->kinships->len;
+}
+
+/* The setting of a case that the ES5 engines sit out. */
+#define JS_MODERN_SETTING "modern"
+
+static inline bool js_is_modern(const Case *test) {
+    return strstr(test->settings->str, JS_MODERN_SETTING);
 }
 
 static inline const Side *js_side(const Panel *panel, size_t index) {
