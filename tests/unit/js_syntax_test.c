@@ -208,6 +208,19 @@ static Interest has_text(void *context, G_GNUC_UNUSED unsigned lane, const GStri
     return strstr(text->str, search->needed) ? INTEREST_YES : INTEREST_NO;
 }
 
+TEST(functions_that_only_call_each_other_are_unused) {
+    g_autoptr(GString) text = g_string_new(
+        "var a = () => b(c), c = 1; function b() { a() } function d() { e() } e = () => 0; d()");
+    g_auto(Edits) edits;
+    edits_init(&edits);
+    for (const Pass *pass = js_syntax.passes; pass->name; pass++)
+        if (g_str_equal(pass->name, "unused variables")) pass->propose(text, &edits);
+    assert_int_equal(edits_count(&edits), 3);
+    for (guint i = 0; i < edits.replacements->len; i++)
+        assert_true(g_array_index(edits.replacements, Replacement, i).end <=
+                    (size_t)(strstr(text->str, "function d") - text->str));
+}
+
 TEST(a_needed_wasm_module_takes_few_runs) {
     g_autoptr(GString) module = g_string_new("[0,97,115,109,1,0,0,0,11,200,1");
     for (int i = 0; i < 200; i++) g_string_append_printf(module, ",%d", i);
@@ -286,6 +299,7 @@ int main(void) {
         cmocka_unit_test(layout),
         cmocka_unit_test(proposals),
         cmocka_unit_test(a_wasm_module_loses_only_whole_parts),
+        cmocka_unit_test(functions_that_only_call_each_other_are_unused),
         cmocka_unit_test(a_needed_wasm_module_takes_few_runs),
         cmocka_unit_test(a_long_text_that_stops_parsing_is_still_reduced),
         cmocka_unit_test(endless_loops),

@@ -3,8 +3,20 @@
 
 #include <string.h>
 
+/* Minifiers join statements with commas: `var a = 1, b = 2;` and `return f(), g(), h();`. The parts
+ * of a long one count as statements in its stead. */
+static bool is_joined(const JsNode *node) {
+    enum { NODES_LEAST = 200 };
+    if (node->size < NODES_LEAST || node->size == node[1].size + 1) return false;
+    return node->kind == NODE_VAR || node->kind == NODE_LEXICAL ||
+           (node->kind == NODE_SEQUENCE && js_is_statement(js_parent(node)));
+}
+
 static bool is_deletable(const JsNode *node) {
     const JsNode *parent = js_parent(node);
+    if (is_joined(parent)) return true;
+    if (is_joined(node) || (node->size > 1 && node[1].kind == NODE_SEQUENCE && is_joined(node + 1)))
+        return false;
     if (parent->kind == NODE_CLASS_BODY || parent->kind == NODE_SWITCH_BODY) return true;
     if (node->kind == NODE_OTHER) return js_holds_statements(parent);
     if (!js_is_statement(node)) return false;

@@ -32,19 +32,59 @@ static bool is_unused(const JsVariable *variable) {
     return true;
 }
 
+/* The function that `name` is being given, if it is. */
+static const JsNode *function_of(const JsNode *name) {
+    const JsNode *value = definition_of(name) ? value_of(name) : NULL;
+    return value && js_is_function(value) ? value : NULL;
+}
+
+/* What the code that can run does with a variable. */
+typedef enum { REACH_NONE, REACH_DEFINES, REACH_READS } Reach;
+
+static Reach reach_of(GHashTable *reaches, const JsVariable *variable) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(reaches, variable));
+}
+
+/* Follows the code from the top, and enters a named function only once its name is read. A library
+ * thus loses all its dead functions in one sweep, however they call each other. */
+static GHashTable *trace_reach(const Rewrite *r) {
+    GHashTable *reaches = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
+    g_ptr_array_add(due, r->tree->nodes);
+    while (due->len) {
+        const JsNode *code = g_ptr_array_steal_index(due, due->len - 1);
+        for (const JsNode *node = code + 1; node < code + code->size; node++) {
+            const JsVariable *variable = js_variable_of(r->scopes, node);
+            if (!variable) continue;
+            Reach before = reach_of(reaches, variable);
+            Reach reach = definition_of(node) ? REACH_DEFINES : REACH_READS;
+            if (reach > before)
+                g_hash_table_insert(reaches, (void *)variable, GINT_TO_POINTER(reach));
+            const JsNode *function = function_of(node);
+            if (function && function != code) node = function + function->size - 1;
+            if (reach != REACH_READS || before == REACH_READS) continue;
+            for (guint i = 0; i < variable->mentions->len; i++)
+                if ((function = function_of(js_mention(variable, i))))
+                    g_ptr_array_add(due, (void *)function);
+        }
+    }
+    return reaches;
+}
+
 void js_delete_unused(const Rewrite *r) {
+    g_autoptr(GHashTable) reaches = trace_reach(r);
     for (guint i = r->scopes->variables->len; i--;) {
         const JsVariable *variable = r->scopes->variables->pdata[i];
         const JsNode *name = js_mention(variable, 0), *definition = NULL;
         if (variable->mentions->len == 1 && name->role == ROLE_NAME &&
             js_is_expression(js_parent(name)))
             js_propose(r, name, "");
-        if (!is_unused(variable)) continue;
+        if (!is_unused(variable) && reach_of(reaches, variable) != REACH_DEFINES) continue;
         js_begin(r);
         for (guint k = 0; k < variable->mentions->len; k++) {
             if (definition && js_contains(definition, js_mention(variable, k))) continue;
             definition = definition_of(js_mention(variable, k));
-            js_remove(r, definition);
+            if (definition) js_remove(r, definition);
         }
     }
 }
