@@ -1,3 +1,4 @@
+/* quarrel cover: replays a corpus on a build that counts its lines, and lists what is never run. */
 #include "base/file.h"
 #include "base/stop.h"
 #include "base/words.h"
@@ -8,19 +9,11 @@
 enum { HOLES_SHOWN = 25, DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC };
 
 typedef struct {
-    Runner *runner;
-    Outcome outcome;
-    unsigned cases;
-    GError *error;
+    const Panel *panel;
+    const char *counters; /* the folder that they are written under */
+    GPtrArray *texts;     /* GBytes */
+    _Atomic guint next;
 } Replay;
-
-/* One process a case, since a build writes its counters only as it exits. */
-static void replay_case(void *context, G_GNUC_UNUSED GBytes *tree, GBytes *text) {
-    Replay *replay = context;
-    if (replay->error || stop_requested()) return;
-    GString file = {.str = (char *)g_bytes_get_data(text, NULL), .len = g_bytes_get_size(text)};
-    replay->cases += runner_run_file(replay->runner, &file, &replay->outcome, &replay->error);
-}
 
 static Runner *counting_runner(const Panel *panel, const char *counters) {
     g_autoptr(Implementation) counting = implementation_copy(panel->implementations->pdata[0]);
@@ -31,23 +24,44 @@ static Runner *counting_runner(const Panel *panel, const char *counters) {
     return runner_new(counting, &panel->limits, panel->language->extensions[0]);
 }
 
-static bool replay_corpus(Store *store, const Panel *panel, const char *counters, GError **error) {
-    g_autoptr(Runner) runner = counting_runner(panel, counters);
-    Replay replay = {runner};
-    outcome_init(&replay.outcome);
-    bool read = store_each_corpus(store, panel->language->name, replay_case, &replay, error);
-    outcome_clear(&replay.outcome);
-    if (!read) return false;
-    if (replay.error) {
-        g_propagate_error(error, replay.error);
-        return false;
+/* One process a case, since a build writes its counters only as it exits. It locks them meanwhile,
+ * so several can run at once. Returns a GError, or NULL. */
+static void *replay_some(void *context) {
+    Replay *replay = context;
+    g_autoptr(Runner) runner = counting_runner(replay->panel, replay->counters);
+    g_auto(Outcome) outcome;
+    outcome_init(&outcome);
+    GError *error = NULL;
+    for (guint i; !error && !stop_requested() && (i = replay->next++) < replay->texts->len;) {
+        GString file = {0};
+        file.str = (char *)g_bytes_get_data(replay->texts->pdata[i], &file.len);
+        runner_run_file(runner, &file, &outcome, &error);
     }
-    if (stop_requested()) return error_set(error, "interrupted");
-    if (!replay.cases)
+    return error;
+}
+
+static void keep_text(void *texts, G_GNUC_UNUSED GBytes *tree, GBytes *text) {
+    g_ptr_array_add(texts, g_bytes_ref(text));
+}
+
+static bool replay_corpus(Store *store, const Panel *panel, const char *counters, unsigned workers,
+                          GError **error) {
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    if (!store_each_corpus(store, panel->language->name, keep_text, texts, error)) return false;
+    if (!texts->len)
         return error_set(error, "%s has no corpus; fuzz a reprl: target into it first",
                          store_folder(store));
-    cli_print("replayed %u cases\n", replay.cases);
-    return true;
+    Replay replay = {panel, counters, texts};
+    g_autofree GThread **threads = g_new(GThread *, workers);
+    for (unsigned i = 0; i < workers; i++) threads[i] = g_thread_new("cover", replay_some, &replay);
+    bool ran = true;
+    for (unsigned i = 0; i < workers; i++) {
+        g_autoptr(GError) trouble = g_thread_join(threads[i]);
+        if (trouble && ran) ran = error_set(error, "%s", trouble->message);
+    }
+    if (ran && stop_requested()) return error_set(error, "interrupted");
+    if (ran) cli_print("replayed %u cases\n", texts->len);
+    return ran;
 }
 
 static void print_holes(const char *trace) {
@@ -69,7 +83,7 @@ static void print_holes(const char *trace) {
 
 static ExitStatus run(const Command *command, GStrv words, GError **error) {
     g_auto(Options) options = {0};
-    if (!options_parse(&options, command, OPTIONS_TARGETS, NULL, words, error) ||
+    if (!options_parse(&options, command, OPTIONS_TARGETS | OPTIONS_WORKERS, NULL, words, error) ||
         !options_expect(&options, command, 0, 1, error))
         return EXIT_TROUBLE;
     if (!options.targets || options.targets[1]) {
@@ -81,7 +95,8 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
     g_autoptr(Store) store = store_open(folder, STORE_READ, NULL, error);
     g_autoptr(Panel) panel = store ? options_open_panel(&options, "js", error) : NULL;
     g_autofree char *counters = panel ? scratch_folder(error) : NULL;
-    if (!counters || !replay_corpus(store, panel, counters, error)) return EXIT_TROUBLE;
+    if (!counters || !replay_corpus(store, panel, counters, options_workers(&options), error))
+        return EXIT_TROUBLE;
 
     const Target *target = panel->targets->pdata[0];
     g_autoptr(GString) trace = source_trace(target->program, counters, error);
