@@ -16,8 +16,6 @@
 
 enum { NAP = 100 * 1000, LOG_BYTES_MAX = 1000 * 1000 };
 
-extern const Command submit_command;
-
 typedef struct {
     Options options;
     BuildOptions how;
@@ -135,7 +133,7 @@ static bool follow(const Bot *bot, const char *revision, const char *variant, GE
         const Finding *finding = findings->pdata[i];
         g_autoptr(GError) trouble = NULL;
         if (g_str_equal(finding->language, options->operands[0]) &&
-            !follow_finding(&follower, finding->id, &trouble))
+            !follow_finding(&follower, finding->id, &trouble) && !stop_requested())
             record(bot, "%s: %s", finding->id, trouble->message);
     }
     return findings;
@@ -145,12 +143,6 @@ static bool write_page(const Bot *bot, GError **error) {
     g_autoptr(GString) page = report_html(bot->store, bot->options.ignored, error);
     g_autofree char *path = g_build_filename(bot->options.output, "report.html", NULL);
     return page && file_write(path, page->str, page->len, error);
-}
-
-static bool submit(const Bot *bot, GError **error) {
-    char *words[] = {"submit", "-o", bot->options.output, NULL};
-    return !bot->submit || stop_requested() ||
-           submit_command.run(&submit_command, words, error) != EXIT_TROUBLE;
 }
 
 static bool run_round(Bot *bot, GError **error) {
@@ -164,7 +156,8 @@ static bool run_round(Bot *bot, GError **error) {
     if (!fuzz(bot, build, error) || !follow(bot, revision->id, variant, error)) return false;
     g_free(bot->previous);
     bot->previous = g_strdup(revision->id);
-    return write_page(bot, error) && submit(bot, error);
+    return write_page(bot, error) &&
+           (!bot->submit || stop_requested() || cli_submit(&bot->options, error));
 }
 
 static void rest(gint64 microseconds) {

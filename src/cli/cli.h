@@ -71,3 +71,6 @@ void cli_print_json(const json_t *value);
 
 /* Runs a campaign with the status display and the closing summary, as `fuzz` does. */
 ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError **error);
+
+/* Sends what `submit` would, given only -o and --ignore. */
+bool cli_submit(const Options *options, GError **error);

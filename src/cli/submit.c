@@ -92,6 +92,12 @@ static bool send_findings(const FuzzManager *server, const Options *options, con
     return sent;
 }
 
+bool cli_submit(const Options *options, GError **error) {
+    g_autoptr(FuzzManager) server = fuzzmanager_new(NULL, error);
+    Options all = {(char *[]){NULL}, .output = options->output, .ignored = options->ignored};
+    return server && send_findings(server, &all, &(Request){0}, error);
+}
+
 static ExitStatus submit(const Command *command, GStrv words, GError **error) {
     g_auto(Request) request = {0};
     const GOptionEntry own[] = {

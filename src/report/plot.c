@@ -11,6 +11,7 @@ enum { POINT_TIME, POINT_CASES, POINT_FEATURES };
 
 typedef struct {
     double start, end; /* Unix time */
+    double earlier;    /* the seconds in all the spans before it */
 } Span;
 
 typedef struct {
@@ -26,19 +27,26 @@ static double field(const json_t *run, size_t point, size_t name) {
 static void add_span(GArray *busy, const json_t *run) {
     Span span = {field(run, 0, POINT_TIME), field(run, json_array_size(run) - 1, POINT_TIME)};
     Span *last = busy->len ? &g_array_index(busy, Span, busy->len - 1) : NULL;
-    if (last && span.start <= last->end)
+    if (last && span.start <= last->end) {
         last->end = fmax(last->end, span.end);
-    else
-        g_array_append_val(busy, span);
+        return;
+    }
+    if (last) span.earlier = last->earlier + fmax(0, last->end - last->start);
+    g_array_append_val(busy, span);
 }
 
 static double busy_until(const GArray *busy, double time) {
-    double seconds = 0;
-    for (guint i = 0; i < busy->len; i++) {
-        const Span *span = &g_array_index(busy, Span, i);
-        seconds += fmax(0, fmin(time, span->end) - span->start);
+    if (!busy->len) return 0;
+    guint low = 0;
+    for (guint high = busy->len; high - low > 1;) {
+        guint middle = (low + high) / 2;
+        if (g_array_index(busy, Span, middle).start <= time)
+            low = middle;
+        else
+            high = middle;
     }
-    return seconds;
+    const Span *span = &g_array_index(busy, Span, low);
+    return span->earlier + fmax(0, fmin(time, span->end) - span->start);
 }
 
 /* From 0 to BINS. */

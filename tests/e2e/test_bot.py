@@ -98,9 +98,21 @@ def test_submits_only_when_asked_and_only_once(quarrel, repo, tmp_path, monkeypa
         (tmp_path / ".fuzzmanagerconf").write_text(
             "[Main]\nserverhost = 127.0.0.1\nserverproto = http\n"
             f"serverport = {server.server_port}\nserverauthtoken = {TOKEN}\n")
-        for options, sent in ((), 0), (("--submit", "--rounds", 2), 1):
+        (tmp_path / "accepted.txt").write_text(FAULT.title)
+        for options, sent in [((), 0), (("--submit", "--ignore", "accepted.txt"), 0),
+                              (("--submit", "--rounds", 2), 1)]:
             quarrel("bot", "js", *SOURCE, "--rounds", 1, "--cases", 1, "-j", 1, *options)
             assert len(server.crashes) == sent
+
+
+def test_a_full_log_is_set_aside(quarrel, repo, tmp_path):
+    extend(repo, "-")
+    log = tmp_path / "quarrel-out" / "bot.log"
+    log.parent.mkdir()
+    log.write_text("old\n" * 300_000)
+    quarrel("bot", "js", *SOURCE, "--rounds", 1, status=2)
+    assert "old" not in log.read_text().split() and "round 1: failed" in log.read_text()
+    assert log.with_name("bot.log.1").read_text().startswith("old")
 
 
 def stored(quarrel, text=FAULT.trigger, **members):
