@@ -86,11 +86,11 @@ void notation_error(const char *name, PyObject *error);
 /* steps.c: follows pickle.py from opcode to opcode. */
 
 void steps_start(PyObject *loader_class);
-void steps_begin(PyObject *loader);
+void steps_begin(PyObject *loader, bool feedback);
 
-/* Writes the line "completed" and, with `feedback`, the line "reached" for what this process had
+/* Writes the line "completed" and, with feedback, the line "reached" for what this process had
  * not reached before. `error` is NULL if the load succeeded. */
-void steps_report(PyObject *error, bool feedback);
+void steps_report(PyObject *error);
 
 /* insides.c: what the C loader keeps to itself. */
 

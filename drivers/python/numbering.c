@@ -14,7 +14,9 @@ static size_t capacity = FIRST_CAPACITY, used;
 static Py_ssize_t next_number;
 
 static Entry *entry_for(PyObject *object) {
-    size_t at = (uintptr_t)object * 0x9e3779b97f4a7c15 >> 32;
+    /* Neighbours in memory are met one after another, so they get neighbouring entries. */
+    uintptr_t address = (uintptr_t)object;
+    size_t at = ((address >> 10) * 0x9e3779b97f4a7c15 >> 32) + (address >> 6 & 15);
     while (entries[at &= capacity - 1].object && entries[at].object != object) at++;
     return &entries[at];
 }

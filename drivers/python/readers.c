@@ -124,8 +124,8 @@ static void write_py_stacks(PyObject *loader) {
     write_stacks(metastack, stack);
 }
 
-static void write_c_memo(PyObject *loader, const Request *request) {
-    OWNED proxy = may_store(request->payload) ? must(PyObject_GetAttr(loader, names.memo)) : NULL;
+static void write_c_memo(PyObject *loader, bool stores) {
+    OWNED proxy = stores ? must(PyObject_GetAttr(loader, names.memo)) : NULL;
     OWNED memo = proxy ? must(PyObject_CallMethodObjArgs(proxy, names.copy, NULL)) : NULL;
     write_memo(memo);
 }
@@ -145,6 +145,7 @@ static PyObject *new_loader(const Request *request, PyObject *loader_class, PyOb
 /* What the quick path uses again for every payload. load() starts afresh but for the memo. */
 static struct {
     PyObject *file, *refill, *py_loader;
+    PyObject *c_loader;     /* if the last one was left with no memo and no input */
     PyObject *peeking_file; /* the same file, with `peek_once` */
     PyObject *unpeeked;
 } reused;
@@ -179,12 +180,12 @@ static bool run_py_loader(const Request *request) {
     bool fresh = request->settings || request->effort & EFFORT_ISOLATE;
     OWNED file = open_payload(request, fresh ? plain_file : NULL);
     OWNED loader = fresh ? new_loader(request, py_loader, file) : Py_NewRef(reused.py_loader);
-    steps_begin(loader);
+    steps_begin(loader, !(request->effort & EFFORT_ISOLATE));
     begin_reading("loader pickle.py\n", request, false);
     OWNED value = PyObject_CallMethodObjArgs(loader, names.load, NULL);
     OWNED error = end_reading(request, value);
     OWNED memo = must(PyObject_GetAttr(loader, names.memo));
-    steps_report(error, !(request->effort & EFFORT_ISOLATE));
+    steps_report(error);
     if (value) notation_field("value", value);
     write_memo(memo);
     if (wants_stacks(request, value)) write_py_stacks(loader);
@@ -196,7 +197,10 @@ static bool run_py_loader(const Request *request) {
 static bool run_c_loader(const char *heading, const Request *request, PyObject *file_class,
                          bool traced) {
     OWNED file = open_payload(request, file_class);
-    OWNED loader = new_loader(request, c_loader, file);
+    bool reuses = !file_class && !request->settings;
+    OWNED loader =
+        reuses && reused.c_loader ? reused.c_loader : new_loader(request, c_loader, file);
+    if (reuses) reused.c_loader = NULL;
     begin_reading(heading, request, traced);
     OWNED value = PyObject_CallMethodObjArgs(loader, names.load, NULL);
     OWNED error = end_reading(request, value);
@@ -204,8 +208,10 @@ static bool run_c_loader(const char *heading, const Request *request, PyObject *
         write_offset(file_class ? position_in(file) : Py_SIZE(request->payload),
                      insides_unused(loader));
     if (value) notation_field("value", value);
-    write_c_memo(loader, request);
+    bool stores = may_store(request->payload);
+    write_c_memo(loader, stores);
     if (wants_stacks(request, value)) write_c_stacks(loader);
+    if (reuses && value && !stores && !insides_unused(loader)) reused.c_loader = Py_NewRef(loader);
     notation_reset();
     return value;
 }

@@ -13,6 +13,7 @@ static PyObject *kinds;
 
 static struct {
     PyObject *loader;
+    bool feedback;
     Py_ssize_t started;
     uint32_t reached[REACHED_MAX];
     size_t reached_count;
@@ -57,7 +58,7 @@ static PyObject *look_up(PyObject *Py_UNUSED(self), PyObject *key) {
     const Opcode *opcode = &pickle_opcodes[code];
     walk.started++;
     if (walk.reached_count == REACHED_MAX) walk.reached_count--;
-    uint32_t operands = opcode->flags & CHECKS_TYPES ? operands_hash(opcode) : 0;
+    uint32_t operands = walk.feedback && opcode->flags & CHECKS_TYPES ? operands_hash(opcode) : 0;
     walk.reached[walk.reached_count++] = mix(operands, code);
     return Py_NewRef(found[code]);
 }
@@ -74,7 +75,8 @@ void steps_start(PyObject *loader_class) {
     kinds = readers_get("KINDS");
 }
 
-void steps_begin(PyObject *loader) {
+void steps_begin(PyObject *loader, bool feedback) {
+    walk.feedback = feedback;
     walk.loader = loader;
     walk.started = 0;
     walk.reached_count = 0;
@@ -90,14 +92,14 @@ static bool failed_between_opcodes(PyObject *error) {
     return deeper == Py_None;
 }
 
-void steps_report(PyObject *error, bool feedback) {
+void steps_report(PyObject *error) {
     static uint8_t seen[1 << 17]; /* a bit for each 20-bit hash */
     bool unfinished = walk.started && !(error && failed_between_opcodes(error));
     if (error && unfinished) walk.reached[walk.reached_count - 1] ^= 0x5bd1e995;
     output_text("completed ");
     output_number(walk.started - unfinished);
     const char *separator = "\nreached ";
-    for (size_t i = 0; feedback && i < walk.reached_count; i++) {
+    for (size_t i = 0; walk.feedback && i < walk.reached_count; i++) {
         uint32_t hash = (walk.reached[i] ^ walk.reached[i] >> 20) & 0xfffff;
         if (seen[hash / 8] & 1 << hash % 8) continue;
         seen[hash / 8] |= 1 << hash % 8;

@@ -106,15 +106,17 @@ static Trait objection(const Naming *n, const Site *site, const Reading *rejecte
     return (Trait){NULL, spelling, misread && spelling};
 }
 
-/* The error without the values in it: nothing quoted, no numbers and no closing particulars. Only
- * Python can be trusted to quote its values, so an adapter's error is cut to its type. */
+/* The error without the values in it: nothing quoted, no numbers, addresses or closing particulars.
+ * Only Python can be trusted to quote its values, so an adapter's error is cut to its type. */
 static void append_error(GString *name, const Reading *reader) {
     Slice error = reader->fields[FIELD_ERROR];
     const char *end = error.text + error.size;
     unsigned colons = reading_is_adapted(reader);
     for (const char *at = error.text; at < end; at++) {
         Slice rest = {at, end - at};
-        if (slice_starts(rest, ", not ") || (*at == ':' && colons++)) break;
+        if (slice_starts(rest, ", not ") || slice_starts(rest, " at 0x") ||
+            (*at == ':' && colons++))
+            break;
         bool opens = *at == '\'' && (at == error.text || !g_ascii_isalpha(at[-1]));
         const char *closing = opens ? memrchr(at, '\'', end - at) : NULL;
         if (closing) at = closing;
