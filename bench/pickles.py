@@ -21,6 +21,7 @@ LARGE_VALUES = {
     "arrays of 64 KB": "[bytearray([n % 256]) * 65536 for n in range(size >> 16)]",
     "floats": "[n / 3 for n in range(size // 9)]",
     "records": "[{'id': n, 'text': f'{n:080}'} for n in range(size // 97)]",
+    "one string, fetched often": "['x' * (size // 2)] * (size // 4)",
 }
 
 

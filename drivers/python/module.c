@@ -63,6 +63,26 @@ static long long milliseconds(void) {
     return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
+/* Reductions all end in the same few payloads, so most of their candidates have been seen before.
+ */
+static void answer_candidate(const Request *request) {
+    enum { REMEMBERED_SIZE_MAX = 128, REMEMBERED_MAX = 8192 };
+    static PyObject *replies;
+    if (!replies) replies = must(PyDict_New());
+    OWNED key = must(PyTuple_Pack(1 + !!request->settings, request->payload, request->settings));
+    bool small = Py_SIZE(request->payload) <= REMEMBERED_SIZE_MAX;
+    PyObject *known = small ? PyDict_GetItem(replies, key) : NULL;
+    size_t start = output.size;
+    if (known)
+        output_bytes(PyBytes_AsString(known), Py_SIZE(known));
+    else
+        readers_answer(request);
+    if (known || !small) return;
+    if (PyDict_Size(replies) == REMEMBERED_MAX) PyDict_Clear(replies);
+    OWNED reply = must(PyBytes_FromStringAndSize(output.bytes + start, output.size - start));
+    PyDict_SetItem(replies, key, reply);
+}
+
 static PyObject *start(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
     readers_start();
     Py_RETURN_NONE;
@@ -75,7 +95,10 @@ static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *just_one) {
     long long flushed = milliseconds();
     for (Request request; request_read(&request);) {
         bool renews = request.effort & EFFORT_RENEW;
-        if (!renews) readers_answer(&request);
+        if (request.effort == EFFORT_CANDIDATE)
+            answer_candidate(&request);
+        else if (!renews)
+            readers_answer(&request);
         Py_DECREF(request.payload);
         Py_XDECREF(request.settings);
         output_text(end);

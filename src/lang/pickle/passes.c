@@ -145,7 +145,9 @@ static void shorten_arguments(const GString *text, Edits *edits) {
     g_auto(Editor) editor = editor_new(text, edits);
     for (size_t i = 0; i < editor.all->len; i++) {
         const Instruction *in = nth(&editor, i);
-        if (in->opcode->shape == ARG_FIXED) continue;
+        /* A stand-in's name matters as a whole or not at all. */
+        if (in->opcode->shape == ARG_FIXED || g_str_has_prefix(text->str + in->data, "standin\n"))
+            continue;
         size_t least = in->size <= SHORT_ARGUMENT ? 1 : in->size / 8;
         for (size_t size = in->size; size >= least; size /= 2)
             for (size_t at = 0; at + size <= in->size; at += size)

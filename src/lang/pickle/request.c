@@ -25,12 +25,11 @@ static bool is_brief(const GString *text) {
 /* pickletools costs more than both loaders together, so it gets the briefest payloads, where no
  * second fault masks the first, and a sample of the rest. Input paths differ mostly over frames. */
 static unsigned effort_for(const Panel *panel, const Case *test, RequestKind kind) {
-    enum { SAMPLE = 64, EVERY_READER = EFFORT_PATHS | EFFORT_DISASSEMBLE };
-    if (kind == REQUEST_EXPLAIN || panel->verbose)
-        return EVERY_READER | EFFORT_ISOLATE | EFFORT_EXPLAIN;
-    if (kind == REQUEST_ISOLATE) return EVERY_READER | EFFORT_ISOLATE;
+    enum { SAMPLE = 64 };
+    if (kind == REQUEST_EXPLAIN || panel->verbose) return EFFORT_CANDIDATE | EFFORT_EXPLAIN;
+    if (kind == REQUEST_ISOLATE) return EFFORT_CANDIDATE;
     const GString *text = test->text;
-    if (XXH3_64bits(text->str, text->len) % SAMPLE == 0) return EVERY_READER;
+    if (XXH3_64bits(text->str, text->len) % SAMPLE == 0) return EFFORT_EVERY_READER;
     return (memchr(text->str, OP_FRAME, text->len) ? EFFORT_PATHS : 0) |
            (is_brief(text) ? EFFORT_DISASSEMBLE : 0);
 }
