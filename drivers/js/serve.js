@@ -17,7 +17,8 @@ var parse = JSON.parse, toText = String, Compile = Function, exhaustion = host.e
 var namesOf = Object.getOwnPropertyNames, isExtensible = Object.isExtensible;
 var realm = null, evaluate, uses = 0, source = "", output = "", original = Object.create(null);
 
-var remove = Compile("o, k", "if (!delete o[k]) o[k] = undefined"); // not strict, so it cannot throw
+// Not strict, so that a refusal does not throw. False if the next case could not use the name.
+var remove = Compile("o, k", "return delete o[k] || (o[k] = k, o[k] === k && !(o[k] = undefined))");
 
 function record(first) {
   if (output.length > OUTPUT_LIMIT) return;
@@ -38,10 +39,12 @@ function newRealm(bare) {
   return made;
 }
 
-// The next best thing to a new realm.
+// The next best thing to a new realm. False if a global is stuck.
 function tidy() {
   var names = namesOf(global); // for-in would miss what MuJS declares
-  for (var i = 0; i < names.length; i++) if (!(names[i] in original)) remove(global, names[i]);
+  for (var i = 0; i < names.length; i++)
+    if (!(names[i] in original) && !remove(global, names[i])) return false;
+  return true;
 }
 
 // The built-ins' writable properties, noted before the first case that is to be mended after.
@@ -68,14 +71,18 @@ function noteBuiltIns() {
 
 // Puts back what was replaced. False if a built-in was changed in any other way.
 function mend() {
+  for (var i = 0; i < builtIns.length; i++) {
+    var noted = builtIns[i], object = noted.object, names = noted.names, values = noted.values;
+    for (var j = 0; j < names.length; j++)
+      if (object[names[j]] !== values[j]) object[names[j]] = values[j];
+    if (!isExtensible(object) || (i && namesOf(object).length !== noted.count)) return false;
+  }
+  return true;
+}
+
+function servesAgain(mode) {
   try {
-    for (var i = 0; i < builtIns.length; i++) {
-      var noted = builtIns[i], object = noted.object, names = noted.names, values = noted.values;
-      for (var j = 0; j < names.length; j++)
-        if (object[names[j]] !== values[j]) object[names[j]] = values[j];
-      if (!isExtensible(object) || (i && namesOf(object).length !== noted.count)) return false;
-    }
-    return true;
+    return mode === "s" ? host.realm || tidy() : mode === "m" && mend() && tidy();
   } catch (refused) {
     return false;
   }
@@ -124,8 +131,7 @@ function run(mode) {
 function reply(mode, status) {
   if (output.length > OUTPUT_LIMIT) status = "x";
   if (host.realm) output = output.replace(/\0/g, "\\0"); // SpiderMonkey prints up to the first
-  if (mode !== "s" && !(mode === "m" && mend())) realm = null;
-  if (!host.realm && realm) tidy();
+  if (!servesAgain(mode)) realm = null;
   if (!host.realm && !realm) status = LAST_WORDS[status];
   host.write(host.token + ":" + output + host.token + status);
   source = output = "";

@@ -68,6 +68,9 @@ TEST(a_candidate_leaves_nothing_to_the_next) {
 
     isolate(bench, "Array.prototype.extra = 0;", "");
     assert_int_equal(isolate(bench, look, as_new), 0);
+
+    isolate(bench, "Object.defineProperty(Function('return this')(), 'mine', {value: 0});", "");
+    assert_int_equal(isolate(bench, look, as_new), 0);
 }
 
 TEST(a_setter_on_every_object_does_not_silence_the_driver) {
