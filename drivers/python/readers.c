@@ -194,17 +194,23 @@ static bool run_py_loader(const Request *request) {
     return value;
 }
 
-static bool run_c_loader(const char *heading, const Request *request, PyObject *file_class,
-                         bool traced) {
+/* The C loader's ways to get its input. The quick one is the reused file, under the plain name. */
+typedef enum { PATH_QUICK, PATH_PLAIN, PATH_PEEK, PATH_LOADS } Path;
+
+static bool run_c_loader(const Request *request, Path path, bool traced) {
+    PyObject *file_class = path == PATH_PEEK    ? peekable_file
+                           : path == PATH_PLAIN ? plain_file
+                                                : NULL;
     OWNED file = open_payload(request, file_class);
-    bool reuses = !file_class && !request->settings;
+    bool reuses = path == PATH_QUICK && !request->settings;
     OWNED loader =
         reuses && reused.c_loader ? reused.c_loader : new_loader(request, c_loader, file);
     if (reuses) reused.c_loader = NULL;
-    begin_reading(heading, request, traced);
+    begin_reading(path == PATH_PEEK ? "loader _pickle+peek\n" : "loader _pickle\n", request,
+                  traced);
     OWNED value = PyObject_CallMethodObjArgs(loader, names.load, NULL);
     OWNED error = end_reading(request, value);
-    if (error && file_class != peekable_file)
+    if (error && path != PATH_PEEK)
         write_offset(file_class ? position_in(file) : Py_SIZE(request->payload),
                      insides_unused(loader));
     if (value) notation_field("value", value);
@@ -225,14 +231,8 @@ static bool run_loads(const Request *request, bool traced) {
     return value;
 }
 
-typedef enum { PATH_QUICK, PATH_PLAIN, PATH_PEEK, PATH_LOADS } Path;
-
 static bool take_path(const Request *request, Path path, bool traced) {
-    if (path == PATH_LOADS) return run_loads(request, traced);
-    if (path == PATH_PEEK)
-        return run_c_loader("loader _pickle+peek\n", request, peekable_file, traced);
-    return run_c_loader("loader _pickle\n", request, path == PATH_PLAIN ? plain_file : NULL,
-                        traced);
+    return path == PATH_LOADS ? run_loads(request, traced) : run_c_loader(request, path, traced);
 }
 
 /* Tracing is slow, so it waits until there is an error to explain. */

@@ -348,6 +348,20 @@ def test_two_pythons_are_compared(quarrel):
     assert len(finding["outcomes"]) == 6
 
 
+def test_what_needs_earlier_payloads_is_not_confirmed(quarrel):
+    old = "self.append(unpack('<H', self.read(2))[0])"
+    buggy = python_with_bug(quarrel.folder, old, old + "; uses = globals().setdefault('uses', [])"
+                            "; uses.append(0); self.stack[-1] += len(uses) > 10")
+    quarrel(*FUZZ, "-t", buggy, "--cases", 1000, status=1)
+    assert not [f for f in quarrel.json("triage") if f["title"].startswith("BININT2")]
+    assert quarrel.stats()["unconfirmed"]
+
+
+def test_a_high_memory_cap_does_not_excuse_a_tiny_payload(quarrel):
+    [result] = check(quarrel, [b"Nr\0\0\0\x10."], "--memory", "8G")
+    assert result["verdict"] == "memory"
+
+
 def test_a_crash_is_charged_to_its_payload(quarrel):
     old = "self.append(frozenset(items))"
     buggy = python_with_bug(quarrel.folder, old, "__import__('os').abort() if items else " + old)

@@ -1,3 +1,4 @@
+/* Each kind of reader owes the others something else, so each pairing has a rule of its own. */
 #include "lang/pickle/dispute.h"
 
 #include "lang/pickle/site.h"

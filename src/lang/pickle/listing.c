@@ -1,3 +1,4 @@
+/* Payloads as Python literals, and as a disassembly with the readers side by side. */
 #include "lang/pickle/listing.h"
 
 enum { ROWS_BEFORE = 24, ROWS_MAX = 32, ARGUMENT_SHOWN = 16, OPCODE_COLUMN = 44 };

@@ -1,3 +1,4 @@
+/* The pickle language: what a panel keeps for it, and the table of its parts. */
 #include "lang/pickle/pickle.h"
 
 #include "base/asset.h"

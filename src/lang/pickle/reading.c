@@ -1,3 +1,5 @@
+/* A reply is lines of a word and its text. A role's word opens a reading, and the rest are fields.
+ */
 #include "lang/pickle/reading.h"
 
 static const Slice role_words[ROLE_COUNT] = {SLICE("loader"), SLICE("loose-loader"),

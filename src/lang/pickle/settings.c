@@ -1,3 +1,4 @@
+/* Each setting comes from its option, else from PickleFuzzer's variable, else from a default. */
 #include "lang/pickle/settings.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Values stay in the drivers' notation, and are walked token by token rather than parsed. */
 #include "lang/pickle/value.h"
 
 typedef enum {
