@@ -149,6 +149,13 @@ def test_what_may_differ_is_inconclusive(quarrel, targets, text, reason):
     assert reason in result["reason"]
 
 
+def test_an_error_that_only_sounds_like_exhaustion_is_a_mismatch(quarrel):
+    """Duktape 2.7 says that it cannot push beyond its allocated stack."""
+    text = ("for (var list = []; list.length < 200; ) list.push({});"
+            "try { print(typeof Object.assign.apply(null, list)); } catch (e) { print(e.name); }")
+    assert check(quarrel, text, *ENGINES)["verdict"] == "mismatch"
+
+
 def test_a_clock_that_does_not_matter_hides_no_bug(quarrel):
     text = "var start = Date.now(); try { null.a; } catch (e) {}" + JIT_BUG + "print(sum);"
     assert check(quarrel, text, *TIERS)["verdict"] == "mismatch"

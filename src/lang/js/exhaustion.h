@@ -4,7 +4,7 @@
 
 /* What engines say then. It reads the same to JavaScript and to GRegex, and ignores case. */
 #define JS_EXHAUSTION                                                                              \
-    "InternalError|stack (size|overflow)|out of memory|alloc|too (long|large|many|big)|"           \
+    "InternalError|stack (size|overflow)|out of memory|alloc(?!ated)|too (long|large|many|big)|"   \
     "string length|limit"
 
 /* The line that a generated case prints when it has caught such an error. */
