@@ -272,6 +272,11 @@ def test_a_fault_deep_in_a_real_pickle_is_reduced_in_few_runs(quarrel, fault):
     assert int(re.search(r"(\d+) runs", done.stdout + done.stderr)[1]) < 300
 
 
+def test_a_digest_is_not_taken_for_a_value(quarrel):
+    [result] = check(quarrel, [b"(" + b"N" * 20000 + b"I+1\nl."])
+    assert result["title"] == "INT: pickle.py and _pickle build different values from a plus sign"
+
+
 def test_backslashes_in_errors_are_shown_as_they_are(quarrel):
     [result] = check(quarrel, [b"c\\x\nk\n."])
     assert "invalid \\x escape" in result["summary"][-1] and '["\\\\x k"]' in result["summary"][1]

@@ -204,7 +204,8 @@ static Census take_census(const Dispute *dispute) {
     bool loosely = first->role == ROLE_LOOSE_LOADER || second->role == ROLE_LOOSE_LOADER;
     Census census = {0};
     for (Field field = FIELD_VALUE; field <= FIELD_PERSISTENT; field++) {
-        if (!first->fields[field].text || !second->fields[field].text) continue;
+        if (!value_is_legible(first->fields[field]) || !value_is_legible(second->fields[field]))
+            continue;
         census_add(&census, first->fields[field], 1, loosely);
         census_add(&census, second->fields[field], -1, loosely);
     }

@@ -28,3 +28,8 @@ const char *census_surplus(const Census *census, int sign);
 
 /* Takes the next quoted string off `list`; false if there is none. */
 bool value_next_string(Slice *list, Slice *string);
+
+/* Whether it is there, and was not so long that only its digest was sent. */
+static inline bool value_is_legible(Slice value) {
+    return value.text && !slice_starts(value, "sha256:");
+}
