@@ -10,9 +10,6 @@
 
 enum { PROBE_TIMEOUT = 30 * G_USEC_PER_SEC };
 
-/* Some CPythons never free a string that BUILD has interned. */
-enum { CASES_A_PROCESS = 1 << 22 };
-
 static const Profile *built_in(const char *name) {
     g_autoptr(GPtrArray) profiles = profile_list("pickle");
     for (guint i = 0; i < profiles->len; i++)
@@ -134,7 +131,6 @@ static void learn_names(Implementation *implementation, const GString *reply,
     if (slice_has(all, "\nloader _pickle+peek\n") && implementation->role == DRIVER_PLAIN) {
         implementation->role = DRIVER_NATIVE;
         implementation->holds_replies = true;
-        implementation->restart_after = CASES_A_PROCESS;
     }
 }
 
