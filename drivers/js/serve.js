@@ -91,7 +91,8 @@ function servesAgain(mode) {
 function statusOf(error) {
   try {
     if (error === QUIT) return "c";
-    if (exhaustion.test(toText(error))) return "x";
+    // The case may have replaced Error.prototype.toString.
+    if (exhaustion.test(error.name + error.message) || exhaustion.test(toText(error))) return "x";
     if (error.name !== "SyntaxError") return "t";
   } catch (unprintable) {
     return "t";

@@ -43,7 +43,8 @@ Runner *runner_new(Implementation *implementation, const Limits *limits, const c
                  .extension = extension};
     words_append(&runner->environment, symbolizer_environment());
     runner->environment = g_environ_setenv(runner->environment, "TZ", "UTC", FALSE);
-    runner->start_up = slowed(runner, FIRST_START_UP);
+    runner->start_up =
+        slowed(runner, implementation->start_up ? implementation->start_up : FIRST_START_UP);
     runner->patience = slowed(runner, PATIENCE);
     runner_set_timeout(runner, limits->timeout);
     stat(implementation->launcher[0], &runner->program);

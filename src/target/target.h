@@ -48,6 +48,7 @@ typedef struct {
     const char *renewal;    /* makes it answer the next request as a new one would; not owned */
     unsigned restart_after; /* cases a process; 0 for no limit */
     bool holds_replies;     /* the driver flushes only when it runs out of requests */
+    gint64 start_up;        /* microseconds that are ample for `command` to start; 0 if unknown */
     bool lacks_realms;      /* the driver isolates cases only roughly, but `command` is quick */
     bool only_compares;     /* skips cases that are not comparable */
     int role;               /* for the language's own use */

@@ -62,7 +62,7 @@ def test_an_endless_script_is_not_waited_for_on_every_tier(quarrel):
     shell = wrapper(quarrel.folder, "js", f"""for last; do :; done
         grep -qs 'for (;;)' "$last" && ! grep -q '^throw' "$last" && echo run >> "{log}"
         exec js102 "$@\"""")
-    eater = "var kept = []; for (;;) kept.push(new Uint8Array(1e7).fill(1));"
+    eater = "var all = [new Uint8Array(1e7)]; for (;;) all.push(new Uint8Array(all[0]));"
     result = check(quarrel, eater, "-t", shell, "--no-sandbox", "--memory", "100M", status=1)
     assert result["verdict"] == "memory"
     assert log.read_text() == "run\n" * 2

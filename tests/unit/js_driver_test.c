@@ -77,6 +77,12 @@ TEST(a_setter_on_every_object_does_not_silence_the_driver) {
     fuzz(*state, "Object.defineProperty(Object.prototype, 'c', {set: function () {}});", "fresh");
 }
 
+TEST(exhaustion_shows_although_errors_do_not_print) {
+    Bench *bench = *state;
+    isolate(bench, "Error.prototype.toString = 0; (function f() { f(); f(); })();", "");
+    assert_int_equal(outcome_of(bench)->end, END_EXHAUSTED);
+}
+
 #define ON(shell, test) cmocka_unit_test_prestate_setup_teardown(test, set_up, tear_down, shell)
 
 int main(void) {
@@ -84,6 +90,7 @@ int main(void) {
         ON("duk", a_candidate_leaves_nothing_to_the_next),
         ON("mujs", a_candidate_leaves_nothing_to_the_next),
         ON("mujs", a_setter_on_every_object_does_not_silence_the_driver),
+        ON("duk", exhaustion_shows_although_errors_do_not_print),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,6 +13,9 @@
 
 enum { SHORTEST_LINE = 64 };
 
+/* A start under a tier's flags may take so many times the plain one, and so much more. */
+enum { START_UP_RATIO = 10, START_UP_MARGIN = 250 * 1000 };
+
 void js_engine_free(Engine *engine) {
     g_free(engine->name);
     g_free(engine->version);
@@ -102,6 +105,7 @@ static bool find_family(Engine *engine, const Target *target, const Limits *limi
                          engine->name, ending ? ending : "did not print what the script prints");
     }
     engine->profile = engine->base->profile = profiles->pdata[index];
+    engine->base->start_up = START_UP_RATIO * outcome.microseconds + START_UP_MARGIN;
     engine->preference = preference_of(engine->profile);
     engine->version = g_strstrip(g_strndup(rest, strcspn(rest, "\n")));
     return true;
