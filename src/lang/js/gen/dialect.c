@@ -9,9 +9,6 @@
 
 static const char answer_start[] = "quarrel-dialect\n", answer_end[] = "\nend-of-dialect";
 
-G_LOCK_DEFINE_STATIC(fits);
-static GSList *fits;
-
 char *js_dialect_probe(bool (*survives)(void *context, const char *script), void *context) {
     const GArray *features = grammar_get()->features;
     GString *script = g_string_new(asset_find("drivers/js/dialect.js")->text);
@@ -87,13 +84,7 @@ bool dialect_has(const JsDialect *dialect, const char *name) {
 
 const Fit *dialect_fit(const JsDialect *dialect) {
     Fit **fit = (Fit **)&dialect->fit;
-    if (g_once_init_enter(fit)) {
-        Fit *made = fit_new(dialect);
-        G_LOCK(fits);
-        fits = g_slist_prepend(fits, made);
-        G_UNLOCK(fits);
-        g_once_init_leave(fit, made);
-    }
+    if (g_once_init_enter(fit)) g_once_init_leave(fit, fit_get(dialect));
     return *fit;
 }
 

@@ -32,8 +32,9 @@ struct JsDialect {
 bool dialect_has(const JsDialect *dialect, const char *name);
 const Fit *dialect_fit(const JsDialect *dialect);
 
-/* A fit is never freed, since the steering refers to its menus for good. */
-Fit *fit_new(const JsDialect *dialect);
+/* A fit is never freed, since the steering refers to its menus for good. Dialects that
+ * offer the same therefore share one, or each round of a bot would leave its own behind. */
+Fit *fit_get(const JsDialect *dialect);
 
 static inline const Offer *fit_offer(const Fit *fit, const Symbol *symbol, size_t row) {
     return (const Offer *)fit->menus[symbol->index].rows + row;

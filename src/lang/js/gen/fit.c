@@ -94,11 +94,48 @@ static void list_built_ins(const JsDialect *dialect, Fit *fit) {
     }
 }
 
-Fit *fit_new(const JsDialect *dialect) {
+static Fit *fit_new(const JsDialect *dialect) {
     const GPtrArray *symbols = grammar_get()->symbols;
     Fit *fit = g_new(Fit, 1);
     *fit = (Fit){g_new(Menu, symbols->len), g_array_new(false, false, sizeof(BuiltIn))};
     for (guint i = 0; i < symbols->len; i++) fit->menus[i] = fit_menu(dialect, symbols->pdata[i]);
     list_built_ins(dialect, fit);
     return fit;
+}
+
+static void fit_free(Fit *fit) {
+    for (guint i = 0; i < grammar_get()->symbols->len; i++) g_free((void *)fit->menus[i].rows);
+    g_free(fit->menus);
+    g_array_unref(fit->built_ins);
+    g_free(fit);
+}
+
+static int fits_differ(const void *left, const void *right) {
+    const Fit *one = left, *other = right;
+    const GPtrArray *symbols = grammar_get()->symbols;
+    for (guint i = 0; i < symbols->len; i++)
+        for (size_t row = 0; row < one->menus[i].count; row++)
+            if (fit_offer(one, symbols->pdata[i], row)->option.needs !=
+                fit_offer(other, symbols->pdata[i], row)->option.needs)
+                return true;
+    if (one->built_ins->len != other->built_ins->len) return true;
+    for (guint i = 0; i < one->built_ins->len; i++)
+        if (!g_str_equal(g_array_index(one->built_ins, BuiltIn, i).path,
+                         g_array_index(other->built_ins, BuiltIn, i).path))
+            return true;
+    return false;
+}
+
+Fit *fit_get(const JsDialect *dialect) {
+    G_LOCK_DEFINE_STATIC(fits);
+    static GSList *fits;
+    Fit *made = fit_new(dialect);
+    G_LOCK(fits);
+    GSList *known = g_slist_find_custom(fits, made, fits_differ);
+    if (known)
+        fit_free(made);
+    else
+        known = fits = g_slist_prepend(fits, made);
+    G_UNLOCK(fits);
+    return known->data;
 }
