@@ -5,7 +5,6 @@ import importlib
 import pathlib
 import shutil
 import sqlite3
-import subprocess
 import sys
 import tempfile
 
@@ -34,16 +33,10 @@ def multiply(model: pathlib.Path, folder: pathlib.Path, size: int) -> None:
 
 
 def show(label: str, tries: int, *words: object) -> None:
-    """The least CPU time of some tries, with the output thrown away."""
-    costs = []
-    for _ in range(tries):
-        timed = ["perf", "stat", "-x,", "-e", "task-clock", "/usr/bin/time", "-f", "%M", *words]
-        done = subprocess.run(list(map(str, timed)), text=True, stdout=subprocess.DEVNULL,
-                              stderr=subprocess.PIPE)
-        assert done.returncode in (0, 1), done.stderr
-        memory, clock = done.stderr.splitlines()[-2:]
-        costs.append((float(clock.split(",")[0]), int(memory) / 1000))
-    print(f"  {label:16} {min(costs)[0]:9.1f} CPU-ms {min(costs)[1]:6.0f} MB", flush=True)
+    """The least CPU time of some tries. Memory is sampled, so a quick command shows too little."""
+    cost = min((measure.run(*words) for _ in range(tries)), key=lambda cost: cost.cpu)
+    print(f"  {label:16} {1000 * cost.cpu:9.1f} CPU-ms {max(cost.own_memory, default=0):6.0f} MB",
+          flush=True)
 
 
 def submit(quarrel: pathlib.Path, store: pathlib.Path) -> None:

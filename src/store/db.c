@@ -127,12 +127,14 @@ char *db_text(Store *store, const char *sql, const DbValue *values) {
     return g_strdup(texts[0]);
 }
 
-void db_copy(Store *from, const char *select, Store *to, const char *insert) {
+void db_copy(Store *from, const char *select, Store *to, const char *insert, GHashTable *changed) {
     for (sqlite3_stmt *rows = db_query(from, select, NULL); db_next(from, rows);) {
         sqlite3_stmt *statement = db_query(to, insert, NULL);
         for (int i = 0; statement && i < sqlite3_column_count(rows); i++)
             sqlite3_bind_value(statement, i + 1, sqlite3_column_value(rows, i));
         db_next(to, statement);
+        if (changed && sqlite3_changes(to->db))
+            g_hash_table_add(changed, g_strdup(db_column_text(rows, 0)));
     }
 }
 

@@ -54,8 +54,9 @@ gint64 db_integer(Store *store, const char *sql, const DbValue *values);
 char *db_text(Store *store, const char *sql, const DbValue *values);
 GStrv db_texts(Store *store, const char *sql, const DbValue *values);
 
-/* Runs `insert` in `to` with each row that `select` gives in `from`. */
-void db_copy(Store *from, const char *select, Store *to, const char *insert);
+/* Runs `insert` in `to` with each row that `select` gives in `from`. The set `changed`, which may
+ * be NULL, gets the first column of each row that made a difference. */
+void db_copy(Store *from, const char *select, Store *to, const char *insert, GHashTable *changed);
 
 const char *db_column_text(sqlite3_stmt *rows, int column); /* "" for NULL */
 GBytes *db_column_bytes(sqlite3_stmt *rows, int column);    /* NULL for NULL */

@@ -102,7 +102,7 @@ static char **read_batch(Store *store, char **ids, GString *objects) {
 /* A visit may wait for a pager, and a live campaign's log grows for as long as a query is open. So
  * the findings are read in batches, between visits. */
 bool store_each_json(Store *store, StoreJsonVisitor visit, void *context, GError **error) {
-    db_script(store, "PRAGMA mmap_size = 2000000000"); /* copying pages would take half the time */
+    db_script(store, "PRAGMA mmap_size = 128000000"); /* copying pages would take half the time */
     g_auto(GStrv) ids =
         db_texts(store, "SELECT id FROM findings ORDER BY rank, first_seen, id", NULL);
     g_autoptr(GString) objects = g_string_new("");

@@ -4,7 +4,7 @@
 
 #include "store/tables.h"
 
-static char *resolve(Store *store, const char *cause) {
+char *findings_resolve(Store *store, const char *cause) {
     char *id = db_text(store, "SELECT id FROM aliases WHERE old = ?", DB_WITH(DB_TEXT(cause)));
     return id ? id : g_strdup(cause);
 }
@@ -15,7 +15,7 @@ static bool is_listed(Store *store, const char *id) {
 
 /* The finding that `cause` belongs to, which must exist. */
 static char *resolve_listed(Store *store, const char *cause) {
-    char *id = resolve(store, cause);
+    char *id = findings_resolve(store, cause);
     if (!is_listed(store, id) && !store->failure)
         error_set(&store->failure, "there is no finding %s in %s", cause, store->folder);
     return id;
@@ -35,7 +35,7 @@ static bool has_finished_case(Store *store, const char *cause) {
 
 /* A half-reduced case can take the id of another cause, which must get it back when it comes. */
 static void reclaim_id(Store *store, const char *cause) {
-    g_autofree char *holder = resolve(store, cause);
+    g_autofree char *holder = findings_resolve(store, cause);
     if (g_str_equal(holder, cause) || !has_finished_case(store, cause)) return;
     db_run(store, "DELETE FROM aliases WHERE old = ?", DB_WITH(DB_TEXT(cause)));
     findings_settle(store, holder);
@@ -43,7 +43,7 @@ static void reclaim_id(Store *store, const char *cause) {
 
 void findings_settle(Store *store, const char *cause) {
     reclaim_id(store, cause);
-    g_autofree char *id = resolve(store, cause);
+    g_autofree char *id = findings_resolve(store, cause);
     /* Every run may leave half-reduced cases under new ids, so these must not pile up. */
     if (has_finished_case(store, id))
         db_run(store,
@@ -67,7 +67,7 @@ void findings_settle(Store *store, const char *cause) {
 /* Shards may disagree on where an id leads, or lead two ids to each other. The lower id wins. */
 void findings_alias(Store *store, const char *old, const char *id) {
     if (has_finished_case(store, old)) return;
-    g_autofree char *target = resolve(store, id);
+    g_autofree char *target = findings_resolve(store, id);
     if (g_str_equal(target, old)) {
         if (strcmp(id, old) >= 0) return;
         db_run(store, "DELETE FROM aliases WHERE old = ?", DB_WITH(DB_TEXT(id)));
@@ -145,7 +145,7 @@ bool store_count_finding(Store *store, const char *id, gint64 count, GError **er
 
 bool store_alias_finding(Store *store, const char *old_id, const char *id, GError **error) {
     db_begin(store);
-    g_autofree char *old = resolve(store, old_id);
+    g_autofree char *old = findings_resolve(store, old_id);
     g_autofree char *kept = resolve_listed(store, id);
     findings_alias(store, old, kept);
     findings_settle(store, kept);

@@ -28,6 +28,9 @@ void schema_create(Store *store);
 gint64 schema_version(Store *store);
 void schema_upgrade(Store *store);
 
+/* The id that `cause` is an alias of, or else a copy of it. */
+char *findings_resolve(Store *store, const char *cause);
+
 void findings_add(Store *store, const Finding *finding);
 void findings_mark(Store *store, const char *id, const char *name, const json_t *value);
 

@@ -25,7 +25,7 @@ class Old:
         folder.mkdir()
         with contextlib.closing(sqlite3.connect(folder / "quarrel.db")) as database:
             database.executescript(dump.read_text())
-        self.findings = query(folder, "SELECT * FROM findings JOIN samples ON samples.rowid = sample")
+        self.findings = query(folder, "SELECT * FROM findings JOIN samples s ON s.rowid = sample")
         self.samples = query(folder, "SELECT cause, reduced, original FROM samples")
         self.corpus = query(folder, "SELECT language, text FROM corpus")
         self.stats = json.loads(query(folder, "SELECT stats FROM totals")[0]["stats"])
@@ -86,4 +86,5 @@ def test_its_campaigns_continue(quarrel, old):
     assert all(counts[row["id"]] >= row["count"] for row in old.findings)
     quarrel("merge", "old", "-o", "new")
     assert quarrel.stats("new")["rules"] == quarrel.stats("old")["rules"]
-    assert all(each in query(old.folder, "SELECT language, text FROM corpus") for each in old.corpus)
+    corpus = query(old.folder, "SELECT language, text FROM corpus")
+    assert all(each in corpus for each in old.corpus)

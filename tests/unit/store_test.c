@@ -263,6 +263,21 @@ TEST(merging_ignores_order_and_repetition) {
     assert_false(g_file_test("early/findings/bb", G_FILE_TEST_EXISTS));
 }
 
+TEST(a_later_merge_brings_each_kind_of_news) {
+    g_autoptr(Store) shard = own("shard");
+    g_autoptr(Store) store = own("out");
+    for (char id[] = "aa"; id[0] <= 'd'; id[0]++) add_unfinished(shard, id, "case");
+    add(shard, "ea", "case");
+    assert_true(store_merge(store, (char *[]){"shard", NULL}, NULL));
+    add_unfinished(shard, "aa", "x");
+    assert_true(store_count_finding(shard, "ba", 6, NULL));
+    assert_true(store_mark(shard, "ca", "submitted", json_true(), NULL));
+    assert_true(store_alias_finding(shard, "da", "ea", NULL));
+    assert_true(store_merge(store, (char *[]){"shard", NULL}, NULL));
+    g_autofree char *theirs = all_json(shard), *ours = all_json(store);
+    assert_string_equal(ours, theirs);
+}
+
 TEST(a_failed_merge_changes_nothing) {
     g_autoptr(Store) shard = own("shard");
     g_autoptr(Store) store = own("out");
@@ -328,6 +343,7 @@ int main(void) {
         IN_FOLDER(an_alias_never_hides_a_finished_finding),
         IN_FOLDER(spliced_json_is_the_findings_own),
         IN_FOLDER(merging_ignores_order_and_repetition),
+        IN_FOLDER(a_later_merge_brings_each_kind_of_news),
         IN_FOLDER(a_failed_merge_changes_nothing),
         IN_FOLDER(files_and_database_restore_each_other),
         IN_FOLDER(the_corpus_keeps_each_text_once_and_in_order),
