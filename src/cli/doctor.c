@@ -1,3 +1,4 @@
+/* Opens each target alone, so that a broken one hides no other, and describes it. */
 #include "cli/cli.h"
 
 static void print_machine(const Options *options) {

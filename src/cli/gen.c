@@ -1,3 +1,4 @@
+/* Writes generated cases to files, without running them. */
 #include "base/file.h"
 #include "base/stop.h"
 #include "campaign/breeder.h"
