@@ -131,6 +131,9 @@ bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GErr
             &limits, outcome, error))
         return false;
     if (outcome->end == END_CLEAN) runner->start_up = MIN(runner->start_up, outcome->microseconds);
+    /* The folder differs from side to side, and is gone by the time anyone reads of it. */
+    g_autofree char *name = g_path_get_basename(path);
+    g_string_replace(outcome->output, path, name, 0);
     if (outcome->truncated && outcome->end != END_DIED) outcome->end = END_EXHAUSTED;
     return true;
 }

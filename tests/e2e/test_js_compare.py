@@ -116,6 +116,13 @@ def test_the_odd_one_out_is_named(quarrel):
     assert outputs(result, quarrel.folder / "case.js") == [b"true\n", b"false\n", b"false\n"]
 
 
+def test_a_finding_does_not_name_the_scratch_folder(quarrel):
+    text = "try { [].splice(); } catch (e) { print(e); }"
+    result = check(quarrel, text, *THREE, status=1)
+    assert "case.js:1" in result["outcomes"][0]["output"]
+    assert "/case.js" not in result["outcomes"][0]["output"]
+
+
 def test_of_two_engines_neither_is_blamed(quarrel):
     result = check(quarrel, MUJS_BUG, "-t", "mujs", "-t", "duk", status=1)
     assert "odd_one_out" not in result

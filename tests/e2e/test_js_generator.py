@@ -47,6 +47,7 @@ def test_syntax_and_built_ins_follow_the_probe(quarrel):
                  ".repeat(", "minorgc("):
         assert text in new
         assert text not in old
+    assert "Array.apply(" in new and "Array.apply(" in old
 
 
 def test_an_es5_engine_does_not_keep_two_later_ones_to_es5(quarrel):

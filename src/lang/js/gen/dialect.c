@@ -74,11 +74,17 @@ void js_dialect_start_cheaply(JsDialect *dialect) {
     dialect->starts_cheaply = true;
 }
 
+/* Probing lists no member that comes from Object.prototype or Function.prototype. */
 bool dialect_has(const JsDialect *dialect, const char *name) {
     if (g_hash_table_contains(dialect->names, name)) return true;
-    const char *member = strstr(name, ".prototype.");
+    const char *member = strrchr(name, '.');
     if (!member) return false;
-    g_autofree char *inherited = g_strconcat("Object", member, NULL);
+    g_autofree char *owner = g_strndup(name, member - name);
+    bool is_function =
+        g_ptr_array_find_with_equal_func(dialect->functions, owner, g_str_equal, NULL);
+    if (!is_function && !g_str_has_suffix(owner, ".prototype")) return false;
+    g_autofree char *inherited =
+        g_strconcat(is_function ? "Function" : "Object", ".prototype", member, NULL);
     return g_hash_table_contains(dialect->names, inherited);
 }
 
