@@ -62,6 +62,13 @@ TEST(the_most_harmful_spelling_is_named) {
     }
 }
 
+TEST(an_empty_payload_has_no_suspect) {
+    g_autoptr(GString) payload = PAYLOAD("");
+    Site site = site_of_suspect(payload, 0);
+    assert_null(site.in.opcode);
+    assert_null(site_spelling(&site));
+}
+
 TEST(loose_values_ignore_only_what_the_other_language_lacks) {
     assert_true(
         values_loosely_equal(slice("(1, bytearray\"a\")"), slice("[f3ff0000000000000, b\"a\"]")));
@@ -121,6 +128,7 @@ int main(void) {
         cmocka_unit_test(frames_are_judged_by_where_they_end),
         cmocka_unit_test(a_failure_is_placed_with_the_stack_before_it),
         cmocka_unit_test(the_most_harmful_spelling_is_named),
+        cmocka_unit_test(an_empty_payload_has_no_suspect),
         cmocka_unit_test(loose_values_ignore_only_what_the_other_language_lacks),
         cmocka_unit_test(memo_keys_are_compared_at_the_top_only),
         cmocka_unit_test(floats_are_printed_in_decimal),

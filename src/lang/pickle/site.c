@@ -123,6 +123,7 @@ static bool has_empty_line(Slice text) {
 
 const char *site_spelling(const Site *site) {
     const Opcode *opcode = site->in.opcode;
+    if (!opcode) return NULL;
     Slice text = {site->data, site->in.size};
     bool words = opcode_has_words(opcode);
     if (site->in.truncated) return "a truncated argument";
