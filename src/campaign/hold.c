@@ -9,10 +9,8 @@ enum { COST_NEW_PROCESS = 10, COST_KILLED = 50, REPEATS_MAX = 20 };
 enum { SLOWDOWN_MAX = 10, TIMEOUT_LEAST = 40 * 1000 };
 
 void hold_init(Hold *hold, Trial *trial, const Case *test, const Verdict *verdict, unsigned lanes) {
-    *hold = (Hold){.trial = trial, .repeats = 1};
-    case_init(&hold->test);
+    *hold = (Hold){.trial = trial, .test = case_blank(), .verdict = verdict_blank(), .repeats = 1};
     case_copy(&hold->test, test);
-    verdict_init(&hold->verdict);
     verdict_copy(&hold->verdict, verdict);
     hold->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
     for (unsigned lane = 1; lane < lanes; lane++)
@@ -86,8 +84,7 @@ static void settle_in(Hold *hold, Venue venue, const Verdict *verdict) {
 }
 
 bool hold_in_persistent(Hold *hold) {
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     hold->timeout = 0;
     hold->repeats = 1;
     if (!shows_once(hold, hold->trial, &hold->test, VENUE_PERSISTENT, &verdict)) return false;
@@ -96,8 +93,7 @@ bool hold_in_persistent(Hold *hold) {
 }
 
 bool hold_in_fresh(Hold *hold) {
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     Reproduction rate;
     GError *error = NULL;
     bool ran = trial_reproduce(hold->trial, &hold->test, &hold->verdict, &verdict, &rate, &error);
@@ -112,8 +108,7 @@ bool hold_in_fresh(Hold *hold) {
 }
 
 static Interest judge_in_detail(Hold *hold, unsigned lane, const Case *candidate) {
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     Trial *trial = lane ? hold->lanes->pdata[lane - 1] : hold->trial;
     Interest interest = judge(hold, trial, candidate, &verdict);
     bool slid = interest == INTEREST_YES && !g_string_equal(verdict.detail, hold->verdict.detail);
@@ -128,8 +123,7 @@ Interest hold_test_text(void *context, unsigned lane, const GString *text) {
 }
 
 Interest hold_offer_generated(Hold *hold, const Case *candidate) {
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     Interest interest = judge(hold, hold->trial, candidate, &verdict);
     if (interest == INTEREST_YES) {
         case_copy(&hold->test, candidate);
@@ -168,8 +162,7 @@ static GPtrArray *without_flag(const GPtrArray *implementations, size_t side, si
 /* Twice, since a flag may only make the finding reliable. */
 static bool shows_on(Hold *hold, GPtrArray *implementations) {
     g_autoptr(Trial) trial = trial_new(trial_panel(hold->trial), implementations);
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     for (int run = 0; run < 2; run++)
         if (!shows_once(hold, trial, &hold->test, VENUE_FRESH, &verdict)) return false;
     return true;

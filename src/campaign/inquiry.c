@@ -57,8 +57,7 @@ static void reduce_text_and_settings(Inquiry *inquiry) {
 static Finding *recognise(Inquiry *inquiry, Trial *trial) {
     Hold *hold = &inquiry->hold;
     if (hold->venue != VENUE_PERSISTENT || hold->verdict.kind == VERDICT_CRASH) return NULL;
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     if (!trial_explain(trial, &hold->test, hold->verdict.sides, &verdict, &inquiry->error) ||
         !verdict_is_like(&verdict, &hold->verdict))
         return NULL;
@@ -70,8 +69,7 @@ static Finding *name_on(Inquiry *inquiry, Trial *trial) {
     Finding *known = recognise(inquiry, trial);
     if (known || inquiry->error) return known;
     Hold *hold = &inquiry->hold;
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     Reproduction rate;
     if (!trial_reproduce(trial, &hold->test, &hold->verdict, &verdict, &rate, &inquiry->error))
         return NULL;
@@ -179,10 +177,8 @@ bool inquiry_run(Suspect *suspect, Ledger *ledger, Trial *trial, Breeder *breede
     g_autoptr(Trial) own = NULL;
     if (suspect->implementations != trial_implementations(trial))
         trial = own = trial_new(trial_panel(trial), suspect->implementations);
-    Inquiry inquiry = {suspect, ledger, breeder};
+    Inquiry inquiry = {suspect, ledger, breeder, .rendered = case_blank(), .shrunk = case_blank()};
     hold_init(&inquiry.hold, trial, &suspect->test, &suspect->verdict, 1);
-    case_init(&inquiry.rendered);
-    case_init(&inquiry.shrunk);
 
     *result = (InquiryResult){0};
     Finding *finding = conclude(&inquiry, result);

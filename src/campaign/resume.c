@@ -49,8 +49,7 @@ static void sort_entry(void *context, GBytes *tree, GBytes *text) {
 bool resume_corpus(Shared *shared, Panel *panel, Store *store, GError **error) {
     g_autoptr(Breeder) breeder = breeder_new(panel, NULL, rng_new(0, 0));
     g_autoptr(GPtrArray) stale = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    Sorting sorting = {shared, breeder, .stale = stale};
-    case_init(&sorting.test);
+    Sorting sorting = {shared, breeder, .test = case_blank(), .stale = stale};
     bool read = store_each_corpus(store, panel->language->name, sort_entry, &sorting, error);
     for (guint i = 0; i < stale->len && panel->language->add_seed; i++)
         panel->language->add_seed(panel, NULL, stale->pdata[i]);

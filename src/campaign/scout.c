@@ -9,9 +9,8 @@ enum {
 };
 
 void scout_init(Scout *scout, Shared *shared, Breeder *breeder) {
-    *scout = (Scout){shared, breeder, g_array_new(FALSE, FALSE, sizeof(uint32_t))};
-    case_init(&scout->test);
-    verdict_init(&scout->verdict);
+    *scout = (Scout){shared, breeder, g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                     .test = case_blank(), .verdict = verdict_blank()};
 }
 
 void scout_clear(Scout *scout) {

@@ -1,10 +1,9 @@
 #include "campaign/suspect.h"
 
 static Suspect *new_empty(GPtrArray *implementations) {
-    Suspect *suspect = g_new0(Suspect, 1);
-    case_init(&suspect->test);
-    verdict_init(&suspect->verdict);
-    suspect->implementations = g_ptr_array_ref(implementations);
+    Suspect *suspect = g_new(Suspect, 1);
+    *suspect = (Suspect){case_blank(), verdict_blank(),
+                         .implementations = g_ptr_array_ref(implementations)};
     return suspect;
 }
 

@@ -52,8 +52,8 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     worker->specimens = g_new0(Specimen, size);
     worker->verdicts = g_new(Verdict, size);
     for (size_t i = 0; i < size; i++) {
-        case_init(&worker->batch[i]);
-        verdict_init(&worker->verdicts[i]);
+        worker->batch[i] = case_blank();
+        worker->verdicts[i] = verdict_blank();
     }
 }
 

@@ -157,7 +157,7 @@ static bool check_file(Check *check, const char *path, GError **error) {
         Job *job = g_new(Job, 1);
         *job = (Job){g_ptr_array_steal_index(cases, 0), g_ptr_array_steal_index(names, 0),
                      g_async_queue_new()};
-        verdict_init(&job->verdict);
+        job->verdict = verdict_blank();
         g_queue_push_tail(&check->jobs, job);
         g_thread_pool_push(check->pool, job, NULL);
         if (!report_down_to(check, 2 * (workers_of(check) - 1), error)) return false;

@@ -29,8 +29,7 @@ static Runner *counting_runner(const Panel *panel, const char *counters) {
 static void *replay_some(void *context) {
     Replay *replay = context;
     g_autoptr(Runner) runner = counting_runner(replay->panel, replay->counters);
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     GError *error = NULL;
     for (guint i; !error && !stop_requested() && (i = replay->next++) < replay->texts->len;) {
         GString file = {0};

@@ -10,8 +10,7 @@ enum { DEFAULT_CASES = 100 };
 static bool write_cases(const Panel *panel, const Options *options, guint64 count, GError **error) {
     g_autoptr(Breeder) breeder = breeder_new(panel, NULL, rng_new(options->campaign.seed, 0));
     g_auto(Specimen) specimen = {0};
-    g_auto(Case) test;
-    case_init(&test);
+    g_auto(Case) test = case_blank();
     for (guint64 i = 0; i < count; i++) {
         if (stop_requested()) return error_set(error, "interrupted");
         breeder_next(breeder, &test, &specimen);

@@ -54,8 +54,8 @@ typedef struct {
 
 static void attempt_init(Attempt *attempt) {
     *attempt = (Attempt){0};
-    outcome_init(&attempt->outcomes[0]);
-    outcome_init(&attempt->outcomes[1]);
+    attempt->outcomes[0] = outcome_blank();
+    attempt->outcomes[1] = outcome_blank();
 }
 
 static void attempt_clear(Attempt *attempt) {

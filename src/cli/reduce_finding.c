@@ -31,8 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pursuit, pursuit_clear)
 static Finding *confirm(Pursuit *pursuit, const GString *text, GError **error) {
     Case test = *pursuit->test;
     test.text = (GString *)text;
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     Reproduction rate;
     if (!trial_reproduce(pursuit->trial, &test, &pursuit->verdict, &verdict, &rate, error) ||
         !verdict_is_like(&verdict, &pursuit->verdict))
@@ -123,7 +122,7 @@ bool reduce_by_finding(Job *job, GError **error) {
 
     g_autoptr(Trial) trial = trial_new(panel, panel->implementations);
     g_auto(Pursuit) pursuit = {job, trial, cases->pdata[0]};
-    verdict_init(&pursuit.verdict);
+    pursuit.verdict = verdict_blank();
     const GString *text = pursuit.test->text;
     g_string_append_len(g_string_truncate(job->original, 0), text->str, text->len);
     return pursue(&pursuit, error);

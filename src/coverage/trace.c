@@ -14,8 +14,7 @@ GStrv source_environment(const char *folder) {
 }
 
 static bool run_tool(char *const *words, GString *output, GError **error) {
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     if (!process_run(&(Launch){words}, &(Limits){.output = G_MAXSSIZE}, &outcome, error))
         return false;
     if (output) g_string_append_len(output, outcome.output->str, outcome.output->len);

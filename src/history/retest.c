@@ -54,8 +54,7 @@ static unsigned repeats_of(const Retest *retest) {
 static bool run_command(const Retest *retest, const char *program, Sight *sight, char **reason,
                         GError **error) {
     g_auto(GStrv) words = words_fill(retest->command, program);
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     Limits limits = {.timeout = retest->limits.timeout};
     *sight = SIGHT_ABSENT;
     for (unsigned left = repeats_of(retest); left && *sight == SIGHT_ABSENT; left--) {
@@ -159,8 +158,7 @@ static Sight interpret(const Finding *wanted, Trial *trial, const Case *test,
 
 static bool watch(const Retest *retest, Trial *trial, const Case *test, Sight *sight, char **reason,
                   GError **error) {
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     Reproduction rate = {0};
     for (unsigned left = repeats_of(retest); left && !stop_requested(); left--) {
         if (!trial_run(trial, test, VENUE_FRESH, 0, &verdict, error)) return false;
@@ -194,8 +192,7 @@ static bool run_trial(const Retest *retest, const char *program, const char *for
     g_autoptr(GError) trouble = NULL;
     g_autoptr(Panel) panel = panel_open(language, targets, &limits, &trouble);
     if (panel) {
-        g_auto(Case) test;
-        case_init(&test);
+        g_auto(Case) test = case_blank();
         if (!read_case(retest, panel, &test, error)) return false;
         g_autoptr(GPtrArray) sides = panel_as_found(panel, retest->finding);
         g_autoptr(Trial) trial = trial_new(panel, sides);

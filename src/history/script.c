@@ -32,8 +32,7 @@ char *script_output(const char *script, const char *folder, const char *first, c
                     GError **error) {
     g_autofree char *text = g_strconcat(PRELUDE, script, NULL);
     char *words[] = {"/bin/sh", "-c", text, "sh", (char *)first, (char *)second, NULL};
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     if (!run_shell(&(Launch){.words = words, .folder = folder}, &outcome, error)) return NULL;
     if (outcome.end == END_CLEAN) return g_strdup(g_strchomp(outcome.output->str));
     error_set(error, "%s", outcome.log->len ? last_words(outcome.log) : "no reason was given");
@@ -51,8 +50,7 @@ bool script_log(const char *script, const char *folder, char *const *environment
     static char wrapper[] =
         PRELUDE "exec >>\"$1\" 2>&1; printf '$ %s\\n' \"$2\"; exec /bin/sh -ec \"$2\"";
     char *words[] = {"/bin/sh", "-c", wrapper, "sh", (char *)log, (char *)script, NULL};
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     Launch launch = {.words = words, .environment = environment, .folder = folder};
     if (!run_shell(&launch, &outcome, error)) return false;
     *succeeded = outcome.end == END_CLEAN;

@@ -6,8 +6,8 @@ static void copy_string(GString *to, const GString *from) {
     g_string_append_len(g_string_truncate(to, 0), from->str, (gssize)from->len);
 }
 
-void case_init(Case *test) {
-    *test = (Case){.text = g_string_new(""), .settings = g_string_new(""), .comparable = true};
+Case case_blank(void) {
+    return (Case){.text = g_string_new(""), .settings = g_string_new(""), .comparable = true};
 }
 
 void case_reset(Case *test) {
@@ -32,7 +32,7 @@ void case_clear(Case *test) {
 
 Case *case_new(void) {
     Case *test = g_new(Case, 1);
-    case_init(test);
+    *test = case_blank();
     return test;
 }
 
@@ -47,10 +47,10 @@ void case_free(Case *test) {
     g_free(test);
 }
 
-void verdict_init(Verdict *verdict) {
-    *verdict = (Verdict){.key = g_string_new(""),
-                         .detail = g_string_new(""),
-                         .features = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+Verdict verdict_blank(void) {
+    return (Verdict){.key = g_string_new(""),
+                     .detail = g_string_new(""),
+                     .features = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
 }
 
 void verdict_reset(Verdict *verdict) {

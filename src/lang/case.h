@@ -12,7 +12,7 @@ typedef struct {
     bool foreign;      /* a user's own file, which keeps none of the generator's promises */
 } Case;
 
-void case_init(Case *test);
+Case case_blank(void);
 void case_reset(Case *test); /* empty, comparable and not foreign */
 void case_copy(Case *to, const Case *from);
 void case_clear(Case *test);
@@ -55,7 +55,7 @@ typedef struct {
     unsigned earlier; /* cases that a crashed process had run before this one */
 } Verdict;
 
-void verdict_init(Verdict *verdict);
+Verdict verdict_blank(void);
 void verdict_reset(Verdict *verdict);
 void verdict_copy(Verdict *to, const Verdict *from);
 void verdict_clear(Verdict *verdict);

@@ -1,10 +1,10 @@
 /* The list of edits that a pass proposes. */
 #include "lang/syntax.h"
 
-void edits_init(Edits *edits) {
-    edits->replacements = g_array_new(false, false, sizeof(Replacement));
-    edits->firsts = g_array_new(false, false, sizeof(guint));
-    edits->bytes = g_string_new(NULL);
+Edits edits_blank(void) {
+    return (Edits){.replacements = g_array_new(false, false, sizeof(Replacement)),
+                   .firsts = g_array_new(false, false, sizeof(guint)),
+                   .bytes = g_string_new(NULL)};
 }
 
 void edits_reset(Edits *edits) {

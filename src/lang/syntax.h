@@ -16,7 +16,7 @@ typedef struct Edits {
     GString *bytes;
 } Edits;
 
-void edits_init(Edits *edits);
+Edits edits_blank(void);
 void edits_reset(Edits *edits);
 void edits_clear(Edits *edits);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edits, edits_clear)

@@ -255,7 +255,7 @@ bool sweep_run(Reduction *reduction, Step *step) {
     g_autoptr(GArray) merged = g_array_new(false, false, sizeof(Replacement));
     Sweep sweep = {reduction, step->pass, {0},   base,   taken,
                    moot,      accepted,   tried, merged, candidate};
-    edits_init(&sweep.edits);
+    sweep.edits = edits_blank();
     propose(&sweep);
     bool improved = search_all(&sweep, step);
     doubts_follow(reduction->doubts, accepted);

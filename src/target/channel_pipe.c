@@ -88,8 +88,7 @@ static End converse(Runner *runner, Exchange *exchange, gint64 timeout) {
 }
 
 static bool greet(Runner *runner, GError **error) {
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     Exchange exchange = {{&runner->implementation->greeting, (Outcome *[]){&outcome}, 1}};
     End end = converse(runner, &exchange, runner_patience(runner));
     return end == END_CLEAN || runner_fail(runner, end, "did not start its driver", error);

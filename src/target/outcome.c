@@ -4,10 +4,10 @@
 
 #include "base/text.h"
 
-void outcome_init(Outcome *outcome) {
-    *outcome = (Outcome){.output = g_string_new(""),
-                         .log = g_string_new(""),
-                         .edges = g_array_new(FALSE, FALSE, sizeof(guint32))};
+Outcome outcome_blank(void) {
+    return (Outcome){.output = g_string_new(""),
+                     .log = g_string_new(""),
+                     .edges = g_array_new(FALSE, FALSE, sizeof(guint32))};
 }
 
 void outcome_reset(Outcome *outcome) {

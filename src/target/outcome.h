@@ -27,7 +27,7 @@ typedef struct {
     bool truncated;      /* some output was dropped at the limit */
 } Outcome;
 
-void outcome_init(Outcome *outcome);
+Outcome outcome_blank(void);
 void outcome_reset(Outcome *outcome);
 void outcome_clear(Outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)

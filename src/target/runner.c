@@ -107,8 +107,7 @@ bool runner_launch(Runner *runner, const Wiring *wiring, Launch extra, GError **
 }
 
 bool runner_fail(Runner *runner, End end, const char *problem, GError **error) {
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     child_end(&runner->child, end, &outcome);
     g_autofree char *ending = outcome_describe(&outcome);
     return error_set(error, "%s %s: it %s", runner->implementation->name, problem, ending);
@@ -190,8 +189,7 @@ bool runner_run(Runner *runner, GString *const *requests, Outcome *const *outcom
 static bool renew(Runner *runner) {
     if (!runner->implementation->renewal || !runner->child.pid || is_worn_out(runner)) return false;
     g_autoptr(GString) request = g_string_new(runner->implementation->renewal);
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     return runner_run(runner, &request, (Outcome *[]){&outcome}, 1, NULL) &&
            outcome.end == END_CLEAN;
 }

@@ -30,8 +30,7 @@ static unsigned count_opens(const char *path, const Launch *launch, const Limits
     int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (watch < 0) return 0;
     inotify_add_watch(watch, path, IN_OPEN | IN_CLOSE);
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     process_run(launch, limits, &outcome, NULL);
 
     unsigned opens = 0;

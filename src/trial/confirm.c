@@ -68,8 +68,7 @@ static bool run_again(Trial *trial, const Case *test, const Verdict *expected, u
 
 static bool repeat(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
                    Reproduction *tally, Record *record, GError **error) {
-    g_auto(Verdict) latest;
-    verdict_init(&latest);
+    g_auto(Verdict) latest = verdict_blank();
     const Implementation *wavering = NULL;
     bool may_be_flaky = expected->kind == VERDICT_CRASH;
     unsigned needed = runs_needed(trial, test, expected);
@@ -95,7 +94,7 @@ static bool repeat(Trial *trial, const Case *test, const Verdict *expected, Verd
 bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
                      Reproduction *reproduction, GError **error) {
     Record record = {0};
-    for (size_t side = 0; side < trial->sides; side++) outcome_init(&record.outcomes[side]);
+    for (size_t side = 0; side < trial->sides; side++) record.outcomes[side] = outcome_blank();
     bool patient = expected->kind == VERDICT_HANG && !test->foreign;
     trial_set_timeout(trial, patient ? HANG_PATIENCE * trial->panel->limits.timeout : 0);
     *reproduction = (Reproduction){0};
@@ -112,8 +111,7 @@ bool trial_confirm(Trial *trial, const Case *test, Verdict *verdict, Reproductio
                                  : trial_explain(trial, test, 0, verdict, error)))
         return false;
     if (!verdict_is_finding(verdict)) return true;
-    g_auto(Verdict) first;
-    verdict_init(&first);
+    g_auto(Verdict) first = verdict_blank();
     verdict_copy(&first, verdict);
     return trial_reproduce(trial, test, &first, verdict, reproduction, error);
 }

@@ -60,7 +60,7 @@ static void make_room(Trial *trial, size_t count) {
     for (size_t i = trial->capacity; i < count; i++) {
         trial->encoded[i] = g_string_new("");
         for (size_t side = 0; side < trial->sides; side++)
-            outcome_init(&trial->outcomes[i * trial->sides + side]);
+            trial->outcomes[i * trial->sides + side] = outcome_blank();
     }
     trial->capacity = count;
 }
@@ -136,8 +136,7 @@ static bool charge_stall(Trial *trial, const Hearing *hearing, Verdict *verdict,
 
     g_autoptr(GString) text = g_string_new(disarm);
     g_string_append_len(text, hearing->test->text->str, (gssize)hearing->test->text->len);
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     if (!runner_run_file(trial->runners[side], text, &outcome, error)) return false;
     if (outcome.end != END_HUNG) return true;
     g_autofree char *program = g_path_get_basename(trial_side(trial, side)->launcher[0]);

@@ -23,8 +23,7 @@ static inline Panel *harness_panel(bool is_pickle) {
 
 /* Runs every pass of a reducer's syntax. Each replacement must lie within the text. */
 static inline void harness_propose(const Syntax *syntax, const GString *text) {
-    g_auto(Edits) edits;
-    edits_init(&edits);
+    g_auto(Edits) edits = edits_blank();
     for (const Pass *pass = syntax->passes; pass->name; pass++) pass->propose(text, &edits);
     for (guint i = 0; i < edits.replacements->len; i++) {
         Replacement edit = g_array_index(edits.replacements, Replacement, i);

@@ -17,19 +17,17 @@ static void describe(const Panel *panel, const Hearing *hearing, const Verdict *
 
 static void judge(bool is_pickle, const uint8_t *data, const uint8_t *end) {
     const Panel *panel = harness_panel(is_pickle);
-    g_auto(Case) test;
-    case_init(&test);
+    g_auto(Case) test = case_blank();
     take_part(&data, end, test.text);
     Outcome outcomes[SIDES_MAX];
     Hearing hearing = {&test, (Implementation *const *)panel->implementations->pdata, outcomes,
                        panel->implementations->len};
     for (size_t side = 0; side < hearing.count; side++) {
-        outcome_init(&outcomes[side]);
+        outcomes[side] = outcome_blank();
         outcomes[side].end = END_CLEAN;
         take_part(&data, end, outcomes[side].output);
     }
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Verdict) verdict = verdict_blank();
     panel->language->compare(panel, &hearing, &verdict);
     /* Describing a JavaScript finding runs engines. */
     if (is_pickle && verdict_is_finding(&verdict)) describe(panel, &hearing, &verdict);

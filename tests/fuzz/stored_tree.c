@@ -9,8 +9,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
 static void generate(bool is_pickle, uint64_t seed, const Tree *source, Tree *record) {
     const Panel *panel = harness_panel(is_pickle);
     g_autoptr(Choices) choices = choices_new(rng_new(seed, 0));
-    g_auto(Case) test;
-    case_init(&test);
+    g_auto(Case) test = case_blank();
     choices_begin(choices, source, record);
     panel->language->generate(panel, choices, &test);
     choices_end(choices);

@@ -14,8 +14,7 @@
 enum { NOBODY = 65534 };
 
 static bool succeeds(const char *script, bool confined) {
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     Launch launch = {(char *[]){"/usr/bin/python3", "-S", "-c", (char *)script, NULL},
                      .folder = "/"};
     assert_true(process_run(&launch, &(Limits){.confined = confined}, &outcome, NULL));

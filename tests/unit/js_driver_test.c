@@ -18,8 +18,8 @@ static int set_up(void **state) {
     bench->panel = panel_open(language_named("js", NULL), (char *[]){*state, NULL}, &limits, NULL);
     assert_non_null(bench->panel);
     bench->trial = trial_new(bench->panel, bench->panel->implementations);
-    case_init(&bench->test);
-    verdict_init(&bench->verdict);
+    bench->test = case_blank();
+    bench->verdict = verdict_blank();
     *state = bench;
     return 0;
 }

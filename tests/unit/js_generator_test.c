@@ -51,8 +51,7 @@ static void generate(const JsDialect *dialect, JsAim aim, Choices *choices, cons
 static char *some_cases(const JsDialect *dialect, JsAim aim, unsigned count) {
     g_autoptr(Choices) choices = choices_new(rng_new(1, 0));
     g_auto(Tree) tree = {0};
-    g_auto(Case) test;
-    case_init(&test);
+    g_auto(Case) test = case_blank();
     GString *all = g_string_new(NULL);
     while (count--) {
         generate(dialect, aim, choices, NULL, &tree, &test);
@@ -71,9 +70,7 @@ TEST(a_tree_replays_to_the_same_case) {
     g_autoptr(JsDialect) dialect = full_dialect(NULL);
     g_autoptr(Choices) choices = choices_new(rng_new(2, 0));
     g_auto(Tree) tree = {0}, again = {0};
-    g_auto(Case) first, second;
-    case_init(&first);
-    case_init(&second);
+    g_auto(Case) first = case_blank(), second = case_blank();
     for (unsigned i = 0; i < 900; i++) {
         generate(dialect, i % 3, choices, NULL, &tree, &first);
         generate(dialect, i % 3, choices, &tree, &again, &second);
@@ -86,8 +83,7 @@ TEST(any_tree_gives_a_case_of_bounded_size) {
     g_autoptr(JsDialect) dialect = full_dialect(NULL);
     g_autoptr(Choices) choices = choices_new(rng_new(3, 0));
     g_auto(Tree) tree = {0}, again = {0};
-    g_auto(Case) test;
-    case_init(&test);
+    g_auto(Case) test = case_blank();
     Rng rng = rng_new(3, 1);
     for (unsigned i = 0; i < 900; i++) {
         generate(dialect, i % 3, choices, NULL, &tree, &test);
@@ -157,8 +153,7 @@ typedef struct {
 /* The first cases are the simplest ones, which only shrinking would reach. */
 static void search_cases(const Search *search, const JsDialect *dialect) {
     g_auto(Tree) tree = {0}, zeros = {0};
-    g_auto(Case) test;
-    case_init(&test);
+    g_auto(Case) test = case_blank();
     for (unsigned i = 0; i < 100; i++) {
         JsAim aim = i % 10 < 3 ? i % 10 : JS_AIM_CRASHES;
         generate(dialect, aim, search->choices, i < 3 ? &zeros : NULL, &tree, &test);

@@ -121,8 +121,7 @@ static void count_cases(const Suite *suite, const char *word, unsigned *holding,
                         unsigned *compared) {
     g_autoptr(Choices) choices = choices_new(rng_new(2, 0));
     g_auto(Tree) record = {0};
-    g_auto(Case) test;
-    case_init(&test);
+    g_auto(Case) test = case_blank();
     *holding = *compared = 0;
     for (unsigned i = 0; i < 100; i++) {
         fill_template(suite->dialect, JS_AIM_TIERS, "@seed_tests", choices, NULL, &record, &test);

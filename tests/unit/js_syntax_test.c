@@ -101,8 +101,7 @@ static bool proposes(const char *before, const char *after) {
     g_autoptr(GString) text = g_string_new(before);
     g_autoptr(GString) result = g_string_new(NULL);
     g_autofree char *wanted = formatted(after);
-    g_auto(Edits) edits;
-    edits_init(&edits);
+    g_auto(Edits) edits = edits_blank();
     for (const Pass *pass = js_syntax.passes; pass->name; pass++) pass->propose(text, &edits);
     for (size_t i = 0, count; i < edits_count(&edits); i++) {
         g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Replacement));
@@ -211,8 +210,7 @@ static Interest has_text(void *context, G_GNUC_UNUSED unsigned lane, const GStri
 TEST(functions_that_only_call_each_other_are_unused) {
     g_autoptr(GString) text = g_string_new(
         "var a = () => b(c), c = 1; function b() { a() } function d() { e() } e = () => 0; d()");
-    g_auto(Edits) edits;
-    edits_init(&edits);
+    g_auto(Edits) edits = edits_blank();
     for (const Pass *pass = js_syntax.passes; pass->name; pass++)
         if (g_str_equal(pass->name, "unused variables")) pass->propose(text, &edits);
     assert_int_equal(edits_count(&edits), 3);
@@ -279,8 +277,7 @@ TEST(random_scraps_of_code_reduce) {
                             i == 20 ? "NEEDLE" : scraps[rng_below(&rng, g_strv_length(scraps))]);
             if (rng_below(&rng, 2)) g_string_append_c(text, rng_below(&rng, 50) ? ' ' : '\0');
         }
-        g_auto(Edits) edits;
-        edits_init(&edits);
+        g_auto(Edits) edits = edits_blank();
         for (const Pass *pass = js_syntax.passes; pass->name; pass++) pass->propose(text, &edits);
         for (guint i = 0; i < edits.replacements->len; i++) {
             Replacement part = g_array_index(edits.replacements, Replacement, i);

@@ -57,8 +57,7 @@ static inline char *check_fillings(const char *command, const JsDialect *dialect
     g_auto(Tree) record = {0};
     g_auto(Tree) source = {0};
     g_auto(Tree) donor = {0};
-    g_auto(Case) test;
-    case_init(&test);
+    g_auto(Case) test = case_blank();
     Rng rng = rng_new(1, 1);
     g_autoptr(GString) script = g_string_new("var fuel = 100, texts = [\n");
     for (unsigned i = 0; i < count; i++) {

@@ -19,10 +19,8 @@ static void recall(Ledger *ledger, const char *symptom, const char *key) {
 }
 
 static bool wants_crash(Ledger *ledger, const char *symptom) {
-    g_auto(Case) test;
-    case_init(&test);
-    g_auto(Verdict) verdict;
-    verdict_init(&verdict);
+    g_auto(Case) test = case_blank();
+    g_auto(Verdict) verdict = verdict_blank();
     verdict.kind = VERDICT_CRASH;
     g_string_assign(verdict.key, symptom);
     return ledger_note(ledger, &test, &(Tree){0}, &verdict).wanted;

@@ -31,7 +31,7 @@ static Rig rig_new(bool holds_replies, Limits limits) {
         g_strdupv((char *[]){"/usr/bin/python3", "-S", "unit/unruly_driver.py",
                              (char *)runner_token(), holds_replies ? "hold" : NULL, NULL});
     Rig rig = {runner_new(driver, &limits, ".txt")};
-    for (size_t i = 0; i < ORDERS_MAX; i++) outcome_init(&rig.outcomes[i]);
+    for (size_t i = 0; i < ORDERS_MAX; i++) rig.outcomes[i] = outcome_blank();
     return rig;
 }
 
@@ -125,8 +125,7 @@ TEST(a_driver_that_does_not_start_is_quoted) {
     broken->launcher =
         g_strsplit("/bin/sh,-c,printf 'no such flag\\n  at main\\n' >&2; exit 2", ",", 0);
     g_autoptr(Runner) runner = runner_new(broken, &usual, ".txt");
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     g_autoptr(GError) error = NULL;
     assert_false(runner_run(runner, &broken->greeting, (Outcome *[]){&outcome}, 1, &error));
     assert_string_equal(error->message, "broken did not start its driver: it exited with status 2, "

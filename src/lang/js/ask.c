@@ -29,8 +29,7 @@ bool js_ask_outcome(const Engine *engine, Implementation *implementation, const 
 
 char *js_ask(const Engine *engine, Implementation *implementation, const Limits *limits,
              const char *script, GError **error) {
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     if (!js_ask_outcome(engine, implementation, limits, script, &outcome, error)) return NULL;
     if (outcome.end != END_CLEAN) {
         g_autofree char *ending = outcome_describe(&outcome);

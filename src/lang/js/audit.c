@@ -88,7 +88,7 @@ static const char *run_audit(const Panel *panel, const Hearing *hearing, const D
     const char *reason = NULL;
     bool ran = true;
     for (size_t side = 0; side < hearing->count; side++) {
-        outcome_init(&outcomes[side]);
+        outcomes[side] = outcome_blank();
         if (side != dispute->odd && side != dispute->witness) continue;
         Implementation *implementation = hearing->implementations[side];
         g_autoptr(GString) script =

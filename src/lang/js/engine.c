@@ -91,8 +91,7 @@ static bool find_family(Engine *engine, const Target *target, const Limits *limi
         take_command(engine, target->profile);
     }
     g_autofree char *script = detection(profiles);
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     if (!js_ask_outcome(engine, engine->base, limits, script, &outcome, error)) return false;
 
     char *rest = strstr(outcome.output->str, JS_ANSWER " ");
@@ -115,8 +114,7 @@ static bool find_family(Engine *engine, const Target *target, const Limits *limi
 static char *version_otherwise(const Engine *engine, const Limits *limits) {
     const char *program = engine->base->launcher[0];
     g_autofree char *flag = profile_value(engine->profile, "shell", "version_flag");
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     Limits patient = js_ask_limits(limits);
     g_auto(GStrv) words = words_join(engine->base->launcher, (char *[]){flag, NULL});
     if (flag) process_run(&(Launch){words, engine->base->environment}, &patient, &outcome, NULL);
@@ -251,8 +249,7 @@ static void try_driver(Engine *engine, const Limits *limits) {
 
 /* A host that catches its own signals would hide every crash. */
 static bool shows_crashes(const Engine *engine, const Limits *limits, GError **error) {
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     if (!js_ask_outcome(engine, engine->base, limits, "fuzzilli(\"FUZZILLI_CRASH\", 0);", &outcome,
                         error))
         return false;

@@ -105,8 +105,7 @@ static bool add_archive(const Panel *panel, const char *path, GPtrArray *cases, 
         words_join(python->launcher, (char *[]){"-S", script, absolute, limit, NULL});
     Limits limits = {UNZIP_TIMEOUT, .output = 2 * panel->language->file_limit,
                      .confined = panel->limits.confined};
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     if (!process_run(&(Launch){words, python->environment}, &limits, &outcome, error)) return false;
     if (outcome.end != END_CLEAN)
         return error_set(error, "%s is a zip archive that cannot be read: %s", path,

@@ -29,8 +29,7 @@ static bool unwrap_python(Implementation *implementation, const Target *target, 
     char *script = (char *)scratch_asset("drivers/python/locate.py", error);
     if (!script) return false;
     g_auto(GStrv) words = words_join(implementation->launcher, (char *[]){"-S", script, NULL});
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     if (!process_run(&(Launch){words, target->environment}, &(Limits){PROBE_TIMEOUT}, &outcome,
                      error))
         return false;
@@ -101,8 +100,7 @@ static void set_environment(Implementation *implementation) {
 
 static bool ask(const Panel *panel, Implementation *implementation, Outcome *outcome,
                 GError **error) {
-    g_auto(Case) test;
-    case_init(&test);
+    g_auto(Case) test = case_blank();
     g_string_assign(test.text, "U\4text."); /* a string, so that an unknown encoding shows now */
     const char *encoding = panel_settings(panel)->encoding;
     if (encoding) settings_add_word(test.settings, "encoding", encoding);
@@ -136,8 +134,7 @@ static void learn_names(Implementation *implementation, const GString *reply,
 
 static bool probe(const Panel *panel, Implementation *implementation, const Target *target,
                   GError **error) {
-    g_auto(Outcome) outcome;
-    outcome_init(&outcome);
+    g_auto(Outcome) outcome = outcome_blank();
     if (!ask(panel, implementation, &outcome, error)) return false;
     Readings readings;
     readings_parse(&readings, &(Hearing){NULL, &implementation, &outcome, 1});
@@ -225,8 +222,7 @@ void pickle_diagnose(const Panel *panel, GString *text) {
         Implementation *implementation = panel->implementations->pdata[i];
         g_string_append_printf(text, "%s (%s), %s. Compared:\n", implementation->name,
                                implementation->launcher[0], drivers[implementation->role]);
-        g_auto(Outcome) outcome;
-        outcome_init(&outcome);
+        g_auto(Outcome) outcome = outcome_blank();
         ask(panel, implementation, &outcome, NULL);
         Readings readings;
         readings_parse(&readings, &(Hearing){NULL, &implementation, &outcome, 1});

@@ -40,8 +40,7 @@ void crash_debug(Crash *crash, char *const *words, char *const *environment, con
                     .confined = limits->confined};
 
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        g_auto(Outcome) outcome;
-        outcome_init(&outcome);
+        g_auto(Outcome) outcome = outcome_blank();
         if (!process_run(&launch, &roomy, &outcome, NULL)) return;
         if (outcome.end != END_CLEAN && outcome.end != END_THREW) return;
         if (crash_read_debugger(crash, outcome.output)) return;

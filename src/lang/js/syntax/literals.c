@@ -139,8 +139,7 @@ static void unwrap_evaluation(const Rewrite *r, const JsNode *string, const Quot
 /* Runs the main passes on a string's value, and carries their proposals over to the source. */
 static void reduce_within(const Rewrite *r, const JsTree *tree, const Quoted *quoted) {
     g_autoptr(JsScopes) scopes = js_scopes_new(tree);
-    g_auto(Edits) inner;
-    edits_init(&inner);
+    g_auto(Edits) inner = edits_blank();
     Rewrite within = {tree, scopes, &inner};
     js_delete_statements(&within);
     js_unwrap_statements(&within);
