@@ -58,6 +58,8 @@ char *status_line(const Progress *progress) {
 /* By whichever limit comes first. */
 static char *time_left(const Status *status, const Progress *progress) {
     const CampaignOptions *options = status->options;
+    if (options->cases && progress->cases >= options->cases)
+        return g_strdup("reducing what is left");
     gint64 left = options->duration ? options->duration - progress->elapsed : G_MAXINT64;
     if (options->cases && status->rate > 0)
         left = MIN(left, (options->cases - progress->cases) / status->rate * 1e6);

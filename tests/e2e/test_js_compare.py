@@ -174,7 +174,7 @@ def test_an_uncaught_error_is_no_output(quarrel):
 
 
 def test_a_campaign_on_three_engines_gives_small_findings_that_reproduce(quarrel):
-    quarrel("fuzz", "js", *THREE, "--cases", 14, "-j", 1, "--seed", 1, status=1)
+    quarrel("fuzz", "js", *THREE, "--cases", 40, "-j", 1, "--seed", 1, status=1)
     mismatches = [each for each in quarrel.json("triage") if each["kind"] == "mismatch"]
     assert mismatches
     for finding in mismatches:

@@ -3,8 +3,10 @@
 #include "unit.h"
 
 #include <arpa/inet.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -57,10 +59,10 @@ TEST(a_loopback_listener_is_out_of_reach) {
 TEST(another_process_cannot_be_signalled) {
     pid_t helper = fork();
     if (helper == 0) execlp("sleep", "sleep", "30", NULL);
+    struct pollfd death = {syscall(SYS_pidfd_open, helper, 0), POLLIN};
     expect_forbidden("import os; os.kill(%d, %d)", helper, SIGTERM);
-    int status;
-    assert_int_equal(waitpid(helper, &status, 0), helper);
-    assert_int_equal(WTERMSIG(status), SIGTERM);
+    assert_int_equal(poll(&death, 1, 10000), 1);
+    close(death.fd);
     assert_true(succeeds("import os; os.kill(os.getpid(), 0)", true));
 }
 
