@@ -44,7 +44,7 @@ class Inputs:
         return self.write(f"{copies}-{hash(tail)}.js", (SAY + body + tail).encode)
 
     def scripts(self, count: int) -> list[pathlib.Path]:
-        return [self.write(f"brief-{number}.js", f"{SAY}say(Math.sqrt({number} * {number}));".encode)
+        return [self.write(f"brief-{number}.js", f"{SAY}say(Math.sqrt({number}) | 0);".encode)
                 for number in range(count)]
 
     def records(self, count: int) -> bytes:
@@ -56,7 +56,8 @@ class Inputs:
         return self.write(f"{count}.pkl", lambda: self.records(count))
 
     def tables(self, count: int) -> list[pathlib.Path]:
-        return [self.write(f"brief-{number}.pkl", lambda: self.records(5)) for number in range(count)]
+        return [self.write(f"brief-{number}.pkl", lambda: self.records(5))
+                for number in range(count)]
 
     def table_with_difference(self, count: int) -> pathlib.Path:
         """The loaders disagree on an INT with a leading zero."""

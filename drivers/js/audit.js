@@ -1,6 +1,6 @@
 // Goes before a script whose runs disagree, and takes away all that may differ without a bug. The
 // first use of each such thing prints the token and a reason. ES5. quarrel wraps this file in a
-// function with `host`, and makes every catch clause of the script call the function returned.
+// function with `host`, and makes every catch and finally block call the function returned.
 /* global host, global, print, WeakRef */
 var say = print, told = {}, toText = String, define = Object.defineProperty;
 
@@ -76,8 +76,13 @@ function hide(error, key) {
   }});
 }
 
-// Near the end of the stack this throws in turn, to the next catch clause out.
+function descend(depth) {
+  return depth && 1 + descend(depth - 1);
+}
+
+// Near the end of the stack, where built-ins may fail silently, this throws to the next block out.
 function caught(error) {
+  descend(30);
   var isError = error instanceof Error;
   var text = isError ? error.name + ": " + error.message : typeof error == "string" ? error : "";
   if (host.exhaustion.test(text)) tell(host.exhausted);
@@ -90,5 +95,13 @@ function caught(error) {
     }
   }
 }
+
+var promises = global.Promise && global.Promise.prototype, realThen = promises && promises.then;
+if (realThen) promises.then = function then(fulfilled, rejected) {
+  return realThen.call(this, fulfilled, typeof rejected != "function" ? rejected : function (error) {
+    caught(error);
+    return rejected(error);
+  });
+};
 
 return caught;

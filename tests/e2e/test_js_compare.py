@@ -136,6 +136,13 @@ ENGINES = ["-t", "duk", "-t", "js102", "--no-compare-jit"]
 
 @pytest.mark.parametrize("targets, text, reason", [
     (TIERS, "var n = 0; function f() { n++; f(); } try { f(); } catch (e) {} print(n);", "stack"),
+    (("-t", "jsc"), "var n = 0; (function f() { try { f(n++); } finally { return; } })(); print(n)",
+     "stack"),
+    (TIERS, "var n = 0; function f() { n++; f(); } try { f(); } /**/ catch ({name}) {} print(n);",
+     "stack"),
+    (TIERS, "var n = 0, f = () => f(n++); Promise.resolve().then(f).catch(() => print(n));",
+     "stack"),
+    (TIERS, "var n = 0; async function f() { n++; f(); } f(); print(n);", "stack"),
     (TIERS, "function f(n) { return n && 1 + f(n - 1); } print(f(45000));", "stack"),
     (TIERS, "print(Math.random());", "Math.random"),
     (TIERS, "print(new Date().getTime() + performance.now());", "clock"),
@@ -165,6 +172,11 @@ def test_an_error_that_only_sounds_like_exhaustion_is_a_mismatch(quarrel):
 
 def test_a_clock_that_does_not_matter_hides_no_bug(quarrel):
     text = "var start = Date.now(); try { null.a; } catch (e) {}" + JIT_BUG + "print(sum);"
+    assert check(quarrel, text, *TIERS)["verdict"] == "mismatch"
+
+
+def test_a_promise_that_does_not_matter_hides_no_bug(quarrel):
+    text = "Promise.resolve(1).then(print);" + JIT_BUG + "print(sum);"
     assert check(quarrel, text, *TIERS)["verdict"] == "mismatch"
 
 

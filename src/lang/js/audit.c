@@ -4,72 +4,11 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "base/asset.h"
 #include "base/text.h"
+#include "lang/js/audited.h"
 #include "lang/js/compare.h"
-#include "lang/js/syntax/token.h"
 
-#define WATCHER "quarrel$caught"
-
-/* Where the script can take statements of ours: after a hashbang and directives. */
-static size_t prologue_end(const char *text, const GArray *tokens) {
-    size_t end = g_str_has_prefix(text, "#!") ? strcspn(text, "\n") : 0;
-    for (guint i = 0; i < tokens->len; i++) {
-        const JsToken *token = &g_array_index(tokens, JsToken, i);
-        if (token->start < end || token->kind == TOKEN_COMMENT) continue;
-        if (!js_token_is(text, token, "\"use strict\"") &&
-            !js_token_is(text, token, "'use strict'"))
-            break;
-        end = token->end;
-    }
-    return end;
-}
-
-static void append_auditor(GString *script, const Profile *profile, bool across_engines) {
-    g_string_append_printf(script,
-                           "\n;var " WATCHER " = (function (host, global) {\n%s})({clocks: ",
-                           asset_find("drivers/js/audit.js")->text);
-    js_append_names(script, profile, "shell", "clocks");
-    g_string_append(script, ", tells: ");
-    js_append_names(script, profile, "shell", "tells");
-    g_string_append_printf(script,
-                           ", token: \"%s!\", engines: %d, exhaustion: /%s/i, exhausted: \"%s\"}, "
-                           "Function(\"return this\")());\n",
-                           runner_token(), across_engines, JS_EXHAUSTION, JS_EXHAUSTED);
-}
-
-static bool spells(const char *text, const GArray *tokens, guint index, const char *spelling) {
-    return index < tokens->len &&
-           js_token_is(text, &g_array_index(tokens, JsToken, index), spelling);
-}
-
-/* Copies the text from `done` on, with a call of the watcher in each catch clause. */
-static void append_watched(GString *script, const GString *source, const GArray *tokens,
-                           size_t done) {
-    const char *text = source->str;
-    for (guint i = 1; i < tokens->len; i++) {
-        if (!spells(text, tokens, i, "catch") || !spells(text, tokens, i - 1, "}")) continue;
-        const JsToken *at = &g_array_index(tokens, JsToken, i);
-        bool is_bare = spells(text, tokens, i + 1, "{");
-        if (!is_bare && !(spells(text, tokens, i + 3, ")") && spells(text, tokens, i + 4, "{")))
-            continue;
-        g_autofree char *name = is_bare ? g_strdup("quarrel$error")
-                                        : g_strndup(text + at[2].start, at[2].end - at[2].start);
-        g_string_append_len(script, text + done, (gssize)(at->end - done));
-        g_string_append_printf(script, " (%s) { " WATCHER "(%s);", name, name);
-        done = at[is_bare ? 1 : 4].end;
-    }
-    g_string_append_len(script, text + done, (gssize)(source->len - done));
-}
-
-static GString *audited(const GString *source, const Profile *profile, bool across_engines) {
-    g_autoptr(GArray) tokens = js_tokens(source->str, source->len);
-    size_t start = prologue_end(source->str, tokens);
-    GString *script = g_string_new_len(source->str, (gssize)start);
-    append_auditor(script, profile, across_engines);
-    append_watched(script, source, tokens, start);
-    return script;
-}
+enum { FURTHER_IN = 32 };
 
 /* Takes the auditor's lines out of an output, and returns the weightiest, interned. */
 static const char *take_remarks(GString *output, const char *reason) {
@@ -83,6 +22,34 @@ static const char *take_remarks(GString *output, const char *reason) {
     return reason;
 }
 
+static bool run_script(const Panel *panel, Implementation *implementation, const GString *script,
+                       Outcome *outcome) {
+    g_autoptr(Runner) runner = runner_new(implementation, &panel->limits, ".js");
+    return runner_run_file(runner, script, outcome, NULL);
+}
+
+static bool run_at_depth(const Panel *panel, Implementation *implementation, const GString *source,
+                         unsigned depth, Outcome *outcome) {
+    g_autofree char *run = profile_value(implementation->profile, "shell", "script");
+    g_autoptr(GString) script = g_string_new("");
+    g_string_printf(script, "(function down(depth) { if (depth) down(depth - 1); else %s(",
+                    run ? run : "(0, eval)");
+    js_append_literal(script, source->str, source->len);
+    g_string_append_printf(script, "); })(%u);\n", depth);
+    return run_script(panel, implementation, script, outcome);
+}
+
+/* A promise that nothing handles swallows an error where no watcher can see it. But a script that
+ * meets the end of the stack tends to print something else if it starts a few calls further in. */
+static bool feels_the_stack(const Panel *panel, Implementation *implementation,
+                            const GString *source) {
+    if (!strstr(source->str, "async") && !strstr(source->str, "Promise")) return false;
+    g_auto(Outcome) shallow = outcome_blank(), deep = outcome_blank();
+    return run_at_depth(panel, implementation, source, 0, &shallow) &&
+           run_at_depth(panel, implementation, source, FURTHER_IN, &deep) &&
+           !g_string_equal(shallow.output, deep.output);
+}
+
 static const char *run_audit(const Panel *panel, const Hearing *hearing, const Dispute *dispute) {
     Outcome outcomes[SIDES_MAX];
     const char *reason = NULL;
@@ -92,9 +59,8 @@ static const char *run_audit(const Panel *panel, const Hearing *hearing, const D
         if (side != dispute->odd && side != dispute->witness) continue;
         Implementation *implementation = hearing->implementations[side];
         g_autoptr(GString) script =
-            audited(hearing->test->text, implementation->profile, dispute->across_engines);
-        g_autoptr(Runner) runner = runner_new(implementation, &panel->limits, ".js");
-        ran &= runner_run_file(runner, script, &outcomes[side], NULL);
+            js_audited(hearing->test->text, implementation->profile, dispute->across_engines);
+        ran &= run_script(panel, implementation, script, &outcomes[side]);
         reason = take_remarks(outcomes[side].output, reason);
     }
     Hearing again = {hearing->test, hearing->implementations, outcomes, hearing->count};
@@ -103,7 +69,8 @@ static const char *run_audit(const Panel *panel, const Hearing *hearing, const D
         (!ran || js_dispute_find(&remaining, panel, &again)))
         reason = NULL;
     for (size_t side = 0; side < hearing->count; side++) outcome_clear(&outcomes[side]);
-    return reason;
+    Implementation *witness = hearing->implementations[dispute->witness];
+    return !reason && feels_the_stack(panel, witness, hearing->test->text) ? JS_EXHAUSTED : reason;
 }
 
 static XXH64_hash_t hash_words(char *const *words, XXH64_hash_t hash) {
