@@ -63,6 +63,15 @@ def test_an_es5_engine_does_not_keep_two_later_ones_to_es5(quarrel):
     assert classes("mujs", "js102", "jsc") > 0
 
 
+def test_seeds_reach_the_cases_that_es5_engines_sit_out(quarrel):
+    (quarrel.folder / "seed.js").write_text("print('zebra');")
+    quarrel("gen", "js", "-t", "mujs", "-t", "js102", "-t", "jsc", "--no-compare-jit", "-i",
+            "seed.js", "--seed", 1, "--cases", 300, "-o", "cases")
+    texts = map(pathlib.Path.read_text, (quarrel.folder / "cases").iterdir())
+    modern = [text for text in texts if "instanceof Map" in text and "function see(" in text]
+    assert any("zebra" in text for text in modern)
+
+
 def test_most_cases_have_no_try(quarrel):
     cases = generated(quarrel, "js102")
     assert sum("try" in case for case in cases) < len(cases) / 2

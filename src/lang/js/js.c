@@ -101,6 +101,7 @@ static void generate(const Panel *panel, Choices *choices, Case *test) {
 static bool add_seed(Panel *panel, const char *path, GBytes *text) {
     const Lineup *lineup = panel->state;
     bool usable = lineup->shared && js_dialect_add_seed(lineup->shared, path, text);
+    if (lineup->modern) js_dialect_add_seed(lineup->modern, path, text);
     for (guint i = 0; i < lineup->engines->len; i++)
         usable |= js_dialect_add_seed(((Engine *)lineup->engines->pdata[i])->dialect, path, text);
     return usable;
