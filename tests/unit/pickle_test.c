@@ -3,6 +3,7 @@
 #include "lang/pickle/state.h"
 #include "lang/pickle/value.h"
 #include "reduce/reduce.h"
+#include "target/scratch.h"
 #include "unit.h"
 
 #define PAYLOAD(bytes) g_string_new_len(bytes, sizeof(bytes) - 1)
@@ -122,6 +123,27 @@ TEST(reduction_keeps_frames_true) {
     assert_true(g_string_equal(text, expected));
 }
 
+static void *look_up_line(void *sources) {
+    Reading reading = {.fields = {[FIELD_SITE] = SLICE("1"), [FIELD_BINARY] = SLICE("python")}};
+    return sources_line(sources, &reading);
+}
+
+/* Debian's Python has no debug information, so a script stands in for addr2line. */
+TEST(lines_are_found_after_the_first_asker_has_ended) {
+    const char script[] = "#!/bin/sh\nwhile read -r site && read -r last; do\n"
+                          "printf 'load\\n_pickle.c:%s\\n%s\\n??\\n??:0\\n' $site $last; done";
+    const char *program = scratch_keep("bin/addr2line", script, strlen(script), NULL);
+    g_autofree char *folder = g_path_get_dirname(program), *path = g_strdup(g_getenv("PATH"));
+    g_setenv("PATH", folder, TRUE);
+    Sources *sources = sources_new();
+    for (int worker = 0; worker < 2; worker++) {
+        g_autofree char *line = g_thread_join(g_thread_new(NULL, look_up_line, sources));
+        assert_string_equal(line, "_pickle.c:1");
+    }
+    sources_free(sources);
+    g_setenv("PATH", path, TRUE);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(payloads_divide_into_opcodes),
@@ -135,6 +157,7 @@ int main(void) {
         cmocka_unit_test(backslashes_and_quotes_are_printed_as_python_would),
         cmocka_unit_test(an_excerpt_needs_nothing_outside_it),
         cmocka_unit_test(reduction_keeps_frames_true),
+        cmocka_unit_test(lines_are_found_after_the_first_asker_has_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -93,5 +93,8 @@ char *sources_line(Sources *sources, const Reading *reading) {
     Resolver *resolver = g_hash_table_lookup(sources->resolvers, binary);
     if (!resolver)
         g_hash_table_insert(sources->resolvers, g_strdup(binary), resolver = g_new0(Resolver, 1));
-    return first_own_line(resolver_ask(resolver, binary, site) ? resolver->child.output->str : "");
+    /* A process dies with the thread that started it, so one that was kept may be gone. */
+    bool answered = (resolver->child.pid && resolver_ask(resolver, binary, site)) ||
+                    resolver_ask(resolver, binary, site);
+    return first_own_line(answered ? resolver->child.output->str : "");
 }
