@@ -9,6 +9,7 @@ struct Trial {
     size_t sides;
     Runner *runners[SIDES_MAX];
     RequestKind served[SIDES_MAX]; /* by each runner's process, last */
+    gint64 timeout;
 
     Venue venue;       /* of the latest outcomes */
     size_t capacity;   /* cases */

@@ -3,9 +3,12 @@
 
 #include "base/text.h"
 
+enum { GLANCE_DIVISOR = 10 };
+
 Trial *trial_new(const Panel *panel, GPtrArray *implementations) {
     Trial *trial = g_new(Trial, 1);
-    *trial = (Trial){panel, g_ptr_array_ref(implementations), implementations->len};
+    *trial = (Trial){panel, g_ptr_array_ref(implementations), implementations->len,
+                     .timeout = panel->limits.timeout};
     for (size_t side = 0; side < trial->sides; side++)
         trial->runners[side] =
             runner_new(trial_side(trial, side), &panel->limits, panel->language->extensions[0]);
@@ -40,9 +43,9 @@ guint32 trial_edge_count(const Trial *trial) {
 }
 
 void trial_set_timeout(Trial *trial, gint64 microseconds) {
+    trial->timeout = microseconds ? microseconds : trial->panel->limits.timeout;
     for (size_t side = 0; side < trial->sides; side++)
-        runner_set_timeout(trial->runners[side],
-                           microseconds ? microseconds : trial->panel->limits.timeout);
+        runner_set_timeout(trial->runners[side], trial->timeout);
 }
 
 Hearing trial_hearing(const Trial *trial, const Case *cases, size_t index) {
@@ -145,18 +148,29 @@ static bool charge_stall(Trial *trial, const Hearing *hearing, Verdict *verdict,
     return true;
 }
 
-static bool was_killed(const Outcome *outcome) {
-    return outcome->end == END_HUNG || outcome->end == END_OUT_OF_MEMORY;
+/* How many earlier sides of the same program came to this end. */
+static unsigned count_ends(const Trial *trial, size_t side, End end) {
+    const char *program = trial_side(trial, side)->launcher[0];
+    unsigned count = 0;
+    for (size_t earlier = 0; earlier < side; earlier++)
+        count += trial->outcomes[earlier].end == end &&
+                 g_str_equal(trial_side(trial, earlier)->launcher[0], program);
+    return count;
 }
 
-/* Once a program has been killed under two sets of flags, a third would only take as long. */
-static bool is_hopeless(const Trial *trial, size_t side) {
-    const char *program = trial_side(trial, side)->launcher[0];
-    unsigned killed = 0;
-    for (size_t earlier = 0; earlier < side; earlier++)
-        killed += was_killed(&trial->outcomes[earlier]) &&
-                  g_str_equal(trial_side(trial, earlier)->launcher[0], program);
-    return killed >= 2;
+/* Once a program has been killed under two sets of flags, a third would only take as long. But an
+ * endless case may crash under that one alone, so it gets a part of the time. */
+static bool hear_side_afresh(Trial *trial, const Docket *docket, size_t side, GError **error) {
+    if (count_ends(trial, side, END_OUT_OF_MEMORY) >= 2) {
+        outcome_reset(&trial->outcomes[side]);
+        return true;
+    }
+    gint64 glance = MAX(trial->timeout / GLANCE_DIVISOR, trial->panel->language->timeout);
+    if (count_ends(trial, side, END_HUNG) >= 2)
+        runner_set_timeout(trial->runners[side], MIN(glance, trial->timeout));
+    bool heard = hear_side(trial, docket, side, error);
+    runner_set_timeout(trial->runners[side], trial->timeout);
+    return heard;
 }
 
 static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError **error) {
@@ -164,9 +178,8 @@ static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError *
     trial->venue = docket->venue;
     Docket rest = *docket;
     for (size_t side = 0; side < trial->sides; side++) {
-        if (docket->venue == VENUE_FRESH && is_hopeless(trial, side))
-            outcome_reset(&trial->outcomes[side]);
-        else if (!hear_side(trial, &rest, side, error))
+        if (!(docket->venue == VENUE_FRESH ? hear_side_afresh : hear_side)(trial, &rest, side,
+                                                                           error))
             return false;
         /* A cut that made an endless loop need not cost every side its process. */
         if (docket->kind == REQUEST_ISOLATE && trial->outcomes[side].end == END_HUNG)

@@ -25,6 +25,16 @@ def test_a_wrapper_that_reads_the_file_sees_every_case(quarrel):
     assert finding["kind"] == "crash" and ">>>=" in case and len(case) < 60
 
 
+def test_a_crash_on_a_later_tier_shows_although_the_first_ones_hang(quarrel):
+    target = wrapper(quarrel, """for last; do :; done
+        grep -qs zebra -- "$last" || exec js102 "$@"
+        [ "${*#*--ion-eager}" = "$*" ] && exec sleep 100
+        kill -SEGV $$""")
+    (quarrel.folder / "a.js").write_text("for (;;) 'zebra';")
+    [result] = quarrel.json("check", "-t", target, "--timeout", "100ms", "a.js", status=1)
+    assert result["verdict"] == "crash"
+
+
 def test_a_hang_is_charged_to_the_target_only_if_the_case_need_not_run(quarrel):
     target = wrapper(quarrel, 'grep -qs zebra "$1" && sleep 100\nexec mujs "$@"')
     (quarrel.folder / "loop.js").write_text("for (;;);")
