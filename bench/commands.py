@@ -60,8 +60,8 @@ class Inputs:
                 for number in range(count)]
 
     def table_with_difference(self, count: int) -> pathlib.Path:
-        """The loaders disagree on an INT with a leading zero."""
-        return self.write(f"{count}-odd.pkl", lambda: self.records(count)[:-1] + b"I010\na.")
+        """The loaders accept an item left on the stack, and pickletools does not."""
+        return self.write(f"{count}-odd.pkl", lambda: self.records(count)[:-1] + b"N.")
 
 
 def common_jobs(language: str, target: str, cases: int, seed: int) -> list[Job]:

@@ -44,11 +44,11 @@ def main() -> None:
         run = measure.fuzz(args.quarrel, *args.campaign, "-j", 1, "--seed", args.seed,
                            "--time", args.seconds, folder=folder)
         disk = sum(path.stat().st_size for path in folder.rglob("*"))
-    series: dict[str, Sequence[float]] = {"memory, MB": run.cost.own_memory,
+    series: dict[str, Sequence[float]] = {"heap, MB": run.cost.own_heap,
                                           "descriptors": run.cost.descriptors}
     for name, samples in series.items():
         print(f"{name}, in each tenth of the run:",
-              *(f"{median:.0f}" for median in by_tenths(samples, run.cost)))
+              *(f"{median:.3g}" for median in by_tenths(samples, run.cost)))
     early, late = rates(run.cost)
     print(f"cases a CPU-second: {early:,.0f} early, {late:,.0f} late ({late / early:.2f}x)")
     print(f"{run.stats['cases']:,} cases in {run.cost.cpu:.0f} CPU-seconds; {disk / 1e6:.1f} MB on "

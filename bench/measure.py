@@ -16,6 +16,7 @@ class Cost(NamedTuple):
     cpu: float  # seconds, its children included
     own_cpu: float  # without them
     own_memory: list[float]  # resident megabytes, sampled through the run
+    own_heap: list[float]  # the part of that which is not a mapped file
     descriptors: list[int]
     clock: list[tuple[float, float]]  # wall and CPU seconds at each sample
     output: str
@@ -55,15 +56,17 @@ def cpu_seconds(pid: int) -> float:
 def run(*words: object, folder: str | None = None) -> Cost:
     proc = pathlib.Path("/proc")
     memory: list[float] = []
+    heap: list[float] = []
     descriptors: list[int] = []
     clock: list[tuple[float, float]] = []
     with tempfile.TemporaryFile("w+") as output:
         started = time.monotonic()
         child = subprocess.Popen([str(word) for word in words], stdout=output, cwd=folder)
         while not os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            pages = int((proc / f"{child.pid}/statm").read_text().split()[1])
+            pages, mapped = map(int, (proc / f"{child.pid}/statm").read_text().split()[1:3])
             if pages:
                 memory.append(pages * os.sysconf("SC_PAGE_SIZE") / 1e6)
+                heap.append((pages - mapped) * os.sysconf("SC_PAGE_SIZE") / 1e6)
                 descriptors.append(len(os.listdir(proc / f"{child.pid}/fd")))
                 clock.append((time.monotonic() - started, cpu_seconds(child.pid)))
             time.sleep(min(0.001 + (time.monotonic() - started) / 200, 0.5))
@@ -75,7 +78,7 @@ def run(*words: object, folder: str | None = None) -> Cost:
             raise subprocess.CalledProcessError(child.returncode, child.args)
         output.seek(0)
         return Cost(wall, usage.ru_utime + usage.ru_stime,
-                    sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), memory, descriptors,
+                    sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), memory, heap, descriptors,
                     clock, output.read())
 
 

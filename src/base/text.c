@@ -66,9 +66,11 @@ char *text_argument_line(char *const *words) {
 }
 
 GString *text_recycle(GString *buffer) {
-    enum { KEPT_MAX = 8192 };
-    if (buffer->allocated_len > KEPT_MAX)
-        buffer->str = g_realloc(buffer->str, buffer->allocated_len = KEPT_MAX);
+    enum { KEPT_MAX = 1024 };
+    if (buffer->allocated_len > KEPT_MAX) {
+        g_free(buffer->str); /* shrinking it in place would leave the heap in pieces */
+        buffer->str = g_malloc(buffer->allocated_len = KEPT_MAX);
+    }
     buffer->str[buffer->len = 0] = '\0';
     return buffer;
 }

@@ -1,4 +1,5 @@
 /* Starts the workers, and on its own thread does all the storing and reporting for them. */
+#include <malloc.h>
 #include <unistd.h>
 
 #include "base/stop.h"
@@ -157,6 +158,7 @@ static bool save_stats(Campaign *campaign, const Progress *progress, GError **er
 static bool save_all(Campaign *campaign, const Progress *progress, GError **error) {
     campaign->stats_due =
         progress->elapsed + CLAMP(progress->elapsed / 8, STATS_INTERVAL_LEAST, STATS_INTERVAL_MOST);
+    malloc_trim(0); /* what a large reduction took */
     g_autoptr(GArray) counts = ledger_take_counts(campaign->shared.ledger);
     return save_findings(campaign, error) && store_begin(campaign->store, error) &&
            save_counts(campaign, counts, error) && save_discoveries(campaign, error) &&

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { PACKED_ITEM_SIZE = 8, PACKED_DEPTH_MAX = 4096, KEPT_ITEMS_MAX = 1024 };
+enum { PACKED_ITEM_SIZE = 8, PACKED_DEPTH_MAX = 4096, KEPT_ITEMS_MAX = 256 };
 
 void tree_clear(Tree *tree) {
     g_free(tree->items);
