@@ -148,26 +148,25 @@ static bool charge_stall(Trial *trial, const Hearing *hearing, Verdict *verdict,
     return true;
 }
 
-/* How many earlier sides of the same program came to this end. */
-static unsigned count_ends(const Trial *trial, size_t side, End end) {
+/* How many earlier sides of the same program ran out of time or memory. */
+static unsigned count_killed(const Trial *trial, size_t side) {
     const char *program = trial_side(trial, side)->launcher[0];
     unsigned count = 0;
-    for (size_t earlier = 0; earlier < side; earlier++)
-        count += trial->outcomes[earlier].end == end &&
+    for (size_t earlier = 0; earlier < side; earlier++) {
+        End end = trial->outcomes[earlier].end;
+        count += (end == END_HUNG || end == END_OUT_OF_MEMORY) &&
                  g_str_equal(trial_side(trial, earlier)->launcher[0], program);
+    }
     return count;
 }
 
-/* Once a program has been killed under two sets of flags, a third would only take as long. But an
- * endless case may crash under that one alone, so it gets a part of the time. */
-static bool hear_side_afresh(Trial *trial, const Docket *docket, size_t side, GError **error) {
-    if (count_ends(trial, side, END_OUT_OF_MEMORY) >= 2) {
-        outcome_reset(&trial->outcomes[side]);
-        return true;
-    }
+/* Once a program has been killed under two sets of flags, a third would only take as long. But a
+ * runaway case may crash under that one alone, so it gets a part of the time. */
+static bool hear_side_briskly(Trial *trial, const Docket *docket, size_t side, GError **error) {
+    if (docket->venue != VENUE_FRESH || count_killed(trial, side) < 2)
+        return hear_side(trial, docket, side, error);
     gint64 glance = MAX(trial->timeout / GLANCE_DIVISOR, trial->panel->language->timeout);
-    if (count_ends(trial, side, END_HUNG) >= 2)
-        runner_set_timeout(trial->runners[side], MIN(glance, trial->timeout));
+    runner_set_timeout(trial->runners[side], MIN(glance, trial->timeout));
     bool heard = hear_side(trial, docket, side, error);
     runner_set_timeout(trial->runners[side], trial->timeout);
     return heard;
@@ -178,9 +177,7 @@ static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError *
     trial->venue = docket->venue;
     Docket rest = *docket;
     for (size_t side = 0; side < trial->sides; side++) {
-        if (!(docket->venue == VENUE_FRESH ? hear_side_afresh : hear_side)(trial, &rest, side,
-                                                                           error))
-            return false;
+        if (!hear_side_briskly(trial, &rest, side, error)) return false;
         /* A cut that made an endless loop need not cost every side its process. */
         if (docket->kind == REQUEST_ISOLATE && trial->outcomes[side].end == END_HUNG)
             rest.sides = 1U << side;

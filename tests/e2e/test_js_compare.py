@@ -57,15 +57,9 @@ def test_a_shell_on_which_a_profiles_test_throws_is_still_a_shell(quarrel):
     assert "profile: duktape\n" in quarrel("doctor", "js", "-t", shell).stdout
 
 
-def test_an_endless_script_is_not_waited_for_on_every_tier(quarrel):
-    log = quarrel.folder / "lines"
-    shell = wrapper(quarrel.folder, "js", f"""for last; do :; done
-        grep -qs 'for (;;)' "$last" && ! grep -q '^throw' "$last" && echo run >> "{log}"
-        exec js102 "$@\"""")
+def test_a_script_that_eats_memory_is_stopped(quarrel):
     eater = "var all = [new Uint8Array(1e7)]; for (;;) all.push(new Uint8Array(all[0]));"
-    result = check(quarrel, eater, "-t", shell, "--no-sandbox", "--memory", "100M", status=1)
-    assert result["verdict"] == "memory"
-    assert log.read_text() == "run\n" * 2
+    assert check(quarrel, eater, *TIERS, "--memory", "100M", status=1)["verdict"] == "memory"
 
 
 def test_a_profile_without_a_driver_gets_one_process_a_case(quarrel):

@@ -25,13 +25,15 @@ def test_a_wrapper_that_reads_the_file_sees_every_case(quarrel):
     assert finding["kind"] == "crash" and ">>>=" in case and len(case) < 60
 
 
-def test_a_crash_on_a_later_tier_shows_although_the_first_ones_hang(quarrel):
-    target = wrapper(quarrel, """for last; do :; done
+@pytest.mark.parametrize("runaway", ["exec sleep 100", "exec tail /dev/zero"])
+def test_a_crash_on_a_later_tier_shows_although_the_first_ones_are_killed(quarrel, runaway):
+    target = wrapper(quarrel, f"""for last; do :; done
         grep -qs zebra -- "$last" || exec js102 "$@"
-        [ "${*#*--ion-eager}" = "$*" ] && exec sleep 100
+        [ "${{*#*--ion-eager}}" = "$*" ] && {runaway}
         kill -SEGV $$""")
     (quarrel.folder / "a.js").write_text("for (;;) 'zebra';")
-    [result] = quarrel.json("check", "-t", target, "--timeout", "100ms", "a.js", status=1)
+    [result] = quarrel.json("check", "-t", target, "--timeout", "300ms", "--memory", "100M",
+                            "a.js", status=1)
     assert result["verdict"] == "crash"
 
 
