@@ -18,6 +18,7 @@ typedef struct {
     Case rendered;
     Case shrunk; /* before its text was cut */
     bool finished, dismissed;
+    bool stalled; /* the case stopped showing where it was being reduced, so every cut failed */
     GError *error;
 } Inquiry;
 
@@ -51,6 +52,8 @@ static void reduce_text_and_settings(Inquiry *inquiry) {
     inquiry->finished = reduce_text(&reducer, text) || !stop_requested();
     g_string_append_len(g_string_truncate(hold->test.text, 0), text->str, text->len);
     hold_drop_settings(hold);
+    hold->budget = 0;
+    inquiry->stalled = hold_test_text(hold, 0, text) == INTEREST_NO;
 }
 
 /* The finding, if the persistent channel names a cause that needs no confirming. */
@@ -140,7 +143,7 @@ static Finding *examine(Inquiry *inquiry) {
         inquiry->dismissed = ledger_dismiss(inquiry->ledger, inquiry->suspect, &inquiry->tree);
         if (inquiry->dismissed) return NULL;
         quick = reduce_and_name(inquiry);
-        if (inquiry->error || stop_requested() || (quick && !quick->flaky))
+        if (inquiry->error || stop_requested() || (quick && !quick->flaky && !inquiry->stalled))
             return g_steal_pointer(&quick);
     }
     Finding *slow = prepare_in_fresh(inquiry) ? reduce_and_name(inquiry) : NULL;

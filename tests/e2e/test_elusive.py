@@ -14,6 +14,10 @@ ELUSIVE = {
     "coin": Fault("duk_bi_array_prototype_reverse",
                   'static int side; if (!side) side = rmdir("coin") ? 1 + mkdir("coin", 0700) : 2;'
                   "assert(side == 1);", "", ""),
+    # Every run of a file crashes, but only eight of those in a persistent process.
+    "fade": Fault("duk_bi_array_prototype_reverse",
+                  """char name[] = "0"; while (*name < '8' && mkdir(name, 0700)) ++*name;
+                  assert(getenv("SHM_ID") && *name == '8');""", "", ""),
 }
 
 
@@ -45,6 +49,12 @@ def test_a_flaky_crash_is_reduced_and_gets_a_rate(first_finding):
     rate = finding["reproduction"]
     assert finding["flaky"] and 0 < rate["hits"] < rate["runs"]
     assert len(case.read_text()) < 150
+
+
+def test_a_crash_that_fades_from_the_persistent_process_is_still_reduced(first_finding):
+    finding, case = first_finding("fade")
+    assert not finding["flaky"]
+    assert len(case.read_text()) < 50
 
 
 def test_a_crash_is_kept_though_the_run_ends_within_its_batch(quarrel, tmp_path):
