@@ -71,7 +71,8 @@ guint32 runner_edge_count(const Runner *runner) {
     return runner->edge_count;
 }
 
-/* A finding must not name one build and come from another. */
+/* A finding must not name one build and come from another. Asked before a start, for a plain
+ * message, and after it, since the file may change in between. */
 static bool is_unchanged(const Runner *runner, GError **error) {
     const char *path = runner->implementation->launcher[0];
     struct stat now = {0};
@@ -103,7 +104,8 @@ bool runner_launch(Runner *runner, const Wiring *wiring, Launch extra, GError **
     g_auto(GStrv) environment = words_join(runner->environment, extra.environment);
     Launch launch = {words, environment, .writable = extra.writable};
     return is_unchanged(runner, error) &&
-           child_start(&runner->child, &launch, wiring, &runner->limits, error);
+           child_start(&runner->child, &launch, wiring, &runner->limits, error) &&
+           is_unchanged(runner, error);
 }
 
 bool runner_fail(Runner *runner, End end, const char *problem, GError **error) {
@@ -127,7 +129,8 @@ bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GErr
     if (limits.timeout) limits.timeout += runner->start_up;
     if (!process_run(
             &(Launch){words, runner->environment, .writable = runner->implementation->writable},
-            &limits, outcome, error))
+            &limits, outcome, error) ||
+        !is_unchanged(runner, error))
         return false;
     if (outcome->end == END_CLEAN) runner->start_up = MIN(runner->start_up, outcome->microseconds);
     /* The folder differs from side to side, and is gone by the time anyone reads of it. */
