@@ -83,6 +83,12 @@ typedef struct {
 
 typedef void Native(Generator *g);
 
+typedef struct {
+    const char *name; /* NULL ends a table */
+    Native *write;
+    bool leaf; /* it calls no menu that can nest */
+} NativeRow;
+
 /* NULL if there is none of that name. */
 Native *js_native(const char *name);
 

@@ -4,13 +4,7 @@
 #include "lang/js/gen/observe.h"
 #include "lang/js/gen/parts.h"
 
-typedef struct {
-    const char *name;
-    Native *write;
-    bool leaf; /* it calls no menu that can nest */
-} NativeRow;
-
-static const NativeRow natives[] = {
+static const NativeRow core_natives[] = {
     {"statements", js_statements},
     {"params", js_params},
     {"operation", js_operation},
@@ -29,16 +23,12 @@ static const NativeRow natives[] = {
     {"regexp_and_subject", js_regexp_and_subject, .leaf = true},
     {"regexp_and_subjects", js_regexp_and_subjects, .leaf = true},
     {"regexp_and_long_subject", js_regexp_and_long_subject, .leaf = true},
-    {"wasm_bytes", js_wasm_bytes, .leaf = true},
-    {"wasm_damaged_bytes", js_wasm_damaged_bytes, .leaf = true},
     {"damaged_pattern", js_damaged_pattern, .leaf = true},
-    {"wasm_program", js_wasm_program},
     {"crowded_function", js_crowded_function},
     {"damaged_code", js_damaged_code},
     {"damaged_parameters", js_damaged_parameters},
     {"damaged_json", js_damaged_json},
     {"halves", js_halves},
-    {"seed_tests", js_seed_tests},
 
     {"helpers", js_helpers, .leaf = true},
     {"exhaustion", js_exhaustion, .leaf = true},
@@ -51,11 +41,15 @@ static const NativeRow natives[] = {
     {"change", js_change},
     {"probe", js_probe},
     {"probe_again", js_probe_again, .leaf = true},
+    {0},
 };
 
+static const NativeRow *const tables[] = {core_natives, js_wasm_natives, js_seed_natives};
+
 static NativeRow find(const char *name) {
-    for (size_t i = 0; i < G_N_ELEMENTS(natives); i++)
-        if (g_str_equal(natives[i].name, name)) return natives[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        for (const NativeRow *row = tables[i]; row->name; row++)
+            if (g_str_equal(row->name, name)) return *row;
     return (NativeRow){0};
 }
 

@@ -11,7 +11,7 @@ Native js_regexp_literal, js_regexp_arguments, js_regexp_variables, js_regexp_an
 Native js_regexp_source;
 
 /* wasm/natives.c */
-Native js_wasm_program, js_wasm_bytes, js_wasm_damaged_bytes;
+extern const NativeRow js_wasm_natives[];
 
 /* registers.c */
 Native js_crowded_function;
@@ -20,7 +20,7 @@ Native js_crowded_function;
 Native js_damaged_code, js_damaged_parameters, js_damaged_pattern, js_damaged_json, js_halves;
 
 /* seeds/splice.c */
-Native js_seed_tests;
+extern const NativeRow js_seed_natives[];
 
 /* A feature or built-in of the target, and the bit that stands for it in a builder. */
 typedef struct {

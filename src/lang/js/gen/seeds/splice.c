@@ -97,7 +97,7 @@ static void write_tests(Generator *g, GString *helpers, GString *foreign) {
     choice_close(g->choices);
 }
 
-void js_seed_tests(Generator *g) {
+static void seed_tests(Generator *g) {
     size_t start = g->out->len;
     g_autoptr(GString) helpers = g_string_new(NULL);
     g_autoptr(GString) foreign = g_string_new(NULL);
@@ -117,3 +117,5 @@ void js_seed_tests(Generator *g) {
     g->test->comparable &= g->aim == JS_AIM_TIERS && is_stable(g, foreign->str, true) &&
                            is_stable(g, helpers->str, false);
 }
+
+const NativeRow js_seed_natives[] = {{"seed_tests", seed_tests}, {0}};

@@ -33,13 +33,13 @@ static void write_bytes(Generator *g, const GString *bytes) {
     js_emit(g, "])");
 }
 
-void js_wasm_bytes(Generator *g) {
+static void wasm_bytes(Generator *g) {
     g_auto(WasmModule) module;
     build(g, &module);
     write_bytes(g, module.bytes);
 }
 
-void js_wasm_damaged_bytes(Generator *g) {
+static void wasm_damaged_bytes(Generator *g) {
     g_auto(WasmModule) module;
     build(g, &module);
     size_t at = choice_below(g->choices, module.bytes->len);
@@ -115,7 +115,7 @@ static void state(Generator *g, const WasmModule *module) {
     js_emitf(g, "new Int32Array(w.memory.buffer, 0, %d).join());\n", WASM_BUSY_BYTES / 4);
 }
 
-void js_wasm_program(Generator *g) {
+static void wasm_program(Generator *g) {
     g_auto(WasmModule) module;
     build(g, &module);
     js_emit(g, "var i = 0, w = new WebAssembly.Instance(new WebAssembly.Module(");
@@ -127,3 +127,10 @@ void js_wasm_program(Generator *g) {
     js_emit(g, "}\n");
     state(g, &module);
 }
+
+const NativeRow js_wasm_natives[] = {
+    {"wasm_bytes", wasm_bytes, .leaf = true},
+    {"wasm_damaged_bytes", wasm_damaged_bytes, .leaf = true},
+    {"wasm_program", wasm_program},
+    {0},
+};
