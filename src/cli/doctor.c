@@ -1,5 +1,15 @@
 /* Opens each target alone, so that a broken one hides no other, and describes it. */
 #include "cli/cli.h"
+#include "target/crash/debugger.h"
+
+static void print_debugger(const Limits *limits) {
+    g_autoptr(GError) error = NULL;
+    if (debugger_check(limits, &error))
+        cli_print("stacks of bare signals: from gdb\n");
+    else
+        cli_print("stacks of bare signals: none, so all deaths by one signal are one finding; %s\n",
+                  error->message);
+}
 
 static void print_machine(const Options *options) {
     g_autoptr(GError) error = NULL;
@@ -8,8 +18,7 @@ static void print_machine(const Options *options) {
         cli_print("confinement: Landlock and seccomp\n");
     else
         cli_print("confinement: %s\n", error->message);
-    g_autofree char *debugger = g_find_program_in_path("gdb");
-    cli_print("stacks of bare signals: %s\n", debugger ? debugger : "none; install gdb");
+    print_debugger(&options->limits);
 }
 
 static bool diagnose(const Options *options, const Language *language, const char *target,

@@ -6,6 +6,7 @@
 #include <linux/filter.h>
 #include <linux/landlock.h>
 #include <linux/seccomp.h>
+#include <linux/sockios.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -14,6 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "target/broker.h"
 #include "target/process.h"
 
 /* Newer than Debian 12's headers. */
@@ -30,16 +32,31 @@ static struct {
     size_t filter_length;
 } kernel;
 
-static void deny_signals_to_others(scmp_filter_ctx filter) {
+/* The kernel reads only the low half of a command. */
+static void deny_command(scmp_filter_ctx filter, int call, uint32_t command) {
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), call, 1,
+                     SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, command));
+}
+
+static void restrict_signals(scmp_filter_ctx filter) {
     static const char *const calls[] = {"kill", "tkill", "tgkill", "rt_sigqueueinfo",
                                         "rt_tgsigqueueinfo"};
-    uint32_t deny = SCMP_ACT_ERRNO(EPERM);
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
-        seccomp_rule_add(filter, deny, seccomp_syscall_resolve_name(calls[i]), 1,
+        seccomp_rule_add(filter, SCMP_ACT_NOTIFY, seccomp_syscall_resolve_name(calls[i]), 1,
                          SCMP_A0(SCMP_CMP_NE, OWN_PID));
+    uint32_t deny = SCMP_ACT_ERRNO(EPERM), listens = SECCOMP_FILTER_FLAG_NEW_LISTENER;
     seccomp_rule_add(filter, deny, SCMP_SYS(pidfd_send_signal), 0);
-    seccomp_rule_add(filter, deny, SCMP_SYS(fcntl), 1, SCMP_A1(SCMP_CMP_EQ, F_SETOWN));
-    seccomp_rule_add(filter, deny, SCMP_SYS(fcntl), 1, SCMP_A1(SCMP_CMP_EQ, F_SETOWN_EX));
+    /* A listener of the target's own would be asked instead of the broker. */
+    seccomp_rule_add(filter, deny, SCMP_SYS(seccomp), 1,
+                     SCMP_A1(SCMP_CMP_MASKED_EQ, listens, listens));
+    /* The owner of a descriptor gets its SIGIO. */
+    static const int owners[][2] = {
+        {SCMP_SYS(fcntl), F_SETOWN},   {SCMP_SYS(fcntl), F_SETOWN_EX},
+        {SCMP_SYS(fcntl64), F_SETOWN}, {SCMP_SYS(fcntl64), F_SETOWN_EX},
+        {SCMP_SYS(ioctl), FIOSETOWN},  {SCMP_SYS(ioctl), SIOCSPGRP},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(owners); i++)
+        deny_command(filter, owners[i][0], owners[i][1]);
 }
 
 static void deny_truncation(scmp_filter_ctx filter) {
@@ -62,10 +79,9 @@ static void deny_calls(scmp_filter_ctx filter) {
     for (GStrv call = calls; *call; call++)
         seccomp_rule_add(filter, deny, seccomp_syscall_resolve_name(*call), 0);
     seccomp_rule_add(filter, deny, SCMP_SYS(prlimit64), 1, SCMP_A0(SCMP_CMP_NE, 0));
-    seccomp_rule_add(filter, deny, SCMP_SYS(ioctl), 1,
-                     SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCSTI));
+    deny_command(filter, SCMP_SYS(ioctl), TIOCSTI);
     if (kernel.abi < ABI_TRUNCATE) deny_truncation(filter);
-    if (kernel.abi < ABI_SCOPES) deny_signals_to_others(filter);
+    if (kernel.abi < ABI_SCOPES) restrict_signals(filter);
 }
 
 static void compile_filter(void) {
@@ -128,7 +144,7 @@ bool confinement_prepare(Confinement *confinement, const char *const *writable, 
         uint64_t files, network, scopes;
     } handled = {folder_writes(), 0, kernel.abi >= ABI_SCOPES ? SCOPE_SIGNAL : 0};
     confinement->ruleset = syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
-    bool ready = confinement->ruleset >= 0;
+    bool ready = confinement->ruleset >= 0 && (kernel.abi >= ABI_SCOPES || broker_start());
     for (; ready && *writable; writable++) ready = allow_writes(confinement->ruleset, *writable);
     if (ready) return true;
     error_set(error, "cannot confine a target: %s",
@@ -152,6 +168,22 @@ static bool drop_capabilities(void) {
     return syscall(SYS_capset, &header, sets) == 0;
 }
 
+static long load_filter(const struct sock_fprog *program, unsigned flags) {
+    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW | flags,
+                   program);
+}
+
+/* A process can have one listener, and some containers take it. The calls meant for the broker
+ * then fail. */
+static bool enter_filter(const struct sock_fprog *program) {
+    if (kernel.abi < ABI_SCOPES) {
+        long listener = load_filter(program, SECCOMP_FILTER_FLAG_NEW_LISTENER);
+        if (listener >= 0) return broker_adopt((int)listener);
+        if (errno != EBUSY) return false;
+    }
+    return load_filter(program, 0) == 0;
+}
+
 bool confinement_enter(const Confinement *confinement) {
     struct sock_filter filter[FILTER_MAX];
     for (size_t i = 0; i < kernel.filter_length; i++) {
@@ -161,6 +193,5 @@ bool confinement_enter(const Confinement *confinement) {
     struct sock_fprog program = {kernel.filter_length, filter};
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && drop_capabilities() &&
            syscall(SYS_landlock_restrict_self, confinement->ruleset, 0) == 0 &&
-           syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-                   &program) == 0;
+           enter_filter(&program);
 }

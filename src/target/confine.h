@@ -1,5 +1,6 @@
 /* Confinement: Landlock forbids writes outside a scratch folder, tracing and signalling others;
- * seccomp forbids sockets, leaving the process group, and the writes that Landlock does not see. */
+ * seccomp forbids sockets, leaving the process group, and the writes that Landlock does not see.
+ * Where Landlock is too old to know of signals, target/broker.h judges them. */
 #pragma once
 
 #include "base/error.h"
