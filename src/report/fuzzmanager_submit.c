@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "report/markdown.h"
+#include "store/crash_entry.h"
 #include "store/product.h"
 
 #define MARK "submitted"
@@ -30,18 +31,13 @@ static void set_json(json_t *form, const char *key, const json_t *value) {
 }
 
 static void set_logs(json_t *form, const Finding *finding) {
-    if (g_str_equal(finding->kind, "crash")) {
-        set_text(form, "rawStdout", json_text_at(finding->details, "crash_stdout"));
-        set_text(form, "rawStderr", json_text_at(finding->details, "crash_stderr"));
-        set_text(form, "rawCrashData", json_text_at(finding->details, "crash_report"));
-        return;
-    }
-    /* The server makes a signature of a line with this prefix. */
-    g_autofree char *headline = g_strconcat("[Non-crash bug] ", finding->title, NULL);
-    g_autofree char *report = report_markdown(finding);
-    set_text(form, "rawStdout", report);
-    set_text(form, "rawStderr", headline);
-    set_text(form, "rawCrashData", "");
+    g_autofree char *output = crash_entry_is_crash(finding)
+                                  ? g_strdup(json_text_at(finding->details, "crash_stdout"))
+                                  : report_markdown(finding);
+    g_autofree char *log = crash_entry_stderr(finding), *data = crash_entry_data(finding);
+    set_text(form, "rawStdout", output);
+    set_text(form, "rawStderr", log);
+    set_text(form, "rawCrashData", data);
 }
 
 static void set_case(json_t *form, const Finding *finding) {

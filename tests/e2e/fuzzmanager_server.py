@@ -5,6 +5,8 @@ import json
 import threading
 import urllib.parse
 
+from fuzzmanager_logs import Unparsable, backtrace_of
+
 TOKEN = "0123456789abcdef0123456789abcdef01234567"
 NAMES = {"platform": 63, "product": 63, "os": 63, "client": 255, "tool": 63}
 LOGS = {"rawStdout", "rawStderr", "rawCrashData"}
@@ -51,11 +53,15 @@ class Handler(http.server.BaseHTTPRequestHandler):
         mishap = self.server.mishaps.pop(0) if self.server.mishaps else None
         if faults_of(form) or isinstance(mishap, int):
             return self.answer(mishap or 400, faults_of(form))
+        try:
+            backtrace = backtrace_of(form)
+        except Unparsable as fault:
+            return self.answer(500, str(fault))
         if mishap != "lose the request":
             text = form.get("testcase", "")
             is_binary = form.get("testcase_isbinary") == "True"
             self.server.crashes.append({
-                **form, "id": len(self.server.crashes) + 1,
+                **form, "id": len(self.server.crashes) + 1, "backtrace": backtrace,
                 "testcase": base64.b64decode(text, validate=True) if is_binary else text.encode()})
         if not mishap:
             self.answer(201, {"id": len(self.server.crashes)})

@@ -1,13 +1,15 @@
 """`quarrel submit`, with real findings, against a loopback server."""
 import io
 import json
+import re
 import shutil
 import zipfile
 
 import pytest
 
 import duktape_host
-from conftest import Quarrel
+import folders
+from conftest import ROOT, Quarrel
 from fuzzmanager_server import TOKEN, Server
 
 SECRET = "a-secret-of-the-environment"
@@ -75,6 +77,37 @@ def test_each_finding_is_sent_once_and_whole(quarrel, server, findings):
     assert not any(SECRET in body or TOKEN in body for body in server.bodies)
     assert not any(TOKEN.encode() in path.read_bytes()
                    for path in folder.parent.rglob("*") if path.is_file())
+
+
+def report_of(name):
+    """A log of tests/crashes as a finding holds it: the target's words, then gdb's first stop."""
+    text = (ROOT / "tests" / "crashes" / f"{name}.log").read_text().split("\n", 3)[3]
+    log, _, transcript = text.partition("-- gdb --\n")
+    stop = transcript.partition("Mapped address spaces")[0]
+    return log + "".join(re.findall(r"^(?:.* received signal |Crash Address|=> |#\d).*\n", stop,
+                                    re.M))
+
+
+def crashes_with(reports):
+    return [folders.finding(number, kind="crash", crash_report=report, crash_stderr=report)
+            for number, report in enumerate(reports)]
+
+
+def test_logs_are_sent_so_that_the_server_can_parse_them(quarrel, server):
+    leak, overflow = report_of("lsan"), report_of("asan-overflow")
+    sent_by_itself = re.sub(r"Crash Address.*\n(=> .*:\s+).*", r"\1ret", report_of("gdb-strlen"))
+    depths = {
+        report_of("spidermonkey-crash"): 11,
+        leak + leak[leak.index("Direct leak"):]: 4,
+        report_of("ubsan-addition") + report_of("asan-abort"): 5,
+        overflow[:overflow.index("#2")] + "#1": 2,
+        sent_by_itself: 3,
+    }
+    folders.make_folder(quarrel, "quarrel-out", crashes_with(depths))
+    quarrel("submit")
+    assert [len(crash["backtrace"]) for crash in server.crashes] == list(depths.values())
+    assert server.crashes[0]["rawCrashData"].startswith("Hit MOZ_CRASH(bad slot 12)")
+    assert [crash["rawStderr"] for crash in server.crashes] == [text.strip() for text in depths]
 
 
 def test_only_what_is_asked_for_is_sent(quarrel, server, findings):
