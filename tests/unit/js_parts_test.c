@@ -11,25 +11,6 @@ static void expect(const char *command, const char *only, JsAim aim, const char 
     assert_string_equal(output, "ok\n");
 }
 
-TEST(wasm_modules_validate) {
-    static const char check[] = "texts.forEach(text => new WebAssembly.Module(eval(text)));"
-                                "print('ok');";
-    expect("js102 --no-threads", "wasm", JS_AIM_CRASHES, "@wasm_bytes", 1500, check);
-    expect("js78 --no-threads", "wasm", JS_AIM_CRASHES, "@wasm_bytes", 300, check);
-    expect("jsc", "wasm", JS_AIM_CRASHES, "@wasm_bytes", 1500, check);
-}
-
-TEST(wasm_programs_link_end_and_seldom_trap) {
-    expect("js102 --no-threads", "wasm", JS_AIM_TIERS, "@wasm_program", 400,
-           "var traps = 0, trapped;"
-           "texts.forEach(text => {"
-           "  trapped = false;"
-           "  Function(text.replaceAll('catch (e) {', 'catch (e) { trapped = true;'))();"
-           "  traps += trapped;"
-           "});"
-           "print(traps > 0 && traps < texts.length / 3 ? 'ok' : traps);");
-}
-
 TEST(asm_js_validates_in_spidermonkey) {
     expect("js102 --no-threads", "asm", JS_AIM_CRASHES, "@asm_module", 200,
            "print(texts.find(text => !isAsmJSModule(eval(text))) || 'ok');");
@@ -99,8 +80,6 @@ TEST(cost_tells_linear_from_exponential) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(wasm_modules_validate),
-        cmocka_unit_test(wasm_programs_link_end_and_seldom_trap),
         cmocka_unit_test(asm_js_validates_in_spidermonkey),
         cmocka_unit_test(asm_js_validates_and_links_in_v8),
         cmocka_unit_test(subjects_match_or_nearly_match),

@@ -1,159 +1,216 @@
-/* A module under construction, and the binary format's encodings. */
+/* A module under construction, and what its rules share.
+ *
+ * A rule is given a type, and leaves exactly one value that fits it; for VOID it leaves nothing. */
 #pragma once
 
 #include "lang/js/gen/wasm/module.h"
+#include "lang/js/gen/wasm/opcodes.h"
 
-/* What a menu row may need besides a proposal. */
-enum {
-    HAS_MEMORY = 1 << 16,
-    HAS_TABLE = 1 << 17,
-    HAS_ROOM = 1 << 18, /* to nest deeper */
-};
+/* What a menu row may need besides features. */
+#define HAS(kind) (1ULL << (32 + (kind)))
+#define ROOM (1ULL << 40)         /* to nest deeper */
+#define IN_CODE (1ULL << 41)      /* and not in a constant expression */
+#define IN_TRY (1ULL << 42)       /* within this function */
+#define FUELLED (1ULL << 43)      /* not within a loop that burns no fuel */
+#define LEAVES_VALUE (1ULL << 48) /* of any type */
+#define LEAVES_REFERENCE (1ULL << 49)
+#define LEAVES(number) (1ULL << (50 + ((number) ? (number)-V128 + 1 : 0))) /* or VOID */
 
-/* A bit for each type that an instruction may leave; 0 is no value. */
-#define LEAVES(type) (1ULL << (32 + (type) % 32))
+enum { DEPTH_MAX = 6, CANDIDATES_MAX = 128, PAGE_BYTES = 0x10000 };
 
-enum {
-    OP_UNREACHABLE = 0x00,
-    OP_BLOCK = 0x02,
-    OP_LOOP,
-    OP_IF,
-    OP_ELSE,
-    OP_TRY,
-    OP_CATCH,
-    OP_THROW,
-    OP_RETHROW,
-    OP_END = 0x0b,
-    OP_BR,
-    OP_BR_IF,
-    OP_BR_TABLE,
-    OP_RETURN,
-    OP_CALL,
-    OP_CALL_INDIRECT,
-    OP_RETURN_CALL,
-    OP_CATCH_ALL = 0x19,
-    OP_DROP,
-    OP_SELECT,
-    OP_SELECT_TYPED,
-    OP_TRY_TABLE = 0x1f,
-    OP_LOCAL_GET = 0x20,
-    OP_LOCAL_SET,
-    OP_LOCAL_TEE,
-    OP_GLOBAL_GET,
-    OP_GLOBAL_SET,
-    OP_TABLE_GET,
-    OP_I32_CONST = 0x41,
-    OP_I64_CONST,
-    OP_F32_CONST,
-    OP_F64_CONST,
-    OP_I32_LT_S = 0x48,
-    OP_F32_EQ = 0x5b,
-    OP_F64_EQ = 0x61,
-    OP_I32_ADD = 0x6a,
-    OP_I32_AND = 0x71,
-    OP_I32_OR,
-    OP_I64_OR = 0x84,
-    OP_REF_NULL = 0xd0,
-    OP_REF_FUNC = 0xd2,
+/* Arrays and segments have so many elements at least, and small operands stay within them. */
+enum { LEAST_LENGTH = 8, SMALL_MASK = 3 };
 
-    /* A prefix, then a number. */
-    OP_GC = 0xfb00,
-    OP_STRUCT_NEW_DEFAULT = OP_GC | 1,
-    OP_ARRAY_NEW_DEFAULT = OP_GC | 7,
-    OP_REF_I31 = OP_GC | 28,
-    OP_MISC = 0xfc00,
-    OP_SIMD = 0xfd00,
-    OP_V128_CONST = OP_SIMD | 0x0c,
-    OP_F32X4_EQ = OP_SIMD | 0x41,
-    OP_F64X2_EQ = OP_SIMD | 0x47,
-    OP_V128_AND = OP_SIMD | 0x4e,
-    OP_ATOMIC = 0xfe00,
-};
+#define NO_TYPES (&(const Types){0})
+#define ONE_TYPE(type) (&(const Types){(type) != VOID, {type}})
 
-enum { LOCALS_MAX = 48, DEPTH_MAX = 6, LABELS_MAX = 3 * DEPTH_MAX /* a rule opens up to three */ };
+typedef struct {
+    uint32_t id;
+    Type type;
+    bool readable, writable; /* by any rule */
+} Local;
 
-/* With garbage collection, a module's first types are these. */
-enum { TYPE_STRUCT, TYPE_SUBSTRUCT, TYPE_SHORTS, TYPE_OBJECTS, GC_TYPES };
-enum { TYPE_ARRAYREF = 0x6a, TYPE_STRUCTREF, TYPE_I31REF, TYPE_EQREF, TYPE_FUNCREF = 0x70 };
+typedef struct Label {
+    uint32_t id;
+    Types types;
+    unsigned op; /* that opened it, or OP_CATCH */
+    bool reserved;
+    struct Label *outer;
+} Label;
 
-static inline bool is_collected(char type) {
-    return type && strchr("eoyz", type);
-}
+typedef struct {
+    const Entity *entity;
+    GArray *locals;    /* Local */
+    GString *prologue; /* gives locals their first values */
+    GArray *branches;  /* size_t: where the conditional ones are in the code */
+    Label *label;      /* the innermost */
+    unsigned calls;
+} Function;
+
+typedef struct {
+    GString *entries;
+    unsigned count;
+} Section;
 
 typedef struct {
     Choices *choices;
-    WasmModule *module;
+    Module *module;
+    const Module *peer;
     uint64_t allowed;
-    GArray *types; /* WasmSignature */
     GString *out;
+    Section sections[SECTIONS];
+    unsigned depth;
+    unsigned complete_types;
+    GArray *element_types; /* Type, of each passive segment */
+    GArray *data_sizes;    /* unsigned, likewise */
+    const Entity *start, *checksum, *suspension, *continuation;
+    Function function; /* the one being written */
+} Builder;
 
-    /* The function being written, which is the module's last. */
-    char locals[LOCALS_MAX + 1];
-    uint32_t local_ids[LOCALS_MAX];
-    unsigned local_count; /* those on offer; scratch locals follow them */
-    char labels[LABELS_MAX];
-    uint32_t label_ids[LABELS_MAX];
-    unsigned label_count, depth;
-    bool calls;
-} WasmBuilder;
+typedef void Write(Builder *b, Type type);
 
-static inline void put_byte(GString *out, unsigned byte) {
-    g_string_append_c(out, (char)byte);
+typedef struct {
+    Option option;
+    Write *write;
+} Rule;
+
+static inline bool allows(const Builder *b, uint64_t needs) {
+    return (b->allowed & needs) == needs;
 }
 
-/* LEB128. */
-static inline void put_unsigned(GString *out, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) put_byte(out, (value & 0x7f) | 0x80);
-    put_byte(out, value);
+/* True once in `odds` times, if the needs are met. */
+static inline bool sometimes(Builder *b, uint64_t needs, unsigned odds) {
+    return choice_chance(b->choices, allows(b, needs), odds);
 }
 
-static inline void put_signed(GString *out, int64_t value) {
-    for (; value < -64 || value >= 64; value >>= 7) put_byte(out, (value & 0x7f) | 0x80);
-    put_byte(out, value & 0x7f);
+/* Things to pick from by their stable ids. */
+typedef struct {
+    unsigned count;
+    uint32_t ids[CANDIDATES_MAX];
+    int values[CANDIDATES_MAX];
+} Candidates;
+
+static inline void offer(Candidates *candidates, uint32_t id, int value) {
+    if (candidates->count == CANDIDATES_MAX) return;
+    candidates->ids[candidates->count] = id;
+    candidates->values[candidates->count++] = value;
 }
 
-static inline void put_sized(GString *out, const char *bytes, size_t size) {
-    put_unsigned(out, size);
-    g_string_append_len(out, bytes, size);
+static inline int pick(Builder *b, const Candidates *candidates, int otherwise) {
+    if (!candidates->count) return otherwise;
+    return candidates->values[choice_id(b->choices, candidates->ids, candidates->count)];
 }
 
-static inline void put_op(GString *out, unsigned op) {
-    if (op > 0xff) {
-        put_byte(out, op >> 8);
-        put_unsigned(out, op & 0xff);
-    } else {
-        put_byte(out, op);
-    }
-}
+/* encoding.c */
+void wasm_put_byte(Builder *b, unsigned byte);
+void wasm_put_unsigned(Builder *b, uint64_t value);
+void wasm_put_signed(Builder *b, int64_t value);
+void wasm_put_sized(Builder *b, const char *bytes, size_t size);
+void wasm_put_op(Builder *b, unsigned op);
+void wasm_put_indexed(Builder *b, unsigned op, uint32_t index);
+void wasm_put_integer(Builder *b, Type type, int64_t value);
+void wasm_put_heap_type(Builder *b, Type type);
+void wasm_put_type(Builder *b, Type type);
+void wasm_put_definition(Builder *b, const Definition *definition);
 
-/* An instruction with one index. */
-static inline void put_indexed(GString *out, unsigned op, uint32_t index) {
-    put_op(out, op);
-    put_unsigned(out, index);
-}
+/* sections.c */
+GString *wasm_begin_entry(Builder *b, SectionId id); /* returns the `out` to go back to */
+void wasm_put_name(Builder *b, const char *name);
+void wasm_put_entity_name(Builder *b, const Entity *entity);
+void wasm_put_entity_type(Builder *b, const Entity *entity);
+void wasm_assemble(Builder *b);
 
-static inline void put_i32(GString *out, int32_t value) {
-    put_op(out, OP_I32_CONST);
-    put_signed(out, value);
-}
+/* types.c */
+typedef enum {
+    ANY_TYPE,
+    PASSABLE, /* to and from JavaScript */
+    NAMED,    /* in the constructors of every engine's API */
+    LENIENT,  /* any JavaScript value converts to it */
+} Reach;
+Type wasm_top(const Module *module, Type type);
+bool wasm_all_fit(const Module *module, const Types *types, const Types *wanted);
+Type wasm_non_null(const Builder *b, Type type); /* unchanged if there is no such constant */
+Type wasm_subtype(Builder *b, Type type);
+Type wasm_supertype(Builder *b, Type type);
+Type wasm_declared_type(Builder *b, Type above); /* VOID if there is none */
+Type wasm_reference_type(Builder *b);
+Type wasm_any_type(Builder *b, Reach reach);
+void wasm_add_types(Builder *b, Types *types, Length length, Reach reach);
 
-/* module.c */
-void wasm_put_type(GString *out, char type);
-char wasm_any_type(WasmBuilder *b);
-uint32_t wasm_type_index(WasmBuilder *b, const WasmSignature *signature);
+/* definitions.c */
+void wasm_declare_types(Builder *b);
+Type wasm_intern(Builder *b, const Definition *definition);
+Type wasm_signature(Builder *b, const Types *parameters, const Types *results);
+Type wasm_new_signature(Builder *b, Reach reach);
+bool wasm_is_defaultable(const Definition *definition);
+
+/* entities.c */
+Entity *wasm_add_entity(Builder *b, Entity entity);
+Entity *wasm_define(Builder *b, Entity entity);
+const Entity *wasm_pick_entity(Builder *b, EntityKind kind, Type type); /* VOID: of any type */
+const Entity *wasm_function_of(Builder *b, Type type);
+void wasm_declare_entities(Builder *b);
+
+/* segments.c */
+unsigned wasm_data_segment(Builder *b, unsigned size);
+int wasm_element_segment(Builder *b, Type type); /* -1 if there can be none */
+void wasm_active_segments(Builder *b);
+
+/* function.c */
+enum { TURN_COST = 1, CALL_COST = 8 };
+void wasm_function_body(Builder *b, const Entity *entity);
+void wasm_burn_fuel(Builder *b, int cost); /* leaves whether it has run out */
+Write wasm_observe;
+
+/* variables.c */
+unsigned wasm_add_local(Builder *b, Local local);
+unsigned wasm_scratch_local(Builder *b, Type type);
+void wasm_keep(Builder *b, const Types *stacked, Type type);
+Write wasm_local_get, wasm_local_set, wasm_local_tee, wasm_global_get, wasm_global_set;
 
 /* code.c */
-void wasm_function_body(WasmBuilder *b);
-void wasm_value(WasmBuilder *b, char type);
-uint32_t wasm_scratch_local(const WasmBuilder *b, char type);
+void wasm_apply(Builder *b, Menu *menu, Type type);
+void wasm_values(Builder *b, const Types *types);
+void wasm_statements(Builder *b, Length length);
+void wasm_initializer(Builder *b, Type type);
+Write wasm_value;
 
-/* constants.c */
-void wasm_zero(GString *out, char type);
-void wasm_constant(WasmBuilder *b, char type);
-
-/* instructions.c */
-void wasm_instruction(WasmBuilder *b, char type);
+/* control.c */
+void wasm_open(Builder *b, Label *label, unsigned op, const Types *parameters,
+               const Types *results);
+void wasm_close(Builder *b);
+void wasm_arm(Builder *b, const Types *results);
+Types wasm_block_results(Builder *b, Type type);
+Write wasm_control, wasm_escape;
 
 /* operands.c */
-void wasm_operand(WasmBuilder *b, char letter);
-void wasm_hide_nan_lanes(WasmBuilder *b, unsigned equals);
+void wasm_bounded(Builder *b, Type type, int32_t mask);
+void wasm_address(Builder *b, const Entity *memory);
+void wasm_growth(Builder *b, const Entity *entity);
+void wasm_hide_nan(Builder *b, Type type);
+void wasm_hide_nan_lanes(Builder *b, Type lane);
+void wasm_operand(Builder *b, char letter);
+Write wasm_object;
+
+/* constants.c */
+Write wasm_zero, wasm_constant;
+
+/* calls.c */
+Write wasm_call, wasm_tail_call, wasm_resume, wasm_suspend;
+
+/* exceptions.c */
+Write wasm_try, wasm_try_table, wasm_throw, wasm_rethrow, wasm_throw_ref, wasm_new_exception;
+
+/* references.c */
+Write wasm_reference, wasm_new_reference;
+
+/* heap.c */
+Write wasm_new_struct, wasm_new_array, wasm_heap_access;
+
+/* strings.c */
+void wasm_import_strings(Builder *b);
+Write wasm_string_call;
+
+/* instructions.c, memories.c and tables.c */
+void wasm_slot(Builder *b, const Entity *table);
+Write wasm_instruction, wasm_memory_operation, wasm_table_operation;

@@ -33,75 +33,92 @@ static double edge_float(Choices *choices) {
     return whole + 0.25 * choice_below(choices, 4);
 }
 
-static void put_little_endian(GString *out, uint64_t bits, unsigned size) {
-    for (unsigned i = 0; i < size; i++) put_byte(out, (bits >> 8 * i) & 0xff);
+static void put_little_endian(Builder *b, uint64_t bits, unsigned size) {
+    for (unsigned i = 0; i < size; i++) wasm_put_byte(b, (bits >> 8 * i) & 0xff);
 }
 
-static void put_float(GString *out, char type, double value) {
+static void put_float(Builder *b, Type type, double value) {
     union {
         float single;
         double twice;
         uint32_t bits32;
         uint64_t bits64;
     } number = {.twice = value};
-    if (type == 'f') number.single = (float)value;
-    put_little_endian(out, type == 'f' ? number.bits32 : number.bits64, type == 'f' ? 4 : 8);
+    if (type == F32) number.single = (float)value;
+    put_little_endian(b, type == F32 ? number.bits32 : number.bits64, type == F32 ? 4 : 8);
 }
 
-void wasm_zero(GString *out, char type) {
+static void float_constant(Builder *b, Type type, double value) {
+    wasm_put_op(b, type == F32 ? OP_F32_CONST : OP_F64_CONST);
+    put_float(b, type, value);
+}
+
+static void least_object(Builder *b, Type type) {
+    const Definition *defined = definition(b->module, type);
+    bool by_default = wasm_is_defaultable(defined);
+    for (unsigned i = 0; !by_default && i < defined->fields.count; i++)
+        wasm_zero(b, defined->fields.at[i]);
+    if (defined->kind == ARRAYREF) wasm_put_integer(b, I32, LEAST_LENGTH);
+    wasm_put_indexed(b, (defined->kind == ARRAYREF ? OP_ARRAY_NEW : OP_STRUCT_NEW) + by_default,
+                     type_index(type));
+}
+
+static void least_reference(Builder *b, Type type) {
+    if (!(type & NON_NULL)) {
+        wasm_put_op(b, OP_REF_NULL);
+        wasm_put_heap_type(b, type);
+    } else if (wasm_top(b->module, type) == FUNCREF) {
+        wasm_put_indexed(b, OP_REF_FUNC, wasm_function_of(b, type)->index);
+    } else if (nullable(type) == I31REF || nullable(type) == EXTERNREF) {
+        wasm_put_integer(b, I32, 0);
+        wasm_put_op(b, OP_REF_I31);
+        if (nullable(type) == EXTERNREF) wasm_put_op(b, OP_EXTERN_CONVERT_ANY);
+    } else {
+        least_object(b, is_defined(type) ? type : DEFINED + (nullable(type) == ARRAYREF));
+    }
+}
+
+/* The simplest constant expression of a type. */
+void wasm_zero(Builder *b, Type type) {
     switch (type) {
-    case 'i': put_indexed(out, OP_I32_CONST, 0); break;
-    case 'l': put_indexed(out, OP_I64_CONST, 0); break;
-    case 'f':
-    case 'd':
-        put_op(out, type == 'f' ? OP_F32_CONST : OP_F64_CONST);
-        put_float(out, type, 0);
+    case I8:
+    case I16:
+    case I32:
+    case I64: wasm_put_integer(b, type, 0); break;
+    case F32:
+    case F64: float_constant(b, type, 0); break;
+    case V128:
+        wasm_put_op(b, OP_V128_CONST);
+        put_little_endian(b, 0, 8);
+        put_little_endian(b, 0, 8);
         break;
-    case 'v':
-        put_op(out, OP_V128_CONST);
-        put_little_endian(out, 0, 8);
-        put_little_endian(out, 0, 8);
-        break;
-    case 'e': put_i32(out, 0), put_op(out, OP_REF_I31); break;
-    case 'o': put_indexed(out, OP_STRUCT_NEW_DEFAULT, TYPE_STRUCT); break;
-    case 'y':
-    case 'z':
-        put_i32(out, 6);
-        put_indexed(out, OP_ARRAY_NEW_DEFAULT, type == 'y' ? TYPE_SHORTS : TYPE_OBJECTS);
-        break;
-    default: put_op(out, OP_REF_NULL), wasm_put_type(out, type);
+    default: least_reference(b, type);
     }
 }
 
 /* Lanes of any shape, all alike or each its own. */
-static void vector_constant(WasmBuilder *b) {
+static void vector_constant(Builder *b) {
     unsigned size = 1 << choice_below(b->choices, 4);
     bool floats = size >= 4 && choice_chance(b->choices, 1, 2);
     unsigned distinct = choice_chance(b->choices, 1, 2) ? 16 : size;
-    put_op(b->out, OP_V128_CONST);
+    wasm_put_op(b, OP_V128_CONST);
     for (unsigned done = 0; done < distinct; done += size) {
         if (floats)
-            put_float(b->out, size == 4 ? 'f' : 'd', edge_float(b->choices));
+            put_float(b, size == 4 ? F32 : F64, edge_float(b->choices));
         else
-            put_little_endian(b->out, edge_integer(b->choices, 8 * size), size);
+            put_little_endian(b, edge_integer(b->choices, 8 * size), size);
     }
     for (unsigned done = distinct; done < 16; done++)
-        put_byte(b->out, b->out->str[b->out->len - size]);
+        wasm_put_byte(b, b->out->str[b->out->len - size]);
 }
 
-void wasm_constant(WasmBuilder *b, char type) {
+void wasm_constant(Builder *b, Type type) {
     switch (type) {
-    case 'i': put_i32(b->out, (int32_t)edge_integer(b->choices, 32)); break;
-    case 'l':
-        put_op(b->out, OP_I64_CONST);
-        put_signed(b->out, edge_integer(b->choices, 64));
-        break;
-    case 'f':
-    case 'd':
-        put_op(b->out, type == 'f' ? OP_F32_CONST : OP_F64_CONST);
-        put_float(b->out, type, edge_float(b->choices));
-        break;
-    case 'v': vector_constant(b); break;
-    default: wasm_zero(b->out, type);
+    case I32: wasm_put_integer(b, type, edge_integer(b->choices, 32)); break;
+    case I64: wasm_put_integer(b, type, edge_integer(b->choices, 64)); break;
+    case F32:
+    case F64: float_constant(b, type, edge_float(b->choices)); break;
+    case V128: vector_constant(b); break;
+    default: wasm_zero(b, choice_chance(b->choices, 5, 6) ? wasm_non_null(b, type) : type);
     }
 }

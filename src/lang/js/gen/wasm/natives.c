@@ -1,136 +1,99 @@
-/* The JavaScript that instantiates a generated module, calls it in a loop and looks at
- * its state. */
+/* The natives of wasm*.rules: modules as bytes, and exports that stand alone. */
 #include "lang/js/gen/parts.h"
-#include "lang/js/gen/wasm/module.h"
+#include "lang/js/gen/wasm/script.h"
 
-static const FeatureBit proposals[] = {
+static const FeatureBit probed[] = {
     {"wasm_sign_extension", WASM_SIGN_EXTENSION},
     {"wasm_saturation", WASM_SATURATION},
     {"wasm_bulk_memory", WASM_BULK_MEMORY},
     {"wasm_references", WASM_REFERENCES},
     {"wasm_multi_value", WASM_MULTI_VALUE},
     {"wasm_simd", WASM_SIMD},
+    {"wasm_relaxed_simd", WASM_RELAXED_SIMD},
     {"wasm_threads", WASM_THREADS},
     {"wasm_exceptions", WASM_EXCEPTIONS},
-    {"wasm_tail_calls", WASM_TAIL_CALLS},
     {"wasm_try_table", WASM_TRY_TABLE},
-    {"wasm_gc", WASM_GC},
+    {"wasm_mixed_exceptions", WASM_MIXED_EXCEPTIONS},
+    {"wasm_tail_calls", WASM_TAIL_CALLS},
+    {"wasm_gc", WASM_GC | WASM_FINAL_GC},
+    {"wasm_draft_gc", WASM_GC},
+    {"wasm_extended_constants", WASM_EXTENDED_CONSTANTS},
+    {"wasm_multi_memory", WASM_MULTI_MEMORY},
+    {"wasm_memory64", WASM_MEMORY64},
+    {"wasm_table64", WASM_TABLE64},
+    {"wasm_memory_control", WASM_MEMORY_CONTROL},
+    {"wasm_wide_arithmetic", WASM_WIDE_ARITHMETIC},
+    {"wasm_strings", WASM_STRINGS},
+    {"wasm_stack_switching", WASM_STACK_SWITCHING},
 };
 
-static void build(Generator *g, WasmModule *module) {
-    wasm_module_build(module, g->choices, js_feature_bits(g, proposals, G_N_ELEMENTS(proposals)));
+/* An engine that does not know branch hints skips them. */
+uint64_t wasm_features(const Generator *g) {
+    return js_feature_bits(g, probed, G_N_ELEMENTS(probed)) | WASM_BRANCH_HINTS | WASM_TRAPS |
+           (js_allows(g, NEED_LOOSE) ? WASM_LOOSE : 0) |
+           (js_allows(g, NEED_UNSTABLE) ? WASM_UNSTABLE : 0);
 }
 
-static void write_bytes(Generator *g, const GString *bytes) {
-    js_emit(g, "new Uint8Array([");
-    for (size_t i = 0; i < bytes->len; i++) {
-        uint8_t byte = bytes->str[i];
-        if (i) g_string_append_c(g->out, ',');
-        if (byte >= 100) g_string_append_c(g->out, '0' + byte / 100);
-        if (byte >= 10) g_string_append_c(g->out, '0' + byte / 10 % 10);
-        g_string_append_c(g->out, '0' + byte % 10);
+void wasm_insert_bytes(Generator *g, size_t at, const Module *module) {
+    g_autoptr(GString) text = g_string_new("new Uint8Array([");
+    for (size_t i = 0; i < module->bytes->len; i++) {
+        uint8_t byte = module->bytes->str[i];
+        if (i) g_string_append_c(text, ',');
+        if (byte >= 100) g_string_append_c(text, '0' + byte / 100);
+        if (byte >= 10) g_string_append_c(text, '0' + byte / 10 % 10);
+        g_string_append_c(text, '0' + byte % 10);
     }
-    js_emit(g, "])");
+    g_string_insert(g->out, at, g_string_append(text, "])")->str);
 }
 
-static void wasm_bytes(Generator *g) {
-    g_auto(WasmModule) module;
-    build(g, &module);
-    write_bytes(g, module.bytes);
+static void write_bytes(Generator *g, uint64_t imports) {
+    g_auto(Module) module;
+    wasm_module_build(&module, g->choices, wasm_features(g) | imports, 0);
+    wasm_insert_bytes(g, g->out->len, &module);
 }
 
-static void wasm_damaged_bytes(Generator *g) {
-    g_auto(WasmModule) module;
-    build(g, &module);
+static void any_bytes(Generator *g) {
+    write_bytes(g, WASM_IMPORTS);
+}
+
+static void bytes_without_imports(Generator *g) {
+    write_bytes(g, 0);
+}
+
+static void damaged_bytes(Generator *g) {
+    g_auto(Module) module;
+    wasm_module_build(&module, g->choices, wasm_features(g) | WASM_IMPORTS, 0);
     size_t at = choice_below(g->choices, module.bytes->len);
     module.bytes->str[at] ^= (char)(1 + choice_small(g->choices, 255));
     if (choice_chance(g->choices, 1, 8)) g_string_truncate(module.bytes, at);
-    write_bytes(g, module.bytes);
+    wasm_insert_bytes(g, g->out->len, &module);
 }
 
-static void value(Generator *g, char type) {
-    switch (type) {
-    case 'i': js_write(g, "@wasm_int"); break;
-    case 'l': js_write(g, "@wasm_long"); break;
-    case 'r': js_write(g, "@wasm_reference"); break;
-    default: js_write(g, "@wasm_float");
-    }
+static void write_export(Generator *g, const Module *module, const Entity *entity) {
+    js_emit(g, "new WebAssembly.Instance(new WebAssembly.Module(");
+    wasm_insert_bytes(g, g->out->len, module);
+    js_emitf(g, ")).exports.%c%u", entity_letter(entity), entity->index);
 }
 
-static void imports(Generator *g, const WasmModule *module) {
-    js_emit(g, "{ m: { ");
-    for (unsigned i = 0; i < module->imported_functions; i++) {
-        js_emitf(g, "f%u: function (a) { ", i);
-        js_write(g, "@wasm_effect return ");
-        value(g, module->functions[i].results[0]);
-        js_emit(g, "; }, ");
-    }
-    for (unsigned i = 0; i < module->imported_globals; i++) {
-        js_emitf(g, "g%u: ", i);
-        js_write(g, module->globals[i] == 'l' ? "@wasm_long, " : "@maths_constant, ");
-    }
-    if (module->memory == WASM_IMPORTED)
-        js_emitf(g, "memory: new WebAssembly.Memory({ initial: 1, maximum: %d%s }), ",
-                 WASM_PAGES_MAX, module->shared_memory ? ", shared: true" : "");
-    if (module->table == WASM_IMPORTED)
-        js_emitf(
-            g, "table: new WebAssembly.Table({ element: \"anyfunc\", initial: %d, maximum: %d }) ",
-            WASM_TABLE_SIZE, WASM_TABLE_MAX);
-    js_emit(g, "} }");
+static void new_function(Generator *g) {
+    g_auto(Module) module;
+    wasm_module_build(&module, g->choices, wasm_features(g), 0);
+    write_export(g, &module, module.main);
 }
 
-/* A trap is a result like any other, but a slow one, so it brings the loop's end nearer. */
-static void call(Generator *g, const WasmModule *module, size_t index) {
-    const WasmSignature *callee = &module->functions[index];
-    if (strpbrk(callee->parameters, "veoyz") || strpbrk(callee->results, "veoyz")) return;
-    js_emitf(g, "w.fuel.value = %d; ", WASM_FUEL);
-    js_write(g, "try { @see(");
-    js_emitf(g, "w.f%zu(", index);
-    for (const char *type = callee->parameters; *type; type++) {
-        value(g, *type);
-        if (type[1]) js_emit(g, ", ");
-    }
-    js_write(g, ")); } catch (e) { @caught i += 4; }\n");
-}
-
-static void turn(Generator *g, const WasmModule *module) {
-    for (size_t i = module->imported_functions; i < module->function_count; i++) {
-        choice_open(g->choices, node_kind("wasm.call", 0));
-        call(g, module, i);
-        choice_close(g->choices);
-    }
-    if (choice_chance(g->choices, module->memory != WASM_ABSENT, 3))
-        js_write(g, "try { @wasm_memory_use } catch (e) { @caught }\n");
-    if (choice_chance(g->choices, module->table != WASM_ABSENT, 4))
-        js_write(g, "try { @wasm_table_use } catch (e) { @caught }\n");
-}
-
-static void state(Generator *g, const WasmModule *module) {
-    for (unsigned i = module->imported_globals; i < module->global_count; i++) {
-        js_write(g, "@see(");
-        js_emitf(g, "w.g%u.value);\n", i);
-    }
-    if (!module->memory || !js_allows(g, NEED_COMPARED)) return;
-    js_write(g, "@see(");
-    js_emitf(g, "new Int32Array(w.memory.buffer, 0, %d).join());\n", WASM_BUSY_BYTES / 4);
-}
-
-static void wasm_program(Generator *g) {
-    g_auto(WasmModule) module;
-    build(g, &module);
-    js_emit(g, "var i = 0, w = new WebAssembly.Instance(new WebAssembly.Module(");
-    write_bytes(g, module.bytes);
-    js_emit(g, "), ");
-    imports(g, &module);
-    js_write(g, ").exports;\nfor (; i < @few_turns; i++) {\n");
-    turn(g, &module);
-    js_emit(g, "}\n");
-    state(g, &module);
+static void new_object(Generator *g) {
+    g_auto(Module) module;
+    wasm_module_build(&module, g->choices, wasm_features(g), WASM_GC);
+    write_export(g, &module, module.object ? module.object : module.main);
+    js_emit(g, ".value");
 }
 
 const NativeRow js_wasm_natives[] = {
-    {"wasm_bytes", wasm_bytes, .leaf = true},
-    {"wasm_damaged_bytes", wasm_damaged_bytes, .leaf = true},
+    {"wasm_bytes", any_bytes, .leaf = true},
+    {"wasm_bytes_without_imports", bytes_without_imports, .leaf = true},
+    {"wasm_damaged_bytes", damaged_bytes, .leaf = true},
+    {"wasm_new_function", new_function, .leaf = true},
+    {"wasm_new_object", new_object, .leaf = true},
     {"wasm_program", wasm_program},
     {0},
 };

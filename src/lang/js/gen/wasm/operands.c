@@ -1,82 +1,96 @@
 /* Operands that are more than a value of some type: they keep an instruction from trapping, as a
- * rule, or keep the bits of a NaN from showing. The letters are listed in instructions.c. */
+ * rule, or keep the bits of a NaN from showing. */
 #include "lang/js/gen/wasm/builder.h"
 
+enum { GROWTH_MAX = 4 };
+
 /* Turns NaN on the stack into zero: select(x, 0, x == x). */
-static void hide_nan(WasmBuilder *b, char type) {
-    uint32_t scratch = wasm_scratch_local(b, type);
-    put_indexed(b->out, OP_LOCAL_TEE, scratch);
-    wasm_zero(b->out, type);
-    put_indexed(b->out, OP_LOCAL_GET, scratch);
-    put_indexed(b->out, OP_LOCAL_GET, scratch);
-    put_op(b->out, type == 'f' ? OP_F32_EQ : OP_F64_EQ);
-    put_op(b->out, OP_SELECT);
+void wasm_hide_nan(Builder *b, Type type) {
+    if (allows(b, WASM_UNSTABLE)) return;
+    unsigned scratch = wasm_scratch_local(b, type);
+    wasm_put_indexed(b, OP_LOCAL_TEE, scratch);
+    wasm_zero(b, type);
+    wasm_put_indexed(b, OP_LOCAL_GET, scratch);
+    wasm_put_indexed(b, OP_LOCAL_GET, scratch);
+    wasm_put_op(b, type == F32 ? OP_F32_EQ : OP_F64_EQ);
+    wasm_put_op(b, OP_SELECT);
 }
 
-void wasm_hide_nan_lanes(WasmBuilder *b, unsigned equals) {
-    uint32_t scratch = wasm_scratch_local(b, 'v');
-    put_indexed(b->out, OP_LOCAL_TEE, scratch);
-    put_indexed(b->out, OP_LOCAL_GET, scratch);
-    put_indexed(b->out, OP_LOCAL_GET, scratch);
-    put_op(b->out, equals);
-    put_op(b->out, OP_V128_AND);
+void wasm_hide_nan_lanes(Builder *b, Type lane) {
+    if (allows(b, WASM_UNSTABLE)) return;
+    unsigned scratch = wasm_scratch_local(b, V128);
+    wasm_put_indexed(b, OP_LOCAL_TEE, scratch);
+    wasm_put_indexed(b, OP_LOCAL_GET, scratch);
+    wasm_put_indexed(b, OP_LOCAL_GET, scratch);
+    wasm_put_op(b, lane == F32 ? OP_F32X4_EQ : OP_F64X2_EQ);
+    wasm_put_op(b, OP_V128_AND);
 }
 
-/* A constant within `mask`, or a value cut down to it; now and then any value, which may trap. */
-static void masked(WasmBuilder *b, int32_t mask) {
-    if (!choice_chance(b->choices, 2, 3)) {
-        put_i32(b->out, (int32_t)choice_below(b->choices, mask + 1) & mask);
-        return;
-    }
-    wasm_value(b, 'i');
-    if (choice_chance(b->choices, 1, 24)) return;
-    put_i32(b->out, mask);
-    put_op(b->out, OP_I32_AND);
-}
-
-static void address(WasmBuilder *b) {
-    masked(b, WASM_BUSY_BYTES / 2 - 8);
-    if (!choice_chance(b->choices, 1, 16)) return;
-    put_i32(b->out, 0x10000 - 64 + (int32_t)choice_small(b->choices, 64));
-    put_op(b->out, OP_I32_ADD);
-}
-
-static void divisor(WasmBuilder *b, char type) {
-    if (!choice_chance(b->choices, 1, 2)) { /* constants get their own code */
-        wasm_constant(b, type);
-        return;
-    }
-    wasm_value(b, type);
-    if (choice_chance(b->choices, 1, 8)) return;
-    put_indexed(b->out, type == 'i' ? OP_I32_CONST : OP_I64_CONST, 1);
-    put_op(b->out, type == 'i' ? OP_I32_OR : OP_I64_OR);
-}
-
-static void function_reference(WasmBuilder *b) {
-    const WasmModule *module = b->module;
-    if (!choice_chance(b->choices, 7, 8)) {
-        put_indexed(b->out, OP_REF_NULL, TYPE_FUNCREF);
-    } else if (choice_chance(b->choices, 1, 2)) {
-        masked(b, 3);
-        put_indexed(b->out, OP_TABLE_GET, 0);
+/* A constant within `mask`, or a value cut down to it. */
+void wasm_bounded(Builder *b, Type type, int32_t mask) {
+    if (sometimes(b, WASM_TRAPS, 12)) {
+        wasm_value(b, type);
+    } else if (sometimes(b, 0, 2)) {
+        wasm_value(b, type);
+        wasm_put_integer(b, type, mask);
+        wasm_put_op(b, type == I64 ? OP_I64_AND : OP_I32_AND);
     } else {
-        size_t function = choice_id(b->choices, module->function_ids, module->function_count);
-        put_indexed(b->out, OP_REF_FUNC, function);
+        wasm_put_integer(b, type, choice_below(b->choices, mask + 1) & mask);
     }
 }
 
-void wasm_operand(WasmBuilder *b, char letter) {
-    char type = g_ascii_tolower(letter);
+void wasm_address(Builder *b, const Entity *memory) {
+    wasm_bounded(b, memory->address, 64 - 8);
+    if (!sometimes(b, WASM_TRAPS, 6)) return;
+    wasm_put_integer(b, memory->address, PAGE_BYTES - 64 + choice_small(b->choices, 64));
+    wasm_put_op(b, memory->address == I64 ? OP_I64_ADD : OP_I32_ADD);
+}
+
+/* By how much a table or a memory grows. One without a maximum grows by one, while it is small. */
+void wasm_growth(Builder *b, const Entity *entity) {
+    if (entity->maximum) {
+        wasm_bounded(b, entity->address, SMALL_MASK);
+        return;
+    }
+    wasm_put_indexed(b, entity->kind == TABLE ? OP_TABLE_SIZE : OP_MEMORY_SIZE, entity->index);
+    if (entity->address == I64) wasm_put_op(b, OP_I32_WRAP);
+    wasm_put_integer(b, I32, GROWTH_MAX * entity->minimum);
+    wasm_put_op(b, OP_I32_LT_U);
+    if (entity->address == I64) wasm_put_op(b, OP_I64_EXTEND_U);
+}
+
+/* A reference that is seldom null. A local of a nullable type starts as an object too. */
+void wasm_object(Builder *b, Type type) {
+    if (sometimes(b, WASM_TRAPS, 4))
+        wasm_value(b, nullable(type));
+    else if (sometimes(b, 0, 3))
+        wasm_local_get(b, nullable(type));
+    else
+        wasm_value(b, wasm_non_null(b, type));
+}
+
+static void divisor(Builder *b, Type type) {
+    bool constant = !sometimes(b, 0, 2); /* those get their own code */
+    if (constant)
+        wasm_constant(b, type);
+    else
+        wasm_value(b, type);
+    bool is_zero = constant && b->out->str[b->out->len - 1] == 0;
+    if ((constant && !is_zero) || sometimes(b, WASM_TRAPS, 2)) return;
+    wasm_put_integer(b, type, 1);
+    wasm_put_op(b, type == I32 ? OP_I32_OR : OP_I64_OR);
+}
+
+/* The letters are listed in instructions.c. */
+void wasm_operand(Builder *b, char letter) {
+    static const Type types[] = {['i'] = I32, ['l'] = I64, ['f'] = F32, ['d'] = F64, ['v'] = V128};
+    Type type = types[(int)g_ascii_tolower(letter)];
     switch (letter) {
-    case 'a': address(b); break;
-    case 's': masked(b, 3); break;
-    case 'S': put_i32(b->out, 4 + (int32_t)choice_small(b->choices, 300)); break;
-    case 'n': wasm_value(b, 'i'), put_op(b->out, OP_REF_I31); break;
-    case 'p': function_reference(b); break;
+    case '0': wasm_put_integer(b, I64, 0); break;
     case 'I':
     case 'L': divisor(b, type); break;
     case 'F':
-    case 'D': wasm_value(b, type), hide_nan(b, type); break;
+    case 'D': wasm_value(b, type), wasm_hide_nan(b, type); break;
     default: wasm_value(b, type);
     }
 }

@@ -1,0 +1,239 @@
+/* Blocks, loops and branches. */
+#include "lang/js/gen/wasm/builder.h"
+
+static void put_conditional(Builder *b, unsigned op) {
+    g_array_append_val(b->function.branches, b->out->len);
+    wasm_put_op(b, op);
+}
+
+void wasm_open(Builder *b, Label *label, unsigned op, const Types *parameters,
+               const Types *results) {
+    if (op == OP_IF)
+        put_conditional(b, op);
+    else
+        wasm_put_op(b, op);
+    if (parameters->count || results->count > 1)
+        wasm_put_heap_type(b, wasm_signature(b, parameters, results));
+    else
+        wasm_put_type(b, results->count ? results->at[0] : VOID);
+    *label = (Label){choice_new_id(b->choices), op == OP_LOOP ? *parameters : *results, op,
+                     .outer = b->function.label};
+    b->function.label = label;
+}
+
+void wasm_close(Builder *b) {
+    wasm_put_op(b, OP_END);
+    b->function.label = b->function.label->outer;
+}
+
+void wasm_arm(Builder *b, const Types *results) {
+    wasm_statements(b, results->count ? (Length){0, 8, 30} : (Length){1, 8, 40});
+    wasm_values(b, results);
+}
+
+/* Starts with `type`, and now and then has more. */
+Types wasm_block_results(Builder *b, Type type) {
+    Types results = *ONE_TYPE(type);
+    if (sometimes(b, WASM_MULTI_VALUE, 5))
+        wasm_add_types(b, &results, (Length){1, 8, 50}, ANY_TYPE);
+    return results;
+}
+
+/* Leaves them on the stack. */
+static Types block_parameters(Builder *b) {
+    Types parameters = wasm_block_results(b, VOID);
+    wasm_values(b, &parameters);
+    return parameters;
+}
+
+/* The depth of a label that takes these values, or of any label if they are NULL. */
+static unsigned pick_label(Builder *b, const Types *values, const Label **picked) {
+    Candidates labels = {0};
+    int depth = 0;
+    for (const Label *label = b->function.label; label; label = label->outer, depth++)
+        if (!label->reserved && (!values || (wasm_all_fit(b->module, values, &label->types) &&
+                                             wasm_all_fit(b->module, &label->types, values))))
+            offer(&labels, label->id, depth);
+    depth = pick(b, &labels, 0);
+    *picked = b->function.label;
+    for (int i = 0; i < depth; i++) *picked = (*picked)->outer;
+    return depth;
+}
+
+static void block(Builder *b, Type type) {
+    Types results = wasm_block_results(b, type), parameters = block_parameters(b);
+    Label label;
+    wasm_open(b, &label, OP_BLOCK, &parameters, &results);
+    wasm_keep(b, &parameters, VOID);
+    wasm_arm(b, &results);
+    wasm_close(b);
+    wasm_keep(b, &results, type);
+}
+
+/* Without an else, the parameters pass through. */
+static void if_then(Builder *b, Type type) {
+    Types passed = wasm_block_results(b, allows(b, WASM_MULTI_VALUE) ? type : VOID);
+    Label label;
+    wasm_values(b, &passed);
+    wasm_value(b, I32);
+    wasm_open(b, &label, OP_IF, &passed, &passed);
+    wasm_statements(b, (Length){1, 8, 40});
+    wasm_close(b);
+    wasm_keep(b, &passed, type);
+}
+
+static void if_else(Builder *b, Type type) {
+    Types results = wasm_block_results(b, type), parameters = block_parameters(b);
+    Label label;
+    wasm_value(b, I32);
+    wasm_open(b, &label, OP_IF, &parameters, &results);
+    wasm_keep(b, &parameters, VOID);
+    wasm_arm(b, &results);
+    wasm_put_op(b, OP_ELSE);
+    wasm_keep(b, &parameters, VOID);
+    wasm_arm(b, &results);
+    wasm_close(b);
+    wasm_keep(b, &results, type);
+}
+
+/* Other rules may read it, but not write it. */
+static unsigned new_counter(Builder *b) {
+    unsigned counter = wasm_add_local(b, (Local){choice_new_id(b->choices), I32, .readable = true});
+    wasm_put_integer(b, I32, 0);
+    wasm_put_indexed(b, OP_LOCAL_SET, counter);
+    return counter;
+}
+
+static void count_up_to(Builder *b, unsigned counter, unsigned limit) {
+    wasm_put_indexed(b, OP_LOCAL_GET, counter);
+    wasm_put_integer(b, I32, 1);
+    wasm_put_op(b, OP_I32_ADD);
+    wasm_put_indexed(b, OP_LOCAL_TEE, counter);
+    wasm_put_integer(b, I32, 1 + choice_small(b->choices, limit));
+    wasm_put_op(b, OP_I32_LT_S + choice_below(b->choices, 2));
+}
+
+/* The shape that optimizers unroll. It burns no fuel, so it holds no call and no loop. */
+static void counted_loop(Builder *b, G_GNUC_UNUSED Type none) {
+    unsigned counter = new_counter(b);
+    Label label;
+    wasm_open(b, &label, OP_LOOP, NO_TYPES, NO_TYPES);
+    label.reserved = true;
+    b->allowed &= ~FUELLED;
+    wasm_statements(b, (Length){1, 8, 50});
+    b->allowed |= FUELLED;
+    count_up_to(b, counter, 12);
+    wasm_put_indexed(b, OP_BR_IF, 0);
+    wasm_close(b);
+}
+
+static void loop(Builder *b, G_GNUC_UNUSED Type none) {
+    unsigned counter = new_counter(b), calls = b->function.calls;
+    Label exit, start;
+    wasm_open(b, &exit, OP_BLOCK, NO_TYPES, NO_TYPES);
+    Types carried = block_parameters(b);
+    wasm_open(b, &start, OP_LOOP, &carried, &carried);
+    size_t cost = b->out->len + 1;
+    wasm_burn_fuel(b, TURN_COST);
+    wasm_put_indexed(b, OP_BR_IF, 1);
+    wasm_keep(b, &carried, VOID);
+    wasm_statements(b, (Length){1, 8, 58});
+    wasm_values(b, &carried);
+    if (sometimes(b, 0, 4))
+        wasm_value(b, I32);
+    else
+        count_up_to(b, counter, 2000);
+    put_conditional(b, OP_BR_IF), wasm_put_unsigned(b, 0);
+    wasm_close(b);
+    wasm_keep(b, &carried, VOID);
+    wasm_close(b);
+    if (b->function.calls > calls) b->out->str[cost] = -CALL_COST & 0x7f;
+}
+
+static void branch_if(Builder *b, Type type) {
+    const Label *label;
+    unsigned depth = pick_label(b, NULL, &label);
+    wasm_values(b, &label->types);
+    wasm_value(b, I32);
+    put_conditional(b, OP_BR_IF), wasm_put_unsigned(b, depth);
+    wasm_keep(b, &label->types, type);
+}
+
+/* Nested blocks, each followed by one case. */
+static void cases(Builder *b, const Types *results, unsigned count) {
+    Label label;
+    const Label *target;
+    wasm_open(b, &label, OP_BLOCK, NO_TYPES, results);
+    if (count) {
+        cases(b, results, count - 1);
+        wasm_statements(b, (Length){0, 4, 50});
+    } else {
+        wasm_values(b, results);
+        wasm_bounded(b, I32, 7);
+        unsigned size = choice_small(b->choices, 12);
+        wasm_put_indexed(b, OP_BR_TABLE, size);
+        for (unsigned i = 0; i <= size; i++) wasm_put_unsigned(b, pick_label(b, results, &target));
+    }
+    wasm_close(b);
+}
+
+static void branch_table(Builder *b, Type type) {
+    Types results = wasm_block_results(b, type);
+    cases(b, &results, choice_below(b->choices, 4));
+    wasm_keep(b, &results, type);
+}
+
+static const Rule controls[] = {
+    {{"block", 3}, block},
+    {{"if", 4}, if_then},
+    {{"if else", 6}, if_else},
+    {{"loop", 8, LEAVES(VOID) | FUELLED}, loop},
+    {{"counted loop", 5, LEAVES(VOID) | FUELLED}, counted_loop},
+    {{"br_if", 2}, branch_if},
+    {{"br_table", 2}, branch_table},
+    {{"try", 10, WASM_EXCEPTIONS | HAS(TAG)}, wasm_try},
+    {{"try_table", 10, WASM_TRY_TABLE | HAS(TAG)}, wasm_try_table},
+};
+
+void wasm_control(Builder *b, Type type) {
+    static Menu menu = MENU("wasm.control", controls);
+    wasm_apply(b, &menu, type);
+}
+
+static void branch(Builder *b, G_GNUC_UNUSED Type none) {
+    const Label *label;
+    unsigned depth = pick_label(b, NULL, &label);
+    wasm_values(b, &label->types);
+    wasm_put_indexed(b, OP_BR, depth);
+}
+
+static void return_values(Builder *b, G_GNUC_UNUSED Type none) {
+    wasm_values(b, &definition(b->module, b->function.entity->type)->results);
+    wasm_put_op(b, OP_RETURN);
+}
+
+static void unreachable(Builder *b, G_GNUC_UNUSED Type none) {
+    wasm_put_op(b, OP_UNREACHABLE);
+}
+
+static const Rule escapes[] = {
+    {{"br", 6}, branch},
+    {{"return", 2}, return_values},
+    {{"unreachable", 2, WASM_TRAPS}, unreachable},
+    {{"tail call", 8, WASM_TAIL_CALLS}, wasm_tail_call},
+    {{"throw", 2, HAS(TAG)}, wasm_throw},
+    {{"throw in try", 24, HAS(TAG) | IN_TRY}, wasm_throw},
+    {{"throw_ref", 8, WASM_TRY_TABLE | HAS(TAG) | IN_TRY}, wasm_throw_ref},
+    {{"rethrow", 4, WASM_EXCEPTIONS}, wasm_rethrow},
+};
+
+/* Leaves on a condition. What follows it there is dead code, which compilers treat apart. */
+void wasm_escape(Builder *b, G_GNUC_UNUSED Type none) {
+    static Menu menu = MENU("wasm.escape", escapes);
+    Label label;
+    wasm_value(b, I32);
+    wasm_open(b, &label, OP_IF, NO_TYPES, NO_TYPES);
+    wasm_apply(b, &menu, VOID);
+    wasm_statements(b, (Length){0, 4, 25});
+    wasm_close(b);
+}

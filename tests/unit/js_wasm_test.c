@@ -1,0 +1,69 @@
+/* Generated WebAssembly, judged by real engines. */
+#include "js_writer.h"
+
+static void expect(const char *command, JsAim aim, const char *template, unsigned count,
+                   const char *check) {
+    JsDialect *dialect = probe_dialect(command, "wasm");
+    g_autofree char *output = check_fillings(command, dialect, aim, template, count, check);
+    js_dialect_free(dialect);
+    assert_string_equal(output, "ok\n");
+}
+
+TEST(modules_validate) {
+    static const char check[] = "texts.forEach(text => new WebAssembly.Module(eval(text)));"
+                                "print('ok');";
+    expect("js102 --no-threads --wasm-compiler=baseline", JS_AIM_CRASHES, "@wasm_bytes", 1000,
+           check);
+    expect("js78 --no-threads --wasm-compiler=baseline", JS_AIM_CRASHES, "@wasm_bytes", 300, check);
+}
+
+/* JavaScriptCore 2.50 refuses a few valid modules: it miscounts labels in dead code, and cannot
+ * convert a nullexternref. */
+TEST(modules_with_garbage_collection_validate) {
+    expect(
+        "jsc", JS_AIM_CRASHES, "@wasm_bytes", 2000,
+        "var refused = [];"
+        "texts.forEach(text => {"
+        "  try { new WebAssembly.Module(eval(text)); } catch (e) { refused.push(e.message); }"
+        "});"
+        "var other = refused.find(message => !/control stack size|rethrow|noextern/.test(message));"
+        "print(other || (refused.length < 20 ? 'ok' : refused.length));");
+}
+
+/* SpiderMonkey 102 takes no proxy for a function. */
+TEST(programs_link_end_and_seldom_trap) {
+    static const char check[] =
+        "var traps = 0, failures = [], trapped;"
+        "texts.forEach(text => {"
+        "  trapped = false, fuel = 60;"
+        "  try { Function(text.split('i += 4;').join('i += 4; trapped = true;'))(); }"
+        "  catch (e) { failures.push(e); }"
+        "  traps += trapped;"
+        "});"
+        "print(failures.find(e => /^LinkError(?!.*not a Function)/.test(e)) ||"
+        "      (failures.length < 15 && traps > 0 && traps < 120 ? 'ok' : [failures, traps]));";
+    expect("js102 --no-threads", JS_AIM_TIERS, "@wasm_program", 300, check);
+    expect("jsc", JS_AIM_TIERS, "@wasm_program", 300, check);
+}
+
+TEST(exports_stand_alone_as_functions_and_objects) {
+    expect("jsc", JS_AIM_TIERS, "[@wasm_new_function, @wasm_new_object]", 200,
+           "var good = texts.filter(text => {"
+           "  try {"
+           "    var [f, o] = eval(text);"
+           "    f(1, 'a', {});"
+           "    return Object.getPrototypeOf(o) === null;"
+           "  } catch (e) {}"
+           "});"
+           "print(good.length > 140 ? 'ok' : good.length);");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(modules_validate),
+        cmocka_unit_test(modules_with_garbage_collection_validate),
+        cmocka_unit_test(programs_link_end_and_seldom_trap),
+        cmocka_unit_test(exports_stand_alone_as_functions_and_objects),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
