@@ -161,4 +161,6 @@ function loop() {
 
 if (!host.read) Object.defineProperty(global, "quarrel", {value: serve});
 if (!host.realm) namesOf(global).concat("print").forEach(function (name) { original[name] = true; });
-if (host.read) loop();
+if (host.read && !host.guard) loop();
+// A case may be terminated in a way that no catch block sees, and the driver along with it.
+if (host.guard) while (host.guard(loop)) reply("l", "t");

@@ -121,6 +121,6 @@ void breeder_learn(Breeder *breeder, const Specimen *specimen, float cost, bool 
         *yield = (Yield){yield->spent / 2, yield->rewards / 2};
 
     Steering *steering = breeder_steering(breeder);
-    if (cost > 2) steering_charge(steering, &specimen->tree, cost - 1);
+    if (cost != 1) steering_charge(steering, &specimen->tree, cost - 1);
     if (novel) steering_reward(steering, &specimen->tree);
 }

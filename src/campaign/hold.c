@@ -53,6 +53,7 @@ static bool shows_once(Hold *hold, Trial *trial, const Case *test, Venue venue, 
     trial_set_timeout(trial, 0);
     if (!ran) note_error(hold, error);
     hold->runs++;
+    hold->cpu_time += verdict->cpu_time;
     hold->spent += ran ? cost_of(trial_hearing(trial, test, 0), venue) : 0;
     return ran && verdict_is_like(verdict, &hold->verdict);
 }
@@ -147,15 +148,18 @@ void hold_drop_settings(Hold *hold) {
     }
 }
 
-static GPtrArray *without_flag(const GPtrArray *implementations, size_t side, size_t flag) {
+static GPtrArray *without_flags(const GPtrArray *implementations, size_t side, size_t first,
+                                size_t end) {
     GPtrArray *fewer = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
     for (size_t i = 0; i < implementations->len; i++) {
         Implementation *its = implementations->pdata[i];
         g_ptr_array_add(fewer, i == side ? implementation_copy(its) : implementation_ref(its));
     }
     Implementation *changed = fewer->pdata[side];
-    g_auto(GStrv) all = changed->flags;
-    changed->flags = words_without(all, flag);
+    while (end-- > first) {
+        g_auto(GStrv) more = changed->flags;
+        changed->flags = words_without(more, end);
+    }
     return fewer;
 }
 
@@ -168,18 +172,26 @@ static bool shows_on(Hold *hold, GPtrArray *implementations) {
     return true;
 }
 
+/* Most findings need few of the flags, so these go by halves. */
+static void drop_flags(Hold *hold, GPtrArray **best, size_t side, size_t first, size_t end) {
+    if (first == end || stop_requested()) return;
+    g_autoptr(GPtrArray) fewer = without_flags(*best, side, first, end);
+    if (shows_on(hold, fewer)) {
+        g_ptr_array_unref(*best);
+        *best = g_steal_pointer(&fewer);
+    } else if (end - first > 1) {
+        drop_flags(hold, best, side, (first + end) / 2, end);
+        drop_flags(hold, best, side, first, (first + end) / 2);
+    }
+}
+
 GPtrArray *hold_drop_flags(Hold *hold) {
     GPtrArray *all = trial_implementations(hold->trial);
     g_autoptr(GPtrArray) best = g_ptr_array_ref(all);
     for (size_t side = 0; side < all->len && hold->repeats == 1; side++) {
         const Implementation *implementation = all->pdata[side];
-        if (!implementation->command || !sides_include(hold->verdict.sides, side)) continue;
-        for (size_t flag = g_strv_length(implementation->flags); flag-- && !stop_requested();) {
-            g_autoptr(GPtrArray) fewer = without_flag(best, side, flag);
-            if (!shows_on(hold, fewer)) continue;
-            g_ptr_array_unref(best);
-            best = g_steal_pointer(&fewer);
-        }
+        if (implementation->command && sides_include(hold->verdict.sides, side))
+            drop_flags(hold, &best, side, 0, g_strv_length(implementation->flags));
     }
     return best == all ? NULL : g_steal_pointer(&best);
 }

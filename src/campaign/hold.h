@@ -18,6 +18,7 @@ typedef struct {
     guint64 budget;        /* in runs, the slow kinds counting for more; 0 for no limit */
     _Atomic guint64 spent; /* the same */
     _Atomic guint64 runs;
+    _Atomic gint64 cpu_time;
 
     GPtrArray *lanes; /* Trial, for lanes from 1 up */
     GError *_Atomic error;

@@ -189,6 +189,8 @@ bool inquiry_run(Suspect *suspect, Ledger *ledger, Trial *trial, Breeder *breede
     result->is_new = ledger_close(ledger, suspect, finding, fingerprint);
     result->runs = inquiry.hold.runs;
     result->cost = inquiry.hold.spent;
+    result->cpu_time = inquiry.hold.cpu_time;
+    if (case_runs_alone(&suspect->test)) trial_restart(trial, suspect->verdict.sides);
 
     if (inquiry.error) g_propagate_error(error, inquiry.error);
     bool succeeded = !inquiry.error && hold_succeeded(&inquiry.hold, error);

@@ -9,6 +9,7 @@ typedef struct {
     bool is_new;      /* it gave a cause that the ledger lacked */
     bool unconfirmed; /* it did not repeat */
     guint64 runs, cost;
+    gint64 cpu_time;
 } InquiryResult;
 
 /* Closes the suspect in the ledger. `trial` is used if it has the suspect's implementations. */

@@ -3,8 +3,8 @@
 #include "base/stop.h"
 
 enum {
-    TRIM_RUNS_MAX = 12,   /* for one case */
-    CASES_A_TRIM_RUN = 8, /* so trimming takes a ninth of the executions at most */
+    TRIM_RUNS_MAX = 12, /* for one case */
+    CASES_A_RERUN = 24, /* on a large target most early cases are novel, and not worth a rerun */
     HANG_COST = 200,
 };
 
@@ -21,9 +21,9 @@ void scout_clear(Scout *scout) {
 
 /* Time decides only where coverage is the guide and the run is not meant to be repeatable. */
 static float cost_of(const Scout *scout, const Verdict *verdict) {
-    if (verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY)
-        return verdict_is_finding(verdict) ? 1 : HANG_COST;
-    return scout->mean_time ? verdict->microseconds / scout->mean_time : 1;
+    if (scout->mean_time) return verdict->cpu_time / scout->mean_time;
+    bool was_killed = verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY;
+    return was_killed && !verdict_is_finding(verdict) ? HANG_COST : 1;
 }
 
 /* Mutants of a case that kills its target would mostly do the same. */
@@ -38,10 +38,11 @@ static bool reaches(const Verdict *verdict, uint32_t feature) {
     return false;
 }
 
-/* On the instrumented build alone, which comes first. A failure will show in the next batch. */
+/* On the side that gave the coverage alone. A failure will show in the next batch. */
 static bool rerun(Scout *scout, const Case *test) {
     scout->reruns++;
-    return trial_run(scout->trial, test, VENUE_PERSISTENT, 1, &scout->verdict, NULL) &&
+    scout->all_reruns++;
+    return trial_run(scout->trial, test, VENUE_PERSISTENT, scout->sides, &scout->verdict, NULL) &&
            is_sound(&scout->verdict);
 }
 
@@ -62,7 +63,6 @@ static Interest keeps_novelty(void *context) {
     Scout *scout = context;
     if (!scout->runs_left || stop_requested()) return INTEREST_GIVE_UP;
     scout->runs_left--;
-    scout->trim_runs++;
     if (!rerun(scout, &scout->test)) return INTEREST_NO;
     for (guint i = 0; i < scout->novel->len; i++)
         if (!reaches(&scout->verdict, g_array_index(scout->novel, uint32_t, i))) return INTEREST_NO;
@@ -70,8 +70,7 @@ static Interest keeps_novelty(void *context) {
 }
 
 /* Returns the case that the tree now stands for. */
-static const Case *trim(Scout *scout, const Case *test, Tree *tree) {
-    if (scout->trim_runs * CASES_A_TRIM_RUN > scout->cases) return test;
+static const Case *trim(Scout *scout, Tree *tree) {
     scout->runs_left = TRIM_RUNS_MAX;
     tree_shrink(tree, &(Shrinker){render, keeps_novelty, scout, .only_deletes = true});
     g_auto(Tree) record = {0};
@@ -85,21 +84,24 @@ static void keep(Scout *scout, const Case *test, const Tree *tree, float cost) {
     g_async_queue_push(scout->shared->discoveries, g_memdup2(&discovery, sizeof discovery));
 }
 
-void scout_review(Scout *scout, Trial *trial, const Case *test, Specimen *specimen,
+bool scout_review(Scout *scout, Trial *trial, const Case *test, Specimen *specimen,
                   const Verdict *verdict) {
     bool has_edges = trial_edge_count(trial) > 0;
     scout->trial = trial;
     scout->cases++;
-    if (has_edges && !scout->shared->options->cases && verdict->kind == VERDICT_OK)
-        scout->mean_time += (verdict->microseconds - scout->mean_time) / MIN(scout->cases, 1000);
+    if (has_edges && !scout->shared->options->cases)
+        scout->mean_time += (verdict->cpu_time - scout->mean_time) / MIN(scout->cases, 1000);
 
     corpus_observe(scout->shared->corpus, verdict->features, scout->novel);
-    if (scout->shared->options->no_feedback) return;
-    if (has_edges && scout->novel->len && is_sound(verdict)) set_aside_unstable(scout, test);
+    if (scout->shared->options->no_feedback) return false;
+    scout->sides = verdict->feature_sides;
+    bool reruns = has_edges && scout->all_reruns * CASES_A_RERUN <= scout->cases;
+    if (reruns && scout->novel->len && is_sound(verdict)) set_aside_unstable(scout, test);
     bool novel = scout->novel->len && is_sound(verdict);
-    if (novel && has_edges) test = trim(scout, test, &specimen->tree);
+    if (novel && reruns) test = trim(scout, &specimen->tree);
     breeder_learn(scout->breeder, specimen, cost_of(scout, verdict), novel);
     if (novel) keep(scout, test, &specimen->tree, cost_of(scout, verdict));
+    return novel;
 }
 
 void scout_readmit(Scout *scout, const Tree *tree, const Verdict *verdict) {

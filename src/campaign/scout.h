@@ -10,11 +10,12 @@ typedef struct {
     Breeder *breeder;
     GArray *novel;
     double mean_time; /* of a case, in microseconds */
-    guint64 cases, trim_runs;
+    guint64 cases, all_reruns;
     guint64 reruns; /* for the worker to collect */
 
     /* While a case is run again or trimmed. */
     Trial *trial;
+    uint32_t sides;
     Case test;
     Verdict verdict;
     unsigned runs_left;
@@ -23,8 +24,8 @@ typedef struct {
 void scout_init(Scout *scout, Shared *shared, Breeder *breeder);
 void scout_clear(Scout *scout);
 
-/* Learns from a case of the latest batch. May run more cases on `trial`. */
-void scout_review(Scout *scout, Trial *trial, const Case *test, Specimen *specimen,
+/* Learns from a case of the latest batch. May run more cases on `trial`. True if it was kept. */
+bool scout_review(Scout *scout, Trial *trial, const Case *test, Specimen *specimen,
                   const Verdict *verdict);
 
 /* Takes a stored tree back into the corpus, if it still reaches something of its own. */

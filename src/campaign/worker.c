@@ -1,13 +1,25 @@
 /* One worker: generates a batch, judges it, learns from it, and examines suspects when it can
- * afford to. Its decisions are made in executions, never in seconds, so a seed repeats. */
+ * afford to. With --cases its decisions are made in executions, never in seconds, so a seed
+ * repeats. */
 #include "base/stop.h"
+#include "campaign/budget.h"
 #include "campaign/inquiry.h"
 #include "campaign/scout.h"
 
 enum {
-    HISTORY_CASES = 2048,   /* kept for a crash that needs earlier ones */
-    VARIATION_CASES = 4096, /* on one set of random flags */
+    HISTORY_CASES = 2048, /* kept for a crash that needs earlier ones */
     RULE_REPORT_BATCHES = 64,
+    REDRAWS_MAX = 16, /* for a case that is not compared */
+
+    /* A batch starts small, and doubles for as long as it takes less than this. */
+    FIRST_BATCH = 2,
+    BATCH_TIME = 150 * 1000,
+
+    /* One set of random flags lasts for so many cases or so long, or until so many in a row fail.
+     */
+    VARIATION_CASES = 4096,
+    VARIATION_TIME = 15 * G_USEC_PER_SEC,
+    VARIATION_FAILURES = 12,
 
     /* Examinations may cost this much, and then this much more for each case. */
     INQUIRY_ALLOWANCE = 20000,
@@ -29,7 +41,15 @@ typedef struct {
 
     GQueue history; /* Case: the latest that were judged, if the language can join them */
 
-    guint64 cases, batches, varies_at;
+    Budget budget;
+    size_t next_count; /* of cases in a batch */
+    guint64 cases, batches;
+
+    /* The random flags. */
+    guint64 varies_at;
+    gint64 varied_time;
+    unsigned failures[SIDES_MAX]; /* in a row, on each side */
+
     guint64 inquiry_cost, rests_until;
     unsigned fruitless; /* examinations in a row that gave nothing new */
     Progress unreported;
@@ -39,10 +59,14 @@ static size_t batch_size(const Worker *worker) {
     return worker->panel->language->batch_size;
 }
 
+static bool heeds_time(const Worker *worker) {
+    return !worker->shared->options->cases;
+}
+
 static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     const Panel *panel = shared->panel;
     Rng rng = rng_new(shared->options->seed, (shared->earlier_cases << 16) + number);
-    *worker = (Worker){shared, panel, rng_new(rng.state, 1)};
+    *worker = (Worker){shared, panel, rng_new(rng.state, 1), .next_count = FIRST_BATCH};
     worker->trial = trial_new(panel, panel->implementations);
     worker->breeder = breeder_new(panel, shared->corpus, rng);
     scout_init(&worker->scout, shared, worker->breeder);
@@ -128,8 +152,21 @@ static void trace(Worker *worker, size_t index) {
         g_usleep(1000);
 }
 
+/* Most cases run to their end, unless the flags that were drawn keep them from it. */
+static void watch_flags(Worker *worker, size_t index) {
+    Hearing hearing = trial_hearing(worker->trial, worker->batch, index);
+    for (size_t side = 0; side < hearing.count; side++) {
+        End end = hearing.outcomes[side].end;
+        if (end == END_SKIPPED) continue;
+        worker->failures[side] = end == END_CLEAN ? 0 : worker->failures[side] + 1;
+        if (worker->failures[side] >= VARIATION_FAILURES) worker->varies_at = 0;
+    }
+    if (heeds_time(worker)) worker->varied_time += worker->verdicts[index].cpu_time;
+}
+
 static void review(Worker *worker, size_t index) {
     const Verdict *verdict = &worker->verdicts[index];
+    if (worker->panel->language->vary) watch_flags(worker, index);
     remember(worker, &worker->batch[index]);
     progress_count(&worker->unreported, &worker->batch[index], verdict);
     steering_count(breeder_steering(worker->breeder), &worker->specimens[index].tree,
@@ -138,10 +175,33 @@ static void review(Worker *worker, size_t index) {
     if (worker->panel->verbose) trace(worker, index);
 }
 
+static void fill_batch(Worker *worker, size_t count) {
+    int redraws = budget_allows_comparing(&worker->budget) ? 0 : REDRAWS_MAX;
+    for (size_t i = 0; i < count; i++) {
+        int draws = 0;
+        do breeder_next(worker->breeder, &worker->batch[i], &worker->specimens[i]);
+        while (worker->batch[i].comparable && draws++ < redraws);
+    }
+}
+
+static void learn_from_batch(Worker *worker, size_t count) {
+    gint64 cpu_time = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Case *test = &worker->batch[i];
+        const Verdict *verdict = &worker->verdicts[i];
+        bool is_novel =
+            scout_review(&worker->scout, worker->trial, test, &worker->specimens[i], verdict);
+        if (!heeds_time(worker)) continue;
+        budget_count_case(&worker->budget, test, verdict, is_novel);
+        cpu_time += verdict->cpu_time;
+    }
+    size_t next = cpu_time < BATCH_TIME ? 2 * count : cpu_time > 4 * BATCH_TIME ? count / 2 : count;
+    worker->next_count = CLAMP(next, FIRST_BATCH, batch_size(worker));
+}
+
 static bool run_batch(Worker *worker, size_t count, GError **error) {
     Case *batch = worker->batch;
-    for (size_t i = 0; i < count; i++)
-        breeder_next(worker->breeder, &batch[i], &worker->specimens[i]);
+    fill_batch(worker, count);
     if (!trial_run_batch(worker->trial, batch, worker->verdicts, count, error)) return false;
     if (stop_overdue()) {
         /* The batch was cut short, and only its crashes mean anything. */
@@ -153,10 +213,7 @@ static bool run_batch(Worker *worker, size_t count, GError **error) {
     }
 
     for (size_t i = 0; i < count; i++) review(worker, i);
-    /* Apart, since the scout's reruns overwrite the batch's outcomes. */
-    for (size_t i = 0; i < count; i++)
-        scout_review(&worker->scout, worker->trial, &batch[i], &worker->specimens[i],
-                     &worker->verdicts[i]);
+    learn_from_batch(worker, count); /* apart, since its reruns overwrite the outcomes */
     worker->cases += count;
     return true;
 }
@@ -166,7 +223,8 @@ static Urgency affordable(const Worker *worker) {
     if (stop_requested() ||
         worker->inquiry_cost > INQUIRY_ALLOWANCE + INQUIRY_SHARE * worker->cases)
         return URGENCY_NEW_CRASH;
-    return worker->cases < worker->rests_until ? URGENCY_NEW : URGENCY_ANY;
+    bool rests = worker->cases < worker->rests_until || !budget_allows_reexamining(&worker->budget);
+    return rests ? URGENCY_NEW : URGENCY_ANY;
 }
 
 static bool examine_suspects(Worker *worker, bool last_call, GError **error) {
@@ -180,6 +238,9 @@ static bool examine_suspects(Worker *worker, bool last_call, GError **error) {
                          error))
             return false;
         worker->fruitless = result.is_new ? worker->fruitless / 2 : worker->fruitless + 1;
+        if (heeds_time(worker))
+            budget_count_examination(&worker->budget, &suspect->test, result.cpu_time,
+                                     result.is_new);
         worker->inquiry_cost += result.cost;
         worker->rests_until = worker->cases + result.cost * worker->fruitless / 2;
         worker->unreported.reruns += result.runs;
@@ -190,8 +251,11 @@ static bool examine_suspects(Worker *worker, bool last_call, GError **error) {
 
 static void vary_flags(Worker *worker) {
     const Panel *panel = worker->panel;
-    if (!panel->language->vary || worker->cases < worker->varies_at) return;
+    bool is_due = worker->cases >= worker->varies_at || worker->varied_time >= VARIATION_TIME;
+    if (!panel->language->vary || !is_due) return;
     worker->varies_at = worker->cases + VARIATION_CASES;
+    worker->varied_time = 0;
+    memset(worker->failures, 0, sizeof worker->failures);
     g_autoptr(GPtrArray) implementations = panel->language->vary(panel, &worker->rng);
     if (!implementations) return;
     trial_free(worker->trial);
@@ -221,7 +285,7 @@ static bool replay_stored_corpus(Worker *worker, GError **error) {
 }
 
 static size_t claim_cases(Worker *worker) {
-    guint64 limit = worker->shared->options->cases, size = batch_size(worker);
+    guint64 limit = worker->shared->options->cases, size = worker->next_count;
     guint64 first = atomic_fetch_add(&worker->shared->claimed, size);
     return stop_requested() ? 0 : !limit ? size : MIN(size, limit - MIN(first, limit));
 }

@@ -79,6 +79,7 @@ static bool open_panel(Check *check, const Language *language, GError **error) {
     close_panel(check);
     check->panel = options_open_panel(&check->options, language->name, error);
     if (!check->panel) return false;
+    cli_warn_of(check->panel);
     check->trials = g_async_queue_new_full((GDestroyNotify)trial_free);
     check->pool = g_thread_pool_new(judge, check, (int)workers_of(check), TRUE, error);
     return !*error;

@@ -67,6 +67,9 @@ void cli_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* The same, to standard error. */
 void cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Notes what the targets should have and do not. */
+void cli_warn_of(const Panel *panel);
+
 void cli_print_json(const json_t *value);
 
 /* Runs a campaign with the status display and the closing summary, as `fuzz` does. */

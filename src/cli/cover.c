@@ -34,7 +34,7 @@ static void *replay_some(void *context) {
     for (guint i; !error && !stop_requested() && (i = replay->next++) < replay->texts->len;) {
         GString file = {0};
         file.str = (char *)g_bytes_get_data(replay->texts->pdata[i], &file.len);
-        runner_run_file(runner, &file, &outcome, &error);
+        runner_run_file(runner, (CaseFile){&file}, &outcome, &error);
     }
     return error;
 }

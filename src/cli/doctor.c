@@ -25,8 +25,10 @@ static bool diagnose(const Options *options, const Language *language, const cha
                      GString *text, GError **error) {
     g_autoptr(Panel) panel =
         panel_open(language, (char *[]){(char *)target, NULL}, &options->limits, error);
-    if (panel) language->diagnose(panel, text);
-    return panel != NULL;
+    if (!panel) return false;
+    panel_prepare(panel);
+    language->diagnose(panel, text);
+    return true;
 }
 
 /* Tries each language, or the one named, and reports the complaints only if none takes it. */

@@ -30,6 +30,7 @@ static void introduce(const Panel *panel, const CampaignOptions *campaign) {
         if (g_strcmp0(version, implementation->name) == 0) version = NULL;
         cli_print("  %s%s%s\n", implementation->name, version ? ": " : "", version ? version : "");
     }
+    cli_warn_of(panel);
     struct statvfs scratch;
     if (statvfs(g_get_tmp_dir(), &scratch) == 0 && scratch.f_flag & ST_NOEXEC)
         cli_note(
@@ -56,6 +57,7 @@ ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError *
     CampaignOptions campaign = options->campaign;
     if (!campaign.workers)
         campaign.workers = panel->workers ? panel->workers : options_workers(options);
+    panel_prepare(panel);
     introduce(panel, &campaign);
 
     Status status = status_new(&campaign);

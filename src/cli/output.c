@@ -29,3 +29,8 @@ void cli_print_json(const json_t *value) {
     g_autofree char *text = json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     puts(text);
 }
+
+void cli_warn_of(const Panel *panel) {
+    for (guint i = 0; i < panel->warnings->len; i++)
+        cli_note("warning: %s\n", (char *)panel->warnings->pdata[i]);
+}

@@ -1,6 +1,9 @@
 #include "lang/case.h"
 
+#include <string.h>
+
 #include "base/text.h"
+#include "base/words.h"
 
 static void copy_string(GString *to, const GString *from) {
     g_string_append_len(g_string_truncate(to, 0), from->str, (gssize)from->len);
@@ -45,6 +48,39 @@ Case *case_dup(const Case *test) {
 void case_free(Case *test) {
     case_clear(test);
     g_free(test);
+}
+
+/* The first setting from `at` on that starts with `prefix`, or NULL. */
+static const char *find_setting(const Case *test, const char *at, const char *prefix) {
+    while ((at = strstr(at, prefix)) && at > test->settings->str && at[-1] != ' ') at++;
+    return at;
+}
+
+bool case_has_setting(const Case *test, const char *setting) {
+    for (const char *at = test->settings->str; (at = find_setting(test, at, setting)); at++)
+        if (strcspn(at, " ") == strlen(setting)) return true;
+    return false;
+}
+
+void case_add_setting(Case *test, const char *setting) {
+    if (case_has_setting(test, setting)) return;
+    if (test->settings->len) g_string_append_c(test->settings, ' ');
+    g_string_append(test->settings, setting);
+}
+
+bool case_runs_alone(const Case *test) {
+    return case_has_setting(test, SETTING_ALONE) ||
+           find_setting(test, test->settings->str, SETTING_FLAG);
+}
+
+GStrv case_flags(const Case *test) {
+    GStrv flags = g_new0(char *, 1);
+    for (const char *at = test->settings->str; (at = find_setting(test, at, SETTING_FLAG));) {
+        at += strlen(SETTING_FLAG);
+        g_autofree char *flag = g_strndup(at, strcspn(at, " "));
+        words_add(&flags, flag);
+    }
+    return flags;
 }
 
 Verdict verdict_blank(void) {

@@ -22,6 +22,18 @@ Case *case_new(void);
 Case *case_dup(const Case *test);
 void case_free(Case *test);
 
+/* Two settings mean the same in every language. With the first, a case gets a process of its own.
+ * The second, as in "flag=--no-ggc", also gives that process a flag. */
+#define SETTING_ALONE "alone"
+#define SETTING_FLAG "flag="
+
+/* Does nothing if it has the setting already. */
+void case_add_setting(Case *test, const char *setting);
+bool case_has_setting(const Case *test, const char *setting);
+
+bool case_runs_alone(const Case *test);
+GStrv case_flags(const Case *test);
+
 typedef enum {
     VERDICT_OK,
     VERDICT_INCONCLUSIVE,
@@ -51,8 +63,9 @@ typedef struct {
     bool compiled, clean;
     uint32_t tallies[TALLIES_MAX]; /* see Language.tallies */
     GArray *features;              /* uint32_t, any hashes or edges; a new one keeps the case */
-    gint64 microseconds;
-    unsigned earlier; /* cases that a crashed process had run before this one */
+    uint32_t feature_sides;        /* the bit of the implementation that they come from */
+    gint64 microseconds, cpu_time; /* of all sides together */
+    unsigned earlier;              /* cases that a crashed process had run before this one */
 } Verdict;
 
 Verdict verdict_blank(void);

@@ -18,9 +18,12 @@ typedef struct {
     bool targets_named; /* if not, `open` removes from `targets` those that it passes over */
     GPtrArray *implementations; /* Implementation; SIDES_MAX at most */
     Limits limits;
-    unsigned workers; /* the default for -j, if the language has one */
-    bool verbose;     /* the language's settings ask for every case and its outcomes */
-    void *state;      /* the language's own */
+    bool timeout_given;  /* by the user */
+    unsigned slowdown;   /* if its targets are slow builds, how many times slower */
+    GPtrArray *warnings; /* sentences on what a target should have and does not; not owned */
+    unsigned workers;    /* the default for -j, if the language has one */
+    bool verbose;        /* the language's settings ask for every case and its outcomes */
+    void *state;         /* the language's own */
 } Panel;
 
 /* One case's outcomes, an entry for each implementation. Some may be END_SKIPPED: reduction runs
@@ -54,6 +57,9 @@ struct Language {
     /* Probes `panel->targets` and fills in the implementations and the state. */
     bool (*open)(Panel *panel, GError **error);
     void (*close)(Panel *panel);
+
+    /* Optional. Probes for what only the generating of cases needs. */
+    void (*prepare)(Panel *panel);
 
     /* Appends what `doctor` prints: what each target supports, and what is wrong with it. */
     void (*diagnose)(const Panel *panel, GString *text);
@@ -111,6 +117,10 @@ const Language *language_of_file(const char *path);
 /* `targets` are -t arguments, or NULL to search PATH. */
 Panel *panel_open(const Language *language, char *const *targets, const Limits *limits,
                   GError **error);
+
+/* Before cases are generated, and before any seed is added. */
+void panel_prepare(Panel *panel);
+
 void panel_close(Panel *panel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panel, panel_close)
 

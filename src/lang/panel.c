@@ -24,6 +24,8 @@ Panel *panel_open(const Language *language, char *const *targets, const Limits *
     panel->language = language;
     panel->implementations = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
     panel->limits = *limits;
+    panel->warnings = g_ptr_array_new();
+    panel->timeout_given = limits->timeout;
     if (!limits->timeout) panel->limits.timeout = language->timeout;
     if (!find_targets(panel, targets, error)) return NULL;
     if (limits->confined && !process_can_confine(error)) return NULL;
@@ -38,7 +40,13 @@ Panel *panel_open(const Language *language, char *const *targets, const Limits *
     return NULL;
 }
 
+void panel_prepare(Panel *panel) {
+    if (panel->language->prepare) panel->language->prepare(panel);
+    if (!panel->timeout_given) panel->limits.timeout *= MAX(panel->slowdown, 1);
+}
+
 void panel_close(Panel *panel) {
+    g_ptr_array_unref(panel->warnings);
     g_ptr_array_set_size(panel->implementations, 0);
     if (panel->state) panel->language->close(panel);
     g_ptr_array_unref(panel->implementations);
@@ -48,14 +56,15 @@ void panel_close(Panel *panel) {
 
 GPtrArray *panel_as_found(const Panel *panel, const Finding *finding) {
     const json_t *flags = finding ? json_object_get(finding->details, "flags") : NULL;
-    if (json_array_size(flags) != panel->implementations->len)
+    if (!json_array_size(flags) || json_array_size(flags) > panel->implementations->len)
         return g_ptr_array_ref(panel->implementations);
     GPtrArray *sides = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
     for (guint i = 0; i < panel->implementations->len; i++) {
         Implementation *side = implementation_copy(panel->implementations->pdata[i]);
+        g_ptr_array_add(sides, side);
+        if (i >= json_array_size(flags)) continue; /* a side that is newer than the finding */
         g_strfreev(side->flags);
         side->flags = json_to_words(json_array_get(flags, i));
-        g_ptr_array_add(sides, side);
     }
     return sides;
 }

@@ -58,10 +58,12 @@ static void take_replies(Child *child, Exchange *exchange) {
     if (!taken) return;
     g_string_erase(child->output, 0, taken);
     watch_progress(&child->watch);
-    gint64 now = g_get_monotonic_time();
-    gint64 each = (now - exchange->since) / (gint64)(exchange->answered - first);
-    for (size_t i = first; i < exchange->answered; i++)
-        exchange->batch.outcomes[i]->microseconds = each;
+    gint64 now = g_get_monotonic_time(), cpu_time = child_take_cpu_time(child);
+    gint64 count = (gint64)(exchange->answered - first);
+    for (size_t i = first; i < exchange->answered; i++) {
+        exchange->batch.outcomes[i]->microseconds = (now - exchange->since) / count;
+        exchange->batch.outcomes[i]->cpu_time = cpu_time / count;
+    }
     exchange->since = now;
 }
 

@@ -4,34 +4,34 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { THEIR_COMMANDS = 100, THEIR_STATUSES, THEIR_SCRIPT, THEIR_PRINTS };
-enum { SCRIPT_MAX = 16 << 20, MAP_SIZE = 2 << 20 };
+#include "target/edge_map.h"
 
-typedef struct {
-    uint32_t edge_count;
-    uint8_t bits[];
-} CoverageMap;
+enum { THEIR_COMMANDS = 100, THEIR_STATUSES, THEIR_SCRIPT, THEIR_PRINTS };
+enum { SCRIPT_MAX = 16 << 20, MESSAGE_MAX = 64 };
 
 typedef struct {
     int commands, statuses, script, prints;
-    CoverageMap *map;
+    EdgeMap map;
 } Reprl;
 
+/* A message is written at once, and starts with a word. SpiderMonkey adds a hash to its status. */
 static End read_word(Runner *runner, void *word, gint64 timeout) {
     Reprl *reprl = runner->link;
     struct pollfd status = {reprl->statuses, POLLIN};
+    char message[MESSAGE_MAX];
     watch_progress(&runner->child.watch);
     for (;;) {
         End end = child_wait(&runner->child, &status, timeout);
-        if (status.revents && read(status.fd, word, 4) == 4) return END_CLEAN;
+        if (status.revents && read(status.fd, message, sizeof message) >= 4) break;
         if (status.revents) status.fd = -1; /* closed; wait for it to exit */
         if (end != END_CLEAN) return end;
     }
+    memcpy(word, message, 4);
+    return END_CLEAN;
 }
 
 static int memory_file(void) {
@@ -40,33 +40,23 @@ static int memory_file(void) {
     return file;
 }
 
-static CoverageMap *create_map(const char *name) {
-    int file = shm_open(name, O_RDWR | O_CREAT | O_EXCL, 0600);
-    if (file < 0) return NULL;
-    void *map = ftruncate(file, MAP_SIZE) < 0
-                    ? MAP_FAILED
-                    : mmap(NULL, MAP_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    close(file);
-    return map == MAP_FAILED ? NULL : map;
-}
-
-static bool launch(Runner *runner, const char *map_name, GError **error) {
+static bool launch(Runner *runner, GError **error) {
     Reprl *reprl = runner->link = g_new(Reprl, 1);
     int commands[2] = {-1, -1}, statuses[2] = {-1, -1};
     bool piped = pipe2(commands, O_CLOEXEC) == 0 && pipe2(statuses, O_CLOEXEC) == 0;
-    *reprl = (Reprl){commands[1], statuses[0], memory_file(), memory_file(), create_map(map_name)};
+    *reprl = (Reprl){commands[1], statuses[0], memory_file(), memory_file()};
 
-    g_autofree char *setting = g_strconcat("SHM_ID=", map_name, NULL);
-    g_autofree char *map_path = g_build_filename("/dev/shm", map_name, NULL);
     Descriptor descriptors[] = {{commands[0], THEIR_COMMANDS},
                                 {statuses[1], THEIR_STATUSES},
                                 {reprl->script, THEIR_SCRIPT},
                                 {reprl->prints, THEIR_PRINTS}};
     Wiring wiring = {0, descriptors, G_N_ELEMENTS(descriptors)};
-    Launch extra = {.environment = (char *[]){setting, NULL}, .writable = map_path};
-    bool launched = piped && reprl->map && reprl->script >= 0 && reprl->prints >= 0
-                        ? runner_launch(runner, &wiring, extra, error)
+    bool launched = piped && reprl->script >= 0 && reprl->prints >= 0
+                        ? edge_map_open(&reprl->map, error)
                         : error_set(error, "cannot set up REPRL: %s", g_strerror(errno));
+    Launch extra = {.environment = (char *[]){reprl->map.setting, NULL},
+                    .writable = reprl->map.path};
+    launched = launched && runner_launch(runner, &wiring, extra, error);
     close_descriptor(&commands[0]);
     close_descriptor(&statuses[1]);
     return launched;
@@ -80,8 +70,7 @@ static bool shake_hands(Runner *runner, GError **error) {
         return runner_fail(
             runner, end == END_CLEAN ? END_HUNG : end,
             "made no REPRL handshake (is it built for it, and given its REPRL flag?)", error);
-    /* Edges are numbered from 1, and the last word of the map is read whole. */
-    runner->edge_count = MIN(reprl->map->edge_count, (MAP_SIZE - 16) * 8);
+    runner->edge_count = edge_map_size(&reprl->map);
     if (runner->edge_count) return true;
     child_end(&runner->child, END_SKIPPED, NULL);
     return error_set(error,
@@ -91,26 +80,9 @@ static bool shake_hands(Runner *runner, GError **error) {
 }
 
 static bool open_reprl(Runner *runner, GError **error) {
-    static atomic_uint maps;
-    g_autofree char *name = g_strdup_printf("quarrel-%s-%u", runner_token(), maps++);
-    bool ready = launch(runner, name, error) && shake_hands(runner, error);
-    shm_unlink(name);
+    bool ready = launch(runner, error) && shake_hands(runner, error);
+    edge_map_unlink(&((Reprl *)runner->link)->map);
     return ready;
-}
-
-/* Moves the map's bits into a list, and leaves it clear for the next case. */
-static void take_edges(CoverageMap *map, uint32_t edge_count, GArray *edges) {
-    size_t size = (edge_count / 64 + 1) * sizeof(uint64_t), reached = 0;
-    uint64_t word;
-    for (size_t at = 0; at < size; at += sizeof word) {
-        memcpy(&word, map->bits + at, sizeof word);
-        if (!word) continue;
-        memset(map->bits + at, 0, sizeof word);
-        if (edges->len < reached + 64) g_array_set_size(edges, 2 * reached + 64);
-        for (word = GUINT64_FROM_LE(word); word; word &= word - 1)
-            g_array_index(edges, uint32_t, reached++) = at * 8 + __builtin_ctzll(word);
-    }
-    g_array_set_size(edges, reached);
 }
 
 /* Some engines read the files through the shared offset rather than mapping them. */
@@ -142,7 +114,7 @@ static size_t exchange_one(Runner *runner, Batch batch) {
                   ? read_word(runner, &status, runner->limits.timeout)
                   : END_DIED;
     outcome->microseconds = g_get_monotonic_time() - started;
-    take_edges(reprl->map, runner->edge_count, outcome->edges);
+    edge_map_take(&reprl->map, outcome->edges);
     if (end == END_CLEAN && child_flooded(&runner->child)) end = END_EXHAUSTED;
     if (end != END_CLEAN) {
         child_end(&runner->child, end, outcome);
@@ -152,6 +124,8 @@ static size_t exchange_one(Runner *runner, Batch batch) {
     outcome->end = outcome->signal ? END_DIED : outcome->exit_status ? END_THREW : END_CLEAN;
     take_text(outcome->output, runner->child.output);
     take_text(outcome->log, runner->child.log);
+    if (!runner->served) edge_map_drop_notices(outcome->output);
+    outcome->cpu_time = child_take_cpu_time(&runner->child);
     return 1;
 }
 
@@ -161,7 +135,7 @@ static void close_reprl(Runner *runner) {
     close_descriptor(&reprl->statuses);
     close_descriptor(&reprl->script);
     close_descriptor(&reprl->prints);
-    if (reprl->map) munmap(reprl->map, MAP_SIZE);
+    edge_map_close(&reprl->map);
     g_free(reprl);
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -191,8 +192,18 @@ void outcome_set_status(Outcome *outcome, int status) {
     outcome->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
 }
 
+gint64 child_take_cpu_time(Child *child) {
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(child->pid, &clock) != 0 || clock_gettime(clock, &used) < 0) return 0;
+    gint64 before = child->cpu_taken;
+    child->cpu_taken = used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
+    return child->cpu_taken - before;
+}
+
 void child_end(Child *child, End end, Outcome *outcome) {
     if (!child->pid) return;
+    if (outcome) outcome->cpu_time = child_take_cpu_time(child);
     kill(-child->pid, SIGKILL);
     kill(child->pid, SIGKILL); /* an unconfined one may have left its group */
     int status = 0;

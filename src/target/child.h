@@ -12,6 +12,7 @@ typedef struct {
     GString *output, *log; /* what it printed and nobody has taken yet */
     const Limits *limits;
     Watch watch;
+    gint64 cpu_taken; /* of its CPU time, by child_take_cpu_time() */
     char *folder;
     _Atomic pid_t *listing;
 } Child;
@@ -33,6 +34,9 @@ End child_wait(Child *child, struct pollfd *also, gint64 timeout);
 
 /* Whether it printed more than the limit, so that some was dropped. */
 bool child_flooded(const Child *child);
+
+/* The microseconds of CPU that it has used since the last call. */
+gint64 child_take_cpu_time(Child *child);
 
 /* Kills it and all that it started. With an `outcome`, records `end` there, along with its exit
  * status and all that it printed. Does nothing if there is no child. */

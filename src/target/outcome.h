@@ -23,6 +23,7 @@ typedef struct {
     GString *log;        /* standard error; from a persistent process, only if it died */
     GArray *edges;       /* uint32_t: the coverage that an instrumented build reported */
     gint64 microseconds; /* spent on the case */
+    gint64 cpu_time;     /* in microseconds too, but the same on a busy machine */
     unsigned earlier;    /* cases that the same process had run before */
     bool truncated;      /* some output was dropped at the limit */
 } Outcome;

@@ -2,6 +2,7 @@
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "base/words.h"
 
 void profile_free(Profile *profile) {
     if (!profile) return;
@@ -19,6 +20,16 @@ GStrv profile_words(const Profile *profile, const char *group, const char *key) 
     g_autofree char *value = profile_value(profile, group, key);
     GStrv words;
     return value && g_shell_parse_argv(value, NULL, &words, NULL) ? words : g_new0(char *, 1);
+}
+
+GStrv profile_group_words(const Profile *profile, const char *group) {
+    GStrv all = g_new0(char *, 1);
+    g_auto(GStrv) keys = g_key_file_get_keys(profile->keys, group, NULL, NULL);
+    for (GStrv key = keys; key && *key; key++) {
+        g_auto(GStrv) words = profile_words(profile, group, *key);
+        words_append(&all, words);
+    }
+    return all;
 }
 
 /* Copies the keys that `keys` lacks from the built-in profile that it names as its base. */
@@ -83,7 +94,12 @@ static const struct {
 } syntaxes[] = {
     {"crash", NULL, true},
     {"shell", "uncaught rejection", true},
-    {"shell", "flags command evaluate collectors clocks tells"},
+    {"shell", "safety flags compared unstable command evaluate collectors clocks tells"},
+    {"listing", "options"},
+    {"listing", "features random", true},
+    {"listed flags"},
+    {"stress"},
+    {"stress routes", NULL, true},
     {"profile", "programs"},
     {"driver", "serve flags environment"},
     {"tiers"},

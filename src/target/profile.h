@@ -20,5 +20,8 @@ void profile_free(Profile *profile);
 /* A value exactly as written, which suits regular expressions and code; NULL if absent. */
 char *profile_value(const Profile *profile, const char *group, const char *key);
 
+/* The words of all the values in a group. */
+GStrv profile_group_words(const Profile *profile, const char *group);
+
 /* A value split as a shell would split it; empty if absent. */
 GStrv profile_words(const Profile *profile, const char *group, const char *key);

@@ -4,6 +4,7 @@
 #include "base/stop.h"
 #include "base/words.h"
 #include "target/crash/symbolizer.h"
+#include "target/edge_map.h"
 #include "target/scratch.h"
 
 enum {
@@ -90,10 +91,11 @@ static GStrv command_line(const Runner *runner, char *const *tail, const char *f
                                          : g_steal_pointer(&line);
 }
 
-GStrv runner_command(const Runner *runner) {
+GStrv runner_command(const Runner *runner, CaseFile file) {
     const Implementation *implementation = runner->implementation;
     if (!implementation->command) return NULL;
-    g_auto(GStrv) line = command_line(runner, implementation->command, NULL);
+    g_auto(GStrv) tail = words_join(file.flags, implementation->command);
+    g_auto(GStrv) line = command_line(runner, tail, NULL);
     if (!*implementation->environment) return g_steal_pointer(&line);
     g_auto(GStrv) settings = words_join((char *[]){"env", NULL}, implementation->environment);
     return words_join(settings, line);
@@ -121,17 +123,30 @@ static char *write_case(Runner *runner, const GString *text, GError **error) {
     return scratch_write(path, text->str, text->len, error) ? g_steal_pointer(&path) : NULL;
 }
 
-bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GError **error) {
-    g_autofree char *path = is_unchanged(runner, error) ? write_case(runner, file, error) : NULL;
-    if (!path) return false;
-    g_auto(GStrv) words = command_line(runner, runner->implementation->command, path);
+/* An instrumented build reports its edges outside REPRL too. */
+static bool run_command(Runner *runner, char *const *words, Outcome *outcome, GError **error) {
+    const Implementation *implementation = runner->implementation;
     Limits limits = runner->limits;
     if (limits.timeout) limits.timeout += runner->start_up;
-    if (!process_run(
-            &(Launch){words, runner->environment, .writable = runner->implementation->writable},
-            &limits, outcome, error) ||
-        !is_unchanged(runner, error))
-        return false;
+    g_auto(EdgeMap) map = {0};
+    bool has_edges = implementation->channel == CHANNEL_REPRL && !implementation->writable;
+    if (has_edges && !edge_map_open(&map, error)) return false;
+    g_auto(GStrv) environment = words_join(runner->environment, (char *[]){map.setting, NULL});
+    Launch launch = {words, environment,
+                     .writable = has_edges ? map.path : implementation->writable};
+    if (!process_run(&launch, &limits, outcome, error)) return false;
+    if (has_edges) edge_map_take(&map, outcome->edges);
+    edge_map_drop_notices(outcome->output);
+    return is_unchanged(runner, error);
+}
+
+bool runner_run_file(Runner *runner, CaseFile file, Outcome *outcome, GError **error) {
+    if (!is_unchanged(runner, error)) return false;
+    g_autofree char *path = write_case(runner, file.text, error);
+    if (!path) return false;
+    g_auto(GStrv) tail = words_join(file.flags, runner->implementation->command);
+    g_auto(GStrv) words = command_line(runner, tail, path);
+    if (!run_command(runner, words, outcome, error)) return false;
     if (outcome->end == END_CLEAN) runner->start_up = MIN(runner->start_up, outcome->microseconds);
     /* The folder differs from side to side, and is gone by the time anyone reads of it. */
     g_autofree char *name = g_path_get_basename(path);
@@ -140,17 +155,18 @@ bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GErr
     return true;
 }
 
-void runner_debug(Runner *runner, const GString *file, const GString *request, Crash *crash) {
+void runner_debug(Runner *runner, CaseFile file, const GString *request, Crash *crash) {
     const Implementation *implementation = runner->implementation;
     bool by_file = implementation->command != NULL;
     g_autoptr(GString) input = g_string_new("");
     if (implementation->greeting)
         g_string_append_len(input, implementation->greeting->str, implementation->greeting->len);
     g_string_append_len(input, request->str, request->len);
-    g_autofree char *path = write_case(runner, by_file ? file : input, NULL);
+    g_autofree char *path = write_case(runner, by_file ? file.text : input, NULL);
     if (!path) return;
-    g_auto(GStrv) words = implementation_line(
-        implementation, by_file ? implementation->command : implementation->serve, path);
+    g_auto(GStrv) tail =
+        words_join(file.flags, by_file ? implementation->command : implementation->serve);
+    g_auto(GStrv) words = implementation_line(implementation, tail, path);
     crash_debug(crash, words, runner->environment, by_file ? NULL : path, &runner->limits);
 }
 
@@ -163,7 +179,8 @@ static bool is_worn_out(const Runner *runner) {
 /* Returns how many requests it settled. */
 static size_t serve(Runner *runner, Batch batch, GError **error) {
     const Channel *channel = channels[runner->implementation->channel];
-    if (!channel) return runner_run_file(runner, batch.requests[0], batch.outcomes[0], error);
+    if (!channel)
+        return runner_run_file(runner, (CaseFile){batch.requests[0]}, batch.outcomes[0], error);
     if (!runner->child.pid || is_worn_out(runner)) {
         runner_restart(runner);
         if (!channel->open(runner, error)) return 0;

@@ -29,15 +29,21 @@ bool runner_run(Runner *runner, GString *const *requests, Outcome *const *outcom
 /* One request, in a process that has run no other. */
 bool runner_run_fresh(Runner *runner, GString *request, Outcome *outcome, GError **error);
 
-/* Runs `file` through the implementation's `command`, as a user would. */
-bool runner_run_file(Runner *runner, const GString *file, Outcome *outcome, GError **error);
+/* A case as a user would run it. */
+typedef struct {
+    const GString *text;
+    char *const *flags; /* its own, which go after the implementation's; may be NULL */
+} CaseFile;
+
+/* Runs a file through the implementation's `command`, in a process of its own. */
+bool runner_run_file(Runner *runner, CaseFile file, Outcome *outcome, GError **error);
 
 /* That command in full, with @@ for the file; NULL if there is none. */
-GStrv runner_command(const Runner *runner);
+GStrv runner_command(const Runner *runner, CaseFile file);
 
 /* Gets a crash's stack from a debugger, if it lacks one: by running `file` if there is a `command`,
  * else by sending `request`. */
-void runner_debug(Runner *runner, const GString *file, const GString *request, Crash *crash);
+void runner_debug(Runner *runner, CaseFile file, const GString *request, Crash *crash);
 
 /* Ends the process, so that the next request gets a new one. */
 void runner_restart(Runner *runner);

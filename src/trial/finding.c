@@ -3,12 +3,14 @@
 
 enum { OUTPUT_SHOWN = 8000, RANK_CRASH = 0, RANK_OTHER = 50 };
 
-static json_t *describe_side(const Trial *trial, size_t side, const Outcome *outcome,
+static json_t *describe_side(const Trial *trial, const Hearing *hearing, size_t side,
                              json_t *commands) {
+    const Outcome *outcome = &hearing->outcomes[side];
     const Implementation *implementation = trial_side(trial, side);
     json_t *view = json_pack("{so ss? ss}", "name", json_of_text(implementation->name, -1),
                              "version", implementation->version, "end", end_name(outcome->end));
-    g_auto(GStrv) command = runner_command(trial->runners[side]);
+    g_auto(GStrv) flags = case_flags(hearing->test);
+    g_auto(GStrv) command = runner_command(trial->runners[side], (CaseFile){.flags = flags});
     if (!command) return view; /* its output is a reply that only the language can read */
     json_array_append_new(commands, json_of_words(command));
     json_object_set_new(view, "command", json_of_words(command));
@@ -23,8 +25,7 @@ static void describe_sides(const Trial *trial, const Hearing *hearing, const Ver
     g_autoptr(json_t) commands = json_array(), outcomes = json_array(), targets = json_array();
     for (size_t side = 0; side < trial->sides; side++)
         if (sides_include(verdict->sides, side) && hearing->outcomes[side].end != END_SKIPPED)
-            json_array_append_new(outcomes,
-                                  describe_side(trial, side, &hearing->outcomes[side], commands));
+            json_array_append_new(outcomes, describe_side(trial, hearing, side, commands));
     for (guint i = 0; i < trial->panel->targets->len; i++) {
         const Target *target = trial->panel->targets->pdata[i];
         json_array_append_new(targets, json_of_text(target->text, -1));
@@ -45,7 +46,9 @@ static void name_crash(Trial *trial, const Hearing *hearing, const Verdict *verd
     g_auto(Crash) crash = {0};
     crash_read(&crash, &hearing->outcomes[side], implementation->profile);
     g_assert(crash.kind == CRASH_FAULT);
-    if (repeats) runner_debug(trial->runners[side], hearing->test->text, trial->encoded[0], &crash);
+    g_auto(GStrv) flags = case_flags(hearing->test);
+    CaseFile file = {hearing->test->text, flags};
+    if (repeats) runner_debug(trial->runners[side], file, trial->encoded[0], &crash);
     GString *key = g_string_new("");
     crash_key(&crash, implementation, key);
     if (crash.vague) g_string_append(key, ", with no stack");

@@ -22,10 +22,11 @@ static bool crashed(const Implementation *implementation, Outcome *outcome, Verd
     return true;
 }
 
-static void note_outcome(const Outcome *outcome, Verdict *verdict) {
-    verdict->microseconds += outcome->microseconds;
-    if (outcome->edges->len && !verdict->features->len)
+static void note_outcome(const Outcome *outcome, size_t side, Verdict *verdict) {
+    if (outcome->edges->len && !verdict->features->len) {
         g_array_append_vals(verdict->features, outcome->edges->data, outcome->edges->len);
+        verdict->feature_sides = 1U << side;
+    }
     if (outcome->end == END_OUT_OF_MEMORY) verdict->kind = VERDICT_MEMORY;
     if (outcome->end == END_HUNG && verdict->kind == VERDICT_OK) verdict->kind = VERDICT_HANG;
 }
@@ -45,12 +46,14 @@ void trial_judge(Trial *trial, const Case *cases, size_t index, Verdict *verdict
             verdict->compiled = outcome->end != END_SYNTAX_ERROR;
             verdict->clean = outcome->end == END_CLEAN;
         }
+        verdict->microseconds += outcome->microseconds;
+        verdict->cpu_time += outcome->cpu_time;
         if (crashed(trial_side(trial, side), outcome, verdict)) {
             verdict->sides = 1U << side;
             verdict->earlier = outcome->earlier;
             return;
         }
-        note_outcome(outcome, verdict);
+        note_outcome(outcome, side, verdict);
     }
     if (!first || (incomplete && stop_overdue())) {
         verdict->kind = VERDICT_INCONCLUSIVE;

@@ -42,6 +42,11 @@ guint32 trial_edge_count(const Trial *trial) {
     return most;
 }
 
+void trial_restart(Trial *trial, uint32_t sides) {
+    for (size_t side = 0; side < trial->sides; side++)
+        if (sides_include(sides, side)) runner_restart(trial->runners[side]);
+}
+
 void trial_set_timeout(Trial *trial, gint64 microseconds) {
     trial->timeout = microseconds ? microseconds : trial->panel->limits.timeout;
     for (size_t side = 0; side < trial->sides; side++)
@@ -97,32 +102,41 @@ static GString *request_for(Trial *trial, const Docket *docket, size_t side, siz
 }
 
 /* A shell without realms can keep a reduction's candidates apart, and no other cases. */
-static bool needs_own_process(const Docket *docket, const Implementation *implementation) {
-    if (docket->venue == VENUE_FRESH) return true;
+static bool needs_own_process(const Docket *docket, const Implementation *implementation,
+                              const Case *test) {
+    if (docket->venue == VENUE_FRESH || (implementation->command && case_runs_alone(test)))
+        return true;
     return implementation->lacks_realms && docket->kind != REQUEST_FUZZ &&
-           (docket->kind == REQUEST_EXPLAIN || docket->cases->foreign);
+           (docket->kind == REQUEST_EXPLAIN || test->foreign);
+}
+
+static bool run_in_own_process(Trial *trial, size_t side, const Case *test, GString *request,
+                               Outcome *outcome, GError **error) {
+    Runner *runner = trial->runners[side];
+    if (!trial_side(trial, side)->command) return runner_run_fresh(runner, request, outcome, error);
+    g_auto(GStrv) flags = case_flags(test);
+    return runner_run_file(runner, (CaseFile){test->text, flags}, outcome, error);
 }
 
 static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **error) {
+    const Implementation *implementation = trial_side(trial, side);
     size_t count = 0;
     for (size_t i = 0; i < docket->count; i++) {
+        const Case *test = &docket->cases[i];
         Outcome *outcome = &trial->outcomes[i * trial->sides + side];
         GString *request =
             attends(trial, docket, side, i) ? request_for(trial, docket, side, i) : NULL;
-        if (request) {
+        if (!request) {
+            outcome_reset(outcome);
+        } else if (needs_own_process(docket, implementation, test)) {
+            if (!run_in_own_process(trial, side, test, request, outcome, error)) return false;
+        } else {
             trial->requests[count] = request;
             trial->answers[count++] = outcome;
-        } else {
-            outcome_reset(outcome);
         }
     }
-    Runner *runner = trial->runners[side];
-    const Implementation *implementation = trial_side(trial, side);
     if (!count) return true;
-    if (needs_own_process(docket, implementation))
-        return implementation->command
-                   ? runner_run_file(runner, docket->cases->text, trial->answers[0], error)
-                   : runner_run_fresh(runner, trial->requests[0], trial->answers[0], error);
+    Runner *runner = trial->runners[side];
     if (implementation->lacks_realms && docket->kind != trial->served[side]) runner_restart(runner);
     trial->served[side] = docket->kind;
     return runner_run(runner, trial->requests, trial->answers, count, error);
@@ -140,7 +154,7 @@ static bool charge_stall(Trial *trial, const Hearing *hearing, Verdict *verdict,
     g_autoptr(GString) text = g_string_new(disarm);
     g_string_append_len(text, hearing->test->text->str, (gssize)hearing->test->text->len);
     g_auto(Outcome) outcome = outcome_blank();
-    if (!runner_run_file(trial->runners[side], text, &outcome, error)) return false;
+    if (!runner_run_file(trial->runners[side], (CaseFile){text}, &outcome, error)) return false;
     if (outcome.end != END_HUNG) return true;
     g_autofree char *program = g_path_get_basename(trial_side(trial, side)->launcher[0]);
     g_string_printf(verdict->key, "%s hangs before it runs the case", program);

@@ -54,6 +54,9 @@ Finding *trial_finding(Trial *trial, const Case *test, const Verdict *verdict,
 Finding *trial_finding_in_batch(Trial *trial, const Case *cases, size_t index,
                                 const Verdict *verdict);
 
+/* Ends the persistent processes of these sides, and with them whatever cases have left there. */
+void trial_restart(Trial *trial, uint32_t sides);
+
 /* Overrides the panel's limit for one case; 0 restores it. */
 void trial_set_timeout(Trial *trial, gint64 microseconds);
 

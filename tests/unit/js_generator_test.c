@@ -10,6 +10,10 @@
 static const char seed_text[] =
     "var list = [1 + 2, 2 * 3];\nif (list.length > 1) assertEq(load, $262, Test262Error);\n";
 
+static const char function_help[] =
+    "{\"function\":0,\"name\":\"poke\",\"help\":\"poke(fun, x[, options])\\n  Pokes 'gently'.\\n"
+    "    depth: how far\"}\n{\"function\":0,\"error\":\"must be a Promise\"}\n";
+
 static JsDialect *dialect_of(const char *words) {
     g_autofree char *answer = g_strdup_printf("noise\nquarrel-dialect %s end-of-dialect\n", words);
     return js_dialect_read(g_strdelimit(answer, " ", '\n'));
@@ -37,6 +41,7 @@ static JsDialect *full_dialect(const char *lacking) {
     JsDialect *dialect = dialect_of(words->str);
     g_autoptr(GBytes) seed = g_bytes_new_static(seed_text, strlen(seed_text));
     assert_true(js_dialect_add_seed(dialect, "seed.js", seed));
+    js_dialect_read_functions(dialect, &(GString){(char *)function_help});
     return dialect;
 }
 

@@ -47,6 +47,21 @@ bool js_ask_exam(const Engine *engine, Implementation *implementation, const Lim
     return g_strcmp0(output, exam.answer) == 0; /* d8 only warns of an unknown flag */
 }
 
+char *js_ask_failure(const Engine *engine, Implementation *implementation, const Limits *limits,
+                     Exam exam) {
+    g_autoptr(GError) error = NULL;
+    g_auto(Outcome) outcome = outcome_blank();
+    if (!js_ask_outcome(engine, implementation, limits, exam.script, &outcome, &error))
+        return g_strdup(error->message);
+    g_autofree char *ending = outcome_describe(&outcome);
+    if (outcome.end != END_CLEAN) return g_strconcat("it ", ending, NULL);
+    Printed printed = js_printed(engine, &outcome);
+    g_autofree char *output = g_strndup(printed.start, printed.size);
+    if (g_str_equal(output, exam.answer)) return NULL;
+    return g_strdup_printf("it prints words of its own: %.*s", (int)MIN(strcspn(output, "\n"), 200),
+                           output);
+}
+
 /* The flag that a complaint names, or else the one in the middle. */
 static size_t suspect_among(char *const *flags, size_t count, const GError *complaint) {
     for (size_t i = 0; complaint && i < count; i++) {
@@ -77,6 +92,7 @@ static void sift(const Engine *engine, const Limits *limits, Exam exam, char *co
 
 GStrv js_ask_flags(const Engine *engine, const Limits *limits, char *const *flags, Exam exam) {
     GStrv accepted = g_new0(char *, 1);
-    sift(engine, limits, exam, flags, g_strv_length((GStrv)flags), &accepted);
+    g_auto(GStrv) listed = js_listing_filter(engine->listing, flags);
+    sift(engine, limits, exam, listed, g_strv_length(listed), &accepted);
     return accepted;
 }

@@ -29,5 +29,9 @@ char *js_ask(const Engine *engine, Implementation *implementation, const Limits 
 bool js_ask_exam(const Engine *engine, Implementation *implementation, const Limits *limits,
                  Exam exam, GError **error);
 
+/* Why it does not pass, as in "it exited with status 2"; NULL if it does. */
+char *js_ask_failure(const Engine *engine, Implementation *implementation, const Limits *limits,
+                     Exam exam);
+
 /* Those of `flags` with which the engine still passes. */
 GStrv js_ask_flags(const Engine *engine, const Limits *limits, char *const *flags, Exam exam);

@@ -25,7 +25,7 @@ static const char *take_remarks(GString *output, const char *reason) {
 static bool run_script(const Panel *panel, Implementation *implementation, const GString *script,
                        Outcome *outcome) {
     g_autoptr(Runner) runner = runner_new(implementation, &panel->limits, ".js");
-    return runner_run_file(runner, script, outcome, NULL);
+    return runner_run_file(runner, (CaseFile){script}, outcome, NULL);
 }
 
 static bool run_at_depth(const Panel *panel, Implementation *implementation, const GString *source,

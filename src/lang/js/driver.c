@@ -77,6 +77,7 @@ static void append_host(GString *script, const Profile *profile) {
     static const char *const methods[][2] = {
         {"read", ""},       {"write", "text"},        {"realm", "bare"},
         {"drain", "realm"}, {"run", "realm, source"}, {"later", "next"},
+        {"guard", "next"},
     };
     g_autofree char *setup = profile_value(profile, "driver", "setup");
     g_string_append_printf(script, "%s;\nreturn {\n", setup ? setup : "");
@@ -150,6 +151,10 @@ Printed js_printed(const Engine *engine, const Outcome *outcome) {
     if (mark && mark[token_size] == ':') {
         const char *start = mark + token_size + 1;
         return (Printed){start, printed.size - (size_t)(start - printed.start)};
+    }
+    if (engine->banner && g_str_has_prefix(printed.start, engine->banner)) {
+        printed.start += strlen(engine->banner);
+        printed.size -= strlen(engine->banner);
     }
     if (engine->uncaught && outcome->end != END_CLEAN) {
         g_autoptr(GMatchInfo) match = NULL;

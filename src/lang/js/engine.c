@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/asset.h"
 #include "base/words.h"
 #include "lang/js/ask.h"
 #include "lang/js/driver.h"
@@ -12,6 +13,9 @@
 #include "target/wrapper.h"
 
 enum { SHORTEST_LINE = 64 };
+
+/* A release build runs drivers/js/pace.js within so many microseconds. */
+enum { PACE_OF_RELEASE = 20 * 1000, SLOWDOWN_MOST = 8 };
 
 /* A start under a tier's flags may take so many times the plain one, and so much more. */
 enum { START_UP_RATIO = 10, START_UP_MARGIN = 250 * 1000 };
@@ -22,12 +26,29 @@ void js_engine_free(Engine *engine) {
     implementation_unref(engine->base);
     g_strfreev(engine->interpreter.flags);
     g_array_unref(engine->tiers);
-    g_ptr_array_unref(engine->flag_pool);
     g_free(engine->abilities);
-    if (engine->dialect) js_dialect_free(engine->dialect);
+    js_dialect_free(engine->dialect);
+    g_array_unref(engine->stress);
+    g_strfreev(engine->stress_launcher);
+    g_strfreev(engine->features);
+    js_dialect_free(engine->stress_dialect);
+    if (engine->listing) js_listing_free(engine->listing);
+    g_strfreev(engine->flag_pool);
+    g_strfreev(engine->compared_flag_pool);
+    g_ptr_array_unref(engine->losses);
+    g_free(engine->banner);
     if (engine->uncaught) g_regex_unref(engine->uncaught);
     if (engine->rejection) g_regex_unref(engine->rejection);
     g_free(engine);
+}
+
+void js_engine_note_loss(Engine *engine, const char *format, ...) {
+    GString *sentence = g_string_new(engine->name);
+    va_list values;
+    va_start(values, format);
+    g_string_append_vprintf(g_string_append_c(sentence, ' '), format, values);
+    va_end(values);
+    g_ptr_array_add(engine->losses, g_string_free(sentence, FALSE));
 }
 
 static int preference_of(const Profile *profile) {
@@ -95,6 +116,7 @@ static bool find_family(Engine *engine, const Target *target, const Limits *limi
     if (!js_ask_outcome(engine, engine->base, limits, script, &outcome, error)) return false;
 
     char *rest = strstr(outcome.output->str, JS_ANSWER " ");
+    if (rest) engine->banner = g_strndup(outcome.output->str, rest - outcome.output->str);
     guint64 index = rest ? g_ascii_strtoull(rest + strlen(JS_ANSWER), &rest, 10) : G_MAXUINT;
     if (index >= profiles->len) {
         g_autofree char *ending = outcome.end == END_CLEAN ? NULL : outcome_describe(&outcome);
@@ -133,6 +155,7 @@ static char *version_otherwise(const Engine *engine, const Limits *limits) {
 static void clear_tier(void *tier) {
     g_free(((Tier *)tier)->name);
     g_strfreev(((Tier *)tier)->flags);
+    g_strfreev(((Tier *)tier)->left_out);
 }
 
 Engine *js_engine_detect(const Target *target, const Limits *limits, GError **error) {
@@ -147,7 +170,9 @@ Engine *js_engine_detect(const Target *target, const Limits *limits, GError **er
                        .base = as_named(target),
                        .interpreter = {"interpreter"},
                        .tiers = g_array_new(FALSE, FALSE, sizeof(Tier)),
-                       .flag_pool = g_ptr_array_new_with_free_func(g_free)};
+                       .stress = g_array_new(FALSE, FALSE, sizeof(Tier)),
+                       .losses = g_ptr_array_new_with_free_func(g_free)};
+    g_array_set_clear_func(engine->stress, clear_tier);
     g_array_set_clear_func(engine->tiers, clear_tier);
     if (!find_family(engine, target, limits, error)) return NULL;
     if (!engine->version || !*engine->version) {
@@ -169,38 +194,6 @@ static bool read_pattern(const Engine *engine, const char *key, GRegex **regex, 
     *regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, error);
     if (!*regex) g_prefix_error(error, "correct %s= in the profile of %s: ", key, engine->name);
     return *regex;
-}
-
-static GStrv accepted_among(const Engine *engine, const char *group, const char *key,
-                            GStrv accepted) {
-    g_auto(GStrv) flags = profile_words(engine->profile, group, key);
-    GStrv kept = g_new0(char *, 1);
-    for (GStrv flag = flags; *flag; flag++)
-        if (g_strv_contains((const char *const *)accepted, *flag)) words_add(&kept, *flag);
-    return kept;
-}
-
-/* The flags of all tiers are tried together, which as a rule takes few runs. */
-static void probe_flags(Engine *engine, const Limits *limits) {
-    g_auto(GStrv) names = g_key_file_get_keys(engine->profile->keys, "tiers", NULL, NULL);
-    g_auto(GStrv) all = profile_words(engine->profile, "shell", "flags");
-    for (GStrv name = names; name && *name; name++) {
-        g_auto(GStrv) flags = profile_words(engine->profile, "tiers", *name);
-        words_append(&all, flags);
-    }
-    g_auto(GStrv) accepted = js_ask_flags(engine, limits, all, js_simple_exam);
-    g_auto(GStrv) always = accepted_among(engine, "shell", "flags", accepted);
-    words_append(&engine->base->launcher, always);
-
-    engine->interpreter.flags = accepted_among(engine, "tiers", "interpreter", accepted);
-    for (GStrv name = names; name && *name && *engine->interpreter.flags; name++) {
-        if (g_str_equal(*name, "interpreter")) continue;
-        Tier tier = {g_strdup(*name), accepted_among(engine, "tiers", *name, accepted)};
-        if (*tier.flags || !engine->tiers->len)
-            g_array_append_val(engine->tiers, tier);
-        else
-            clear_tier(&tier);
-    }
 }
 
 typedef struct {
@@ -236,13 +229,25 @@ static bool probe_dialect(Engine *engine, Implementation *implementation, const 
 
 /* A shell in which the family's driver fails still gets one process a case. */
 static void try_driver(Engine *engine, const Limits *limits) {
+    if (wrapper_reads_cases(engine->base, limits)) {
+        js_engine_note_loss(engine, "gets one process a case, since it is a script that reads the "
+                                    "case itself");
+        return;
+    }
     int longest = g_key_file_get_integer(engine->profile->keys, "driver", "longest_line", NULL);
     engine->longest_line = longest ? MAX(longest, SHORTEST_LINE) : 0;
     engine->has_realms = has_key(engine, "driver", "realm");
     engine->reads_lines = has_key(engine, "driver", "read");
     g_autoptr(Implementation) served = implementation_copy(engine->base);
-    if (!js_driver_install(engine, served, NULL) || !probe_dialect(engine, served, limits, NULL))
+    g_autoptr(GError) reason = NULL;
+    if (!js_driver_install(engine, served, &reason) ||
+        !probe_dialect(engine, served, limits, &reason)) {
+        js_engine_note_loss(engine,
+                            "gets one process a case, which is slow, since its driver "
+                            "fails: %s",
+                            reason->message);
         return;
+    }
     implementation_unref(engine->base);
     engine->base = g_steal_pointer(&served);
 }
@@ -260,15 +265,52 @@ static bool shows_crashes(const Engine *engine, const Limits *limits, GError **e
                      engine->name);
 }
 
+static JsDialect *dialect_of(const Engine *engine, Implementation *side, const Limits *limits) {
+    g_autofree char *script = js_dialect_probe(NULL, NULL);
+    g_autofree char *abilities = js_ask(engine, side, limits, script, NULL);
+    return abilities ? js_dialect_read(abilities) : NULL;
+}
+
 void js_engine_keep_to_interpreter(Engine *engine, const Limits *limits) {
     if (!js_engine_has_tiers(engine)) return;
     g_autoptr(Implementation) interpreter = implementation_copy(engine->base);
     words_append(&interpreter->flags, engine->interpreter.flags);
-    g_autofree char *script = js_dialect_probe(NULL, NULL);
-    g_autofree char *abilities = js_ask(engine, interpreter, limits, script, NULL);
-    JsDialect *dialect = abilities ? js_dialect_read(abilities) : NULL;
+    JsDialect *dialect = dialect_of(engine, interpreter, limits);
     if (dialect) js_dialect_intersect(engine->dialect, dialect);
     js_dialect_free(dialect);
+}
+
+/* Calling a function that we know nothing of may end the process, so what it printed until then
+ * counts. */
+static void probe_functions(Engine *engine, const Implementation *stressed, const Limits *limits) {
+    g_autofree char *help = profile_value(engine->profile, "listing", "help");
+    if (!help || !*help) return;
+    g_autoptr(Implementation) alone = implementation_copy(stressed);
+    alone->channel = CHANNEL_PROCESS;
+    g_autofree char *script = js_dialect_probe_functions(help);
+    g_auto(Outcome) outcome = outcome_blank();
+    if (js_ask_outcome(engine, alone, limits, script, &outcome, NULL))
+        js_dialect_read_functions(engine->stress_dialect, outcome.output);
+}
+
+void js_engine_probe_stress(Engine *engine, Implementation *stressed, const Limits *limits) {
+    engine->stress_dialect = dialect_of(engine, stressed, limits);
+    if (engine->stress_dialect) probe_functions(engine, stressed, limits);
+}
+
+static gint64 cpu_time_of(const Engine *engine, const Limits *limits, const char *script) {
+    g_auto(Outcome) outcome = outcome_blank();
+    js_ask_outcome(engine, engine->base, limits, script, &outcome, NULL);
+    return outcome.cpu_time;
+}
+
+/* Cases spend their time in the compiler and the built-ins, as this script does. */
+unsigned js_engine_slowdown(const Engine *engine, const Limits *limits) {
+    gint64 spent = cpu_time_of(engine, limits, asset_find("drivers/js/pace.js")->text) -
+                   cpu_time_of(engine, limits, "1;");
+    unsigned slowdown = 1;
+    while (slowdown < SLOWDOWN_MOST && spent > (gint64)slowdown * PACE_OF_RELEASE) slowdown *= 2;
+    return slowdown;
 }
 
 bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
@@ -278,9 +320,8 @@ bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
         !read_pattern(engine, "rejection", &engine->rejection, error))
         return false;
     take_command(engine, engine->profile);
-    probe_flags(engine, limits);
-    if (engine->base->channel == CHANNEL_PROCESS && has_key(engine, "driver", "serve") &&
-        !wrapper_reads_cases(engine->base, limits))
+    if (!js_engine_probe_flags(engine, limits, error)) return false;
+    if (engine->base->channel == CHANNEL_PROCESS && has_key(engine, "driver", "serve"))
         try_driver(engine, limits);
     if (!engine->dialect && !probe_dialect(engine, engine->base, limits, error)) return false;
     engine->is_es5 = !dialect_has(engine->dialect, "class");

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "choice/choice.h"
 #include "lang/case.h"
+#include "lang/js/listing.h"
 
 /* What a target understands: its syntax, built-ins and testing hooks. Probed, never assumed. */
 typedef struct JsDialect JsDialect;
@@ -15,6 +16,15 @@ char *js_dialect_probe(bool (*survives)(void *context, const char *script), void
 /* Reads the probe's output; NULL if it is not that. */
 JsDialect *js_dialect_read(const char *output);
 void js_dialect_free(JsDialect *dialect);
+
+/* A script that prints what the shell's own functions say of themselves, and of wrong arguments.
+ * `help` is an expression for the usage and help text of the function `f`. */
+char *js_dialect_probe_functions(const char *help);
+void js_dialect_read_functions(JsDialect *dialect, const GString *output);
+
+/* A case that has a process of its own may have any flag in the listing, and draws some from
+ * `pool`, which the dialect takes. */
+void js_dialect_take_flags(JsDialect *dialect, const Listing *listing, GStrv pool);
 
 /* Keeps only what `other` has too. */
 void js_dialect_intersect(JsDialect *dialect, const JsDialect *other);
@@ -35,6 +45,9 @@ typedef enum {
     JS_AIM_TIERS,   /* prints the same in every tier and build of one engine */
     JS_AIM_ENGINES, /* prints only what the standard fixes */
 } JsAim;
+
+/* The setting of a case that may change a built-in. */
+#define JS_FRESH_SETTING "fresh"
 
 /* A case is a standalone script that needs nothing from its host but print(oneString). */
 void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *test);

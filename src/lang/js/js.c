@@ -49,15 +49,11 @@ static bool open_panel(Panel *panel, GError **error) {
 /* A case for one kin alone names it in its settings, as "engine=2". */
 #define KIN_SETTING "engine="
 
-static void add_setting(Case *test, const char *setting) {
-    g_string_append_printf(test->settings, "%s%s", test->settings->len ? " " : "", setting);
-}
-
 static void keep_to(const Lineup *lineup, const Engine *engine, Case *test) {
     guint index;
     if (!lineup->shared || !g_ptr_array_find(lineup->engines, engine, &index)) return;
     g_autofree char *setting = g_strdup_printf(KIN_SETTING "%u", index);
-    add_setting(test, setting);
+    case_add_setting(test, setting);
 }
 
 static const Engine *kept_to(const Lineup *lineup, const Case *test) {
@@ -89,12 +85,15 @@ static void generate(const Panel *panel, Choices *choices, Case *test) {
     if (!only_runs && !is_for_tiers(lineup, choices)) {
         bool is_modern = lineup->modern && choice_chance(choices, 1, 2);
         js_generate(is_modern ? lineup->modern : lineup->shared, JS_AIM_ENGINES, choices, test);
-        if (is_modern) add_setting(test, JS_MODERN_SETTING);
+        if (is_modern) case_add_setting(test, JS_MODERN_SETTING);
         return;
     }
     bool any_engine = !compares || (only_runs && lineup->shared);
     const Engine *engine = pick(choices, any_engine ? lineup->engines : lineup->kinships);
-    js_generate(engine->dialect, only_runs ? JS_AIM_CRASHES : JS_AIM_TIERS, choices, test);
+    if (only_runs)
+        js_generate(js_engine_widest_dialect(engine), JS_AIM_CRASHES, choices, test);
+    else
+        js_generate(engine->dialect, JS_AIM_TIERS, choices, test);
     keep_to(lineup, engine, test);
 }
 
@@ -102,8 +101,12 @@ static bool add_seed(Panel *panel, const char *path, GBytes *text) {
     const Lineup *lineup = panel->state;
     bool usable = lineup->shared && js_dialect_add_seed(lineup->shared, path, text);
     if (lineup->modern) js_dialect_add_seed(lineup->modern, path, text);
-    for (guint i = 0; i < lineup->engines->len; i++)
-        usable |= js_dialect_add_seed(((Engine *)lineup->engines->pdata[i])->dialect, path, text);
+    for (guint i = 0; i < lineup->engines->len; i++) {
+        const Engine *engine = lineup->engines->pdata[i];
+        usable |= js_dialect_add_seed(engine->dialect, path, text);
+        if (engine->stress_dialect)
+            usable |= js_dialect_add_seed(engine->stress_dialect, path, text);
+    }
     return usable;
 }
 
@@ -123,12 +126,19 @@ static bool read_case(G_GNUC_UNUSED const Panel *panel, const char *path, GPtrAr
     return true;
 }
 
+static bool is_stressed_by(const Panel *panel, int side, const Case *test, RequestKind kind) {
+    if (test->comparable) return test->foreign;
+    return kind != REQUEST_FUZZ ||
+           side == js_stress_side_for(panel, js_side(panel, side)->engine, test);
+}
+
 static bool attends(const Panel *panel, const Implementation *implementation, const Case *test,
                     RequestKind kind) {
     const Side *side = js_side(panel, implementation->role);
     const Engine *kin = kept_to(panel->state, test);
     if (kin && !js_are_kin(kin, side->engine)) return false;
     if (side->engine->is_es5 && js_is_modern(test)) return false;
+    if (side->kind == SIDE_STRESS) return is_stressed_by(panel, implementation->role, test, kind);
     if (side->before && test->foreign) return false; /* wrapping may change what it means */
     if (kind == REQUEST_FUZZ && side->kind > SIDE_INTERPRETER && is_for_all(panel->state, test))
         return false;
@@ -144,7 +154,7 @@ static bool attends(const Panel *panel, const Implementation *implementation, co
 static Realm realm_for(const Lineup *lineup, const Engine *engine, const Case *test,
                        RequestKind kind) {
     if (test->foreign) return REALM_OWN;
-    bool taints = strstr(test->settings->str, "fresh");
+    bool taints = case_has_setting(test, JS_FRESH_SETTING);
     if (engine->has_realms && (test->comparable || kind != REQUEST_FUZZ))
         return is_for_all(lineup, test) ? REALM_BARE : REALM_OWN;
     if (kind != REQUEST_FUZZ) return taints ? REALM_LAST : REALM_MENDED;
@@ -176,7 +186,7 @@ static void join(const Panel *panel, const Case *const *cases, size_t count, Cas
                     run, alone ? alone : run);
     for (size_t i = 0; i < count; i++) {
         const Engine *kin = kept_to(panel->state, cases[i]);
-        if (kin && !js_are_kin(kin, engine)) continue;
+        if ((kin && !js_are_kin(kin, engine)) || case_runs_alone(cases[i])) continue;
         bool is_alone = engine->has_realms && cases[i]->comparable;
         g_string_append(joined->text, is_alone ? "runAlone(" : "run(");
         js_append_literal(joined->text, cases[i]->text->str, cases[i]->text->len);
@@ -196,6 +206,7 @@ const Language js_language = {
     .timeout = 400 * 1000,
     .disarm = "throw 0;\n",
     .open = open_panel,
+    .prepare = js_lineup_prepare,
     .close = js_lineup_close,
     .diagnose = js_diagnose,
     .add_seed = add_seed,

@@ -125,7 +125,8 @@ static bool grant(Panel *panel, const Wishes *wishes, GError **error) {
             return false;
         if (engine->base->channel == CHANNEL_PIPE) js_dialect_start_cheaply(engine->dialect);
         has_tiers |= js_engine_has_tiers(engine);
-        has_flags |= engine->flag_pool->len > 0;
+        has_flags |= engine->flag_pool && *engine->flag_pool;
+        g_ptr_array_extend(panel->warnings, engine->losses, NULL, NULL);
     }
     if (wishes->insist_on_tiers && !has_tiers)
         return error_set(error, "no target has tiers to compare; leave out --compare-jit, or "
@@ -138,7 +139,7 @@ static bool grant(Panel *panel, const Wishes *wishes, GError **error) {
 
 bool js_lineup_open(Panel *panel, const Wishes *wishes, GError **error) {
     Lineup *lineup = panel->state = g_new(Lineup, 1);
-    *lineup = (Lineup){g_ptr_array_new_with_free_func((GDestroyNotify)js_engine_free),
+    *lineup = (Lineup){*wishes, g_ptr_array_new_with_free_func((GDestroyNotify)js_engine_free),
                        g_array_new(FALSE, FALSE, sizeof(Side)), g_ptr_array_new()};
     g_array_set_clear_func(lineup->sides, clear_side);
     if (!(panel->targets_named ? open_named : open_from_path)(panel, lineup->engines, error))
@@ -154,5 +155,31 @@ bool js_lineup_open(Panel *panel, const Wishes *wishes, GError **error) {
     lineup->modern = modern_dialect(lineup->engines);
     for (guint i = 0; i < lineup->engines->len; i++)
         js_sides_add(panel, lineup->engines->pdata[i], wishes->compare_tiers);
+    for (guint i = 0; i < lineup->engines->len; i++)
+        js_sides_add_stress(panel, lineup->engines->pdata[i], wishes->compare_tiers);
     return grant(panel, wishes, error);
+}
+
+static void prepare_stress(Panel *panel, Engine *engine, Implementation *stressed) {
+    const Lineup *lineup = panel->state;
+    js_engine_probe_stress(engine, stressed, &panel->limits);
+    JsDialect *dialect = engine->stress_dialect;
+    if (!dialect) return;
+    js_dialect_select(dialect, lineup->wishes.without, lineup->wishes.only, NULL);
+    if (stressed->channel == CHANNEL_PIPE) js_dialect_start_cheaply(dialect);
+    js_dialect_take_flags(dialect, engine->listing, js_flags_offered(engine));
+}
+
+void js_lineup_prepare(Panel *panel) {
+    const Lineup *lineup = panel->state;
+    for (guint i = 0; i < lineup->sides->len; i++) {
+        const Side *side = js_side(panel, i), *before = js_side(panel, i ? i - 1 : 0);
+        if (side->kind == SIDE_STRESS &&
+            (before->kind != SIDE_STRESS || before->engine != side->engine))
+            prepare_stress(panel, (Engine *)side->engine, panel->implementations->pdata[i]);
+    }
+    for (guint i = 0; i < lineup->engines->len; i++) {
+        unsigned slowdown = js_engine_slowdown(lineup->engines->pdata[i], &panel->limits);
+        panel->slowdown = MAX(panel->slowdown, slowdown);
+    }
 }

@@ -12,6 +12,7 @@ typedef enum {
     SIDE_UNCOLLECTED, /* the main side, with hooks that collect no garbage */
     SIDE_FLAT,        /* runs the case inside one function */
     SIDE_NESTED,      /* runs it inside many scopes */
+    SIDE_STRESS,      /* where there are such, they share out the cases that are not compared */
 } SideKind;
 
 typedef struct {
@@ -19,10 +20,16 @@ typedef struct {
     SideKind kind;
     int reference;        /* the side that it must agree with, or -1 */
     char *before, *after; /* what goes around a case; NULL for nothing */
-    GRegex *concerns;     /* if set, it runs only the cases that match */
+    GRegex *concerns;     /* it runs only the cases that match; a stress side gets those first */
 } Side;
 
 typedef struct {
+    bool compare_tiers, insist_on_tiers, random_flags;
+    const char *flags_file, *without, *only;
+} Wishes;
+
+typedef struct {
+    Wishes wishes;
     GPtrArray *engines; /* Engine */
     GArray *sides;      /* Side, in the panel's order; Implementation.role is the index */
 
@@ -32,13 +39,9 @@ typedef struct {
     JsDialect *modern;   /* and all but the ES5 engines, if there are some and others to compare */
 } Lineup;
 
-typedef struct {
-    bool compare_tiers, insist_on_tiers, random_flags;
-    const char *flags_file, *without, *only;
-} Wishes;
-
 /* Probes the panel's targets, and fills in its implementations and its state. */
 bool js_lineup_open(Panel *panel, const Wishes *wishes, GError **error);
+void js_lineup_prepare(Panel *panel);
 void js_lineup_close(Panel *panel);
 
 static inline bool js_lineup_compares(const Lineup *lineup) {
@@ -49,7 +52,7 @@ static inline bool js_lineup_compares(const Lineup *lineup) {
 #define JS_MODERN_SETTING "modern"
 
 static inline bool js_is_modern(const Case *test) {
-    return strstr(test->settings->str, JS_MODERN_SETTING);
+    return case_has_setting(test, JS_MODERN_SETTING);
 }
 
 static inline const Side *js_side(const Panel *panel, size_t index) {
@@ -61,10 +64,15 @@ static inline bool js_are_kin(const Engine *one, const Engine *other) {
            (g_str_equal(one->version, other->version) && !g_str_equal(one->profile->name, "shell"));
 }
 
-/* sides.c: appends the implementations of one engine. */
+/* sides.c: these append the implementations of one engine. */
 void js_sides_add(Panel *panel, const Engine *engine, bool compare_tiers);
+void js_sides_add_stress(Panel *panel, const Engine *engine, bool compare_tiers);
+
+/* The one of an engine's stress sides that a campaign gives this case to. */
+int js_stress_side_for(const Panel *panel, const Engine *engine, const Case *test);
 
 /* flags.c */
+GStrv js_flags_offered(const Engine *engine); /* by its profile and its listing; not yet tried */
 bool js_flags_gather(Engine *engine, const Limits *limits, const char *file, bool is_compared,
                      GError **error);
 GPtrArray *js_flags_vary(const Panel *panel, Rng *rng);

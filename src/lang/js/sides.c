@@ -5,7 +5,10 @@
 #include "lang/js/driver.h"
 #include "lang/js/lineup.h"
 
-enum { NESTING = 3 }; /* times round the scopes below */
+enum {
+    NESTING = 3,        /* times round the scopes below */
+    STRESS_RARITY = 12, /* each stress side but the first gets one case in so many */
+};
 
 /* Every kind of scope that ES5 has. None binds a name that a case uses. */
 static const char *const scopes[][2] = {
@@ -26,7 +29,8 @@ static int add(Panel *panel, Side side, const char *label, char *const *flags) {
     Implementation *implementation = implementation_copy(engine->base);
     g_free(implementation->name);
     implementation->name = g_strjoin(" ", engine->name, label, NULL);
-    implementation->only_compares = side.kind != SIDE_MAIN && side.kind != SIDE_TIER;
+    bool seeks_crashes = side.kind == SIDE_MAIN || side.kind == SIDE_TIER;
+    implementation->only_compares = engine->stress->len ? side.kind != SIDE_STRESS : !seeks_crashes;
     implementation->role = (int)lineup->sides->len;
     if (flags) words_append(&implementation->launcher, flags);
     if (side.before) {
@@ -101,4 +105,41 @@ void js_sides_add(Panel *panel, const Engine *engine, bool compare_tiers) {
     if (!*evaluate || engine->base->channel == CHANNEL_REPRL) return;
     add_uncollected(panel, engine, main, flags);
     add_nesting(panel, engine, flags);
+}
+
+static GRegex *route_to(const Engine *engine, const Tier *stress) {
+    g_autofree char *pattern = profile_value(engine->profile, "stress routes", stress->name);
+    return pattern && *pattern ? g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL)
+                               : NULL;
+}
+
+/* All that they add is in `flags`, so a report has only what its crash needs. */
+void js_sides_add_stress(Panel *panel, const Engine *engine, bool compare_tiers) {
+    bool is_ours = js_engine_has_tiers(engine) && !has_chosen_tier(engine);
+    for (guint i = 0; i < engine->stress->len && (is_ours || i == 0); i++) {
+        const Tier *stress = &g_array_index(engine->stress, Tier, i);
+        Side side = {engine, SIDE_STRESS, -1, .concerns = route_to(engine, stress)};
+        int role = add(panel, side, stress->name, NULL);
+        Implementation *added = panel->implementations->pdata[role];
+        g_clear_pointer(&added->launcher, g_strfreev);
+        for (GStrv word = engine->stress_launcher; *word; word++)
+            if (!stress->left_out || !g_strv_contains((const char *const *)stress->left_out, *word))
+                words_add(&added->launcher, *word);
+        if (is_ours) words_append(&added->flags, main_flags(engine, compare_tiers));
+        if (is_ours) words_append(&added->flags, stress->flags);
+        words_append(&added->flags, engine->features);
+    }
+}
+
+int js_stress_side_for(const Panel *panel, const Engine *engine, const Case *test) {
+    int first = -1, count = 0;
+    for (guint i = 0; i < panel->implementations->len; i++) {
+        const Side *side = js_side(panel, i);
+        if (side->engine != engine || side->kind != SIDE_STRESS) continue;
+        if (side->concerns && g_regex_match(side->concerns, test->text->str, 0, NULL))
+            return (int)i;
+        if (!count++) first = (int)i;
+    }
+    int lot = (int)((g_string_hash(test->text) >> 4) % STRESS_RARITY);
+    return lot < count ? first + lot : first;
 }

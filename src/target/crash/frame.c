@@ -26,7 +26,7 @@ static Pattern frame_formats[] = {
      "(?: \\((?:\\.\\.\\.)?\\)(?: at (?<file>.+):\\d+| from .+)?)?$"},
 };
 
-static char *without_parameters(const char *declaration) {
+char *frame_without_parameters(const char *declaration) {
     PATTERN(parameters, "(?<!operator)(\\((?:[^()]++|(?1))*\\))(?: const)?(?: \\[.*\\])?$");
     return pattern_replace(&parameters, declaration, "");
 }
@@ -47,7 +47,7 @@ static bool read_frame(const char *line, Frame *frame) {
         if (!match) continue;
         g_autofree char *function = pattern_group(match, "function");
         *frame = (Frame){
-            .function = function ? without_parameters(function) : NULL,
+            .function = function ? frame_without_parameters(function) : NULL,
             .file = pattern_group(match, "file"),
             .module = pattern_group(match, "module"),
             .pc = pattern_hex_group(match, "pc"),

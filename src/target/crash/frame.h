@@ -21,3 +21,6 @@ char *frame_label(const Frame *frame);
 
 /* "js::Vector::append" for "bool js::Vector<T>::append(T&&) const". */
 char *frame_short_name(const char *declaration);
+
+/* "js::Vector<T>::append" for "js::Vector<T>::append(T&&) const". */
+char *frame_without_parameters(const char *declaration);

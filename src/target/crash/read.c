@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "target/crash.h"
+#include "target/crash/backtrace.h"
 #include "target/crash/blame.h"
 #include "target/crash/formats.h"
 #include "target/crash/frame.h"
@@ -72,6 +73,7 @@ static CrashKind read_log(Crash *crash, const Outcome *outcome, int signal,
     if (!report) formats_set_signal(&crash->facts, sigabbrev_np(signal));
 
     g_autoptr(GArray) stack = frame_read_stack(report ? report : "");
+    if (report && !stack->len) backtrace_read(report, stack);
     blame(crash, stack);
     blame_keep_stack(crash, stack);
     g_autofree char *output = pattern_subject(outcome->output);

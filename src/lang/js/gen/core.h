@@ -4,7 +4,10 @@
 #include "lang/js/gen/generator.h"
 
 /* statements.c */
-Native js_statements, js_params, js_operation, js_assignment;
+Native js_statements, js_params, js_operation, js_assignment, js_in_sight;
+
+/* expand.c: a value of the type that the menu `disguise` stands in for */
+Native js_disguised;
 
 /* literals.c */
 Native js_small, js_digits, js_random_int, js_random_double, js_characters;

@@ -6,6 +6,7 @@
 #include "base/asset.h"
 #include "base/text.h"
 #include "lang/js/gen/seeds/seeds.h"
+#include "lang/js/gen/shell.h"
 
 static const char answer_start[] = "quarrel-dialect\n", answer_end[] = "\nend-of-dialect";
 
@@ -58,6 +59,8 @@ void js_dialect_free(JsDialect *dialect) {
     if (!dialect) return;
     g_hash_table_unref(dialect->names);
     g_ptr_array_unref(dialect->functions);
+    if (dialect->shell_functions) g_ptr_array_unref(dialect->shell_functions);
+    g_strfreev(dialect->flag_pool);
     if (dialect->seeds) seeds_free(dialect->seeds);
     g_free(dialect);
 }
@@ -68,6 +71,11 @@ bool js_dialect_add_seed(JsDialect *dialect, const char *path, GBytes *text) {
     g_hash_table_add(dialect->names, "seeds");
     dialect->fit = NULL;
     return true;
+}
+
+void js_dialect_take_flags(JsDialect *dialect, const Listing *listing, GStrv pool) {
+    dialect->listing = listing;
+    dialect->flag_pool = pool;
 }
 
 void js_dialect_start_cheaply(JsDialect *dialect) {
@@ -171,6 +179,7 @@ void js_dialect_describe(const JsDialect *dialect, GString *text) {
     g_string_append_printf(text,
                            "  built-ins: %u functions, %u of them called without a signature\n",
                            fit->built_ins->len, fit->unlisted);
+    js_describe_shell_functions(dialect, text);
     describe_rules(fit, text);
     g_autofree char *off = list_groups(dialect, false);
     if (*off) g_string_append_printf(text, "  switched off: %s\n", off);

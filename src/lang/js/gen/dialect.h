@@ -22,8 +22,11 @@ typedef struct Fit {
 } Fit;
 
 struct JsDialect {
-    GHashTable *names;    /* of its features and built-ins, and of the groups that are on */
-    GPtrArray *functions; /* the paths of its built-in functions, sorted */
+    GHashTable *names;          /* of its features and built-ins, and of the groups that are on */
+    GPtrArray *functions;       /* the paths of its built-in functions, sorted */
+    GPtrArray *shell_functions; /* ShellFunction; NULL unless the shell describes them */
+    const Listing *listing;     /* may be NULL, as may the pool */
+    GStrv flag_pool;
     bool starts_cheaply;
     struct JsSeeds *seeds; /* NULL until there is one */
     Fit *fit;              /* made at first use */

@@ -4,12 +4,15 @@
 
 #include <string.h>
 
+#include "lang/js/gen/core.h"
+
 enum {
     LEVELS_MAX = 28,      /* of rows within rows; past this or the next, only first rows nest */
     TEXT_MAX = 12000,     /* bytes */
     MISFITS_GUARDED = 12, /* one typed hole in so many gets a wrong type, within a try */
     MISFITS_OPEN = 400,
     MISFITS_FAULTY = 2, /* within a sweep of faults, where it is wrapped instead */
+    DISGUISES = 7,      /* in a wild case, one object in so many goes through the menu `disguise` */
 };
 
 /* In percent, by the depth of the expression. */
@@ -93,10 +96,34 @@ static bool draws_misfit(Generator *g, const Symbol *type, HoleFlags flags) {
     return choice_chance(g->choices, possible, faults ? MISFITS_FAULTY : rarity);
 }
 
+static bool draws_disguise(Generator *g, const Symbol *type) {
+    return js_allows(g, g->grammar->wild) && type_is(type, g->grammar->object) &&
+           choice_chance(g->choices, has_room(g) && fit_has(g->fit, g->grammar->disguise),
+                         DISGUISES);
+}
+
+static Written write_disguised(Generator *g, const Symbol *type) {
+    const Symbol *outer = g->disguised;
+    g->disguised = type;
+    expand_hole(g, g->grammar->disguise, HOLE_FREE);
+    g->disguised = outer;
+    return (Written){type};
+}
+
+/* In another realm, some types cannot be had. */
+void js_disguised(Generator *g) {
+    const Symbol *type = g->disguised;
+    bool is_usable = type && js_allows(g, fit_needs(g->fit, type, 0));
+    g->scope.depth++;
+    expand_hole(g, is_usable ? type : g->grammar->object, HOLE_FREE | HOLE_EXACT);
+    g->scope.depth--;
+}
+
 static Written write_typed(Generator *g, const Symbol *type, HoleFlags flags) {
     if (flags & HOLE_ASSIGNABLE) return write_assignable(g, type);
     if (draws_misfit(g, type, flags))
         return js_allows(g, NEED_FAULTS) ? write_faulty(g, type) : write_misfit(g);
+    if (draws_disguise(g, type)) return write_disguised(g, type);
 
     size_t depth = MIN(g->scope.depth, G_N_ELEMENTS(nesting_odds) - 1);
     bool is_new = flags & HOLE_NEW;
@@ -139,20 +166,19 @@ Written expand_hole(Generator *g, const Symbol *symbol, HoleFlags flags) {
     return written;
 }
 
-void expand_elements(Generator *g, const Symbol *symbol, Length length, const char *after) {
-    for (unsigned i = 0; has_room(g) && choice_open_next(g->choices, symbol->kind, i, length);
-         i++) {
-        write_symbol(g, symbol, HOLE_FREE);
-        choice_close(g->choices);
-        js_emit(g, after);
-    }
+bool expand_element(Generator *g, const Symbol *symbol, unsigned done, Length length) {
+    if (!has_room(g) || !choice_open_next(g->choices, symbol->kind, done, length)) return false;
+    write_symbol(g, symbol, HOLE_FREE);
+    choice_close(g->choices);
+    return true;
 }
 
 static void write_list(Generator *g, const Part *list) {
     if (list->begun) js_emit(g, list->text);
     size_t start = g->out->len;
     choice_open(g->choices, node_kind("list", list->symbol->kind));
-    expand_elements(g, list->symbol, list->begun ? rest_length : list_length, list->text);
+    Length length = list->begun ? rest_length : list_length;
+    for (unsigned i = 0; expand_element(g, list->symbol, i, length); i++) js_emit(g, list->text);
     choice_close(g->choices);
     if (list->begun || g->out->len > start) g_string_truncate(g->out, g->out->len - list->length);
 }
@@ -222,6 +248,7 @@ Written expand_rule(Generator *g, const Rule *rule, const Variable *subject) {
     row.names = rule->owner->name ? names : g->row_names;
 
     g->tainted |= rule->needs & NEED_TAINTS;
+    g->is_alone |= rule->needs & NEED_ALONE;
     g->touches += (rule->needs & (NEED_THIS | NEED_ARGUMENTS | NEED_SUPER | NEED_PRIVATE)) != 0;
     bool passes_on = rule->part_count == 1 && rule->parts[0].kind == PART_HOLE;
     unsigned deeper = rule->owner->is_type && !passes_on;

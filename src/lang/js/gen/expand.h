@@ -12,8 +12,8 @@ typedef struct {
 /* Fills a hole, in a node of its own. */
 Written expand_hole(Generator *g, const Symbol *symbol, HoleFlags flags);
 
-/* Fills the list that is open with elements from a menu, each followed by `after`. */
-void expand_elements(Generator *g, const Symbol *symbol, Length length, const char *after);
+/* Writes the next element of the list that is open, which has `done` so far. False at its end. */
+bool expand_element(Generator *g, const Symbol *symbol, unsigned done, Length length);
 
 /* A row of the menu that may stand here, or NULL. */
 const Rule *expand_pick(Generator *g, const Symbol *menu);

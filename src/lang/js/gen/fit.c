@@ -7,9 +7,9 @@
 #include "base/text.h"
 
 /* What a row needs if a menu in it cannot do without. */
-enum {
-    INHERITED = NEED_UNSTABLE | NEED_LOOSE | NEED_COMPARED | NEED_TAINTS | NEED_ONCE | NEED_ABSENT
-};
+static const uint64_t inherited = NEED_UNSTABLE | NEED_LOOSE | NEED_COMPARED | NEED_TAINTS |
+                                  NEED_ONCE | NEED_ALONE | NEED_ABSENT |
+                                  -(uint64_t)NEED_FIRST_DECLARED;
 
 enum { FIRST_ROWS_MAX = 100 }; /* a longer chain of them is a circle */
 
@@ -23,7 +23,7 @@ static uint64_t symbol_needs(const JsDialect *dialect, const Symbol *symbol, uns
     uint64_t needs = NEED_ABSENT;
     for (guint i = 0; i < (symbol->name ? 1 : symbol->rules->len) && needs & NEED_ABSENT; i++)
         needs = rule_needs(dialect, symbol_rule(symbol, i), chain + 1);
-    return needs & INHERITED;
+    return needs & inherited;
 }
 
 static uint64_t rule_needs(const JsDialect *dialect, const Rule *rule, unsigned chain) {
@@ -33,10 +33,12 @@ static uint64_t rule_needs(const JsDialect *dialect, const Rule *rule, unsigned 
         if (!dialect_has(dialect, rule->has->pdata[i])) return NEED_ABSENT;
     for (guint i = 0; i < rule->lacks->len; i++)
         if (dialect_has(dialect, rule->lacks->pdata[i])) return NEED_ABSENT;
+    uint64_t granted = 0; /* by the scopes that the row itself opens */
     for (guint i = 0; i < rule->part_count; i++) {
         const Part *part = &rule->parts[i];
+        if (part->kind == PART_ENTER) granted |= part->context->adds;
         if (part->symbol && part->kind != PART_DECLARE)
-            needs |= symbol_needs(dialect, part->symbol, chain);
+            needs |= symbol_needs(dialect, part->symbol, chain) & ~granted;
     }
     return needs;
 }

@@ -7,6 +7,8 @@ enum {
     LONG_CASES = 24,     /* is long although the others are short */
 };
 
+static const Length own_flags = {0, 4, 55};
+
 static const struct {
     const char *text;
     uint64_t allowed;
@@ -15,6 +17,24 @@ static const struct {
     [JS_AIM_TIERS] = {"var fuel = 60;\n@tiers_case", NEED_LOOSE | NEED_COMPARED},
     [JS_AIM_ENGINES] = {"var fuel = 40;\n@engines_case", NEED_COMPARED},
 };
+
+void js_add_flag(Generator *g, const char *flag) {
+    if (!g->dialect->listing || !js_listing_find(g->dialect->listing, flag)) return;
+    g_autofree char *setting = g_strconcat(SETTING_FLAG, flag, NULL);
+    case_add_setting(g->test, setting);
+    g->test->comparable = false;
+}
+
+/* They cost nothing more, once the process has to be started anyway. */
+static void draw_flags(Generator *g) {
+    GStrv pool = g->dialect->flag_pool;
+    if (!pool || !*pool) return;
+    NodeKind kind = node_kind("flag", 0);
+    for (unsigned i = 0; choice_open_next(g->choices, kind, i, own_flags); i++) {
+        js_add_flag(g, pool[choice_below(g->choices, g_strv_length(pool))]);
+        choice_close(g->choices);
+    }
+}
 
 void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *test) {
     Generator g = {dialect, grammar_get(), dialect_fit(dialect), aim, choices, test, test->text};
@@ -26,7 +46,10 @@ void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *te
     g.is_short = favours_short && !is_long;
     test->comparable = aim != JS_AIM_CRASHES;
     js_write(&g, aims[aim].text);
-    if (g.tainted) g_string_append(test->settings, test->settings->len ? " fresh" : "fresh");
+    if (g.tainted) case_add_setting(test, JS_FRESH_SETTING);
+    if (!g.is_alone) return;
+    case_add_setting(test, SETTING_ALONE);
+    draw_flags(&g);
 }
 
 bool js_has(const Generator *g, const char *name) {

@@ -35,8 +35,12 @@ enum {
     NEED_FAULTS = 1 << 18, /* the function `faulty` is in sight; see faults.rules */
     NEED_ODD = 1 << 19,    /* and the value `odd` */
 
-    NEED_DEPTH = 1 << 20,  /* derived: the row has holes that can nest */
-    NEED_ABSENT = 1 << 21, /* derived, and never allowed: the target lacks what the row uses */
+    NEED_ALONE = 1 << 20, /* changes the whole process, so the case gets one of its own */
+
+    NEED_DEPTH = 1 << 21,  /* derived: the row has holes that can nest */
+    NEED_ABSENT = 1 << 22, /* derived, and never allowed: the target lacks what the row uses */
+
+    NEED_FIRST_DECLARED = 1 << 23, /* this and higher bits are for the grammar's own `scope`s */
 };
 
 /* A menu of the grammar. Some are types: menus of expressions, which variables can have. */
@@ -70,11 +74,12 @@ typedef struct {
     GString *out; /* the case's text */
     Scope scope;
     Variable variables[VARIABLES_MAX];
-    unsigned *row_names; /* for the alternatives that are about to be written */
-    unsigned level;      /* of rows within rows */
-    unsigned names;      /* given out so far */
-    unsigned touches;    /* uses of values that could lead back into the case's own functions */
-    bool is_short, tainted;
+    unsigned *row_names;     /* for the alternatives that are about to be written */
+    unsigned level;          /* of rows within rows */
+    unsigned names;          /* given out so far */
+    unsigned touches;        /* uses of values that could lead back into the case's own functions */
+    const Symbol *disguised; /* the type of the hole that the menu `disguise` is filling */
+    bool is_short, tainted, is_alone;
     struct {
         const char *name;
         size_t start, size; /* of the latest probe, in `out` */
@@ -114,6 +119,9 @@ void js_quote(Generator *g, size_t start);
 /* Whether the target has a feature ("arrow"), a built-in ("Math.fround", "Array.prototype.at",
  * "gc") or a menu ("@bigint"). The name of a group tells whether that group is on. */
 bool js_has(const Generator *g, const char *name);
+
+/* Has the case run uncompared, in a process of its own with this flag, if the shell lists it. */
+void js_add_flag(Generator *g, const char *flag);
 
 static inline bool js_allows(const Generator *g, uint64_t needs) {
     return (g->scope.allowed & needs) == needs;

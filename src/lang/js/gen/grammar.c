@@ -17,7 +17,7 @@ static const struct {
     {"await", NEED_AWAIT},       {"this", NEED_THIS},       {"arguments", NEED_ARGUMENTS},
     {"super", NEED_SUPER},       {"private", NEED_PRIVATE}, {"module", NEED_MODULE},
     {"guarded", NEED_GUARDED},   {"once", NEED_ONCE},       {"loop", NEED_LOOP},
-    {"faults", NEED_FAULTS},     {"odd", NEED_ODD},
+    {"faults", NEED_FAULTS},     {"odd", NEED_ODD},         {"alone", NEED_ALONE},
 };
 
 static char *keep(const char *text) {
@@ -80,6 +80,22 @@ static void declare_feature(Grammar *grammar, const char *line) {
     g_array_append_val(grammar->features, feature);
 }
 
+/* scope NAME [realm] */
+static void declare_scope(Grammar *grammar, char **words) {
+    Context *scope = g_new(Context, 1);
+    *scope = (Context){keep(words[0]),
+                       .adds = (uint64_t)NEED_FIRST_DECLARED << g_hash_table_size(grammar->scopes)};
+    if (!scope->adds) g_error("there is no bit left for the scope %s", scope->name);
+    if (words[1]) grammar->in_realm |= scope->adds;
+    g_hash_table_insert(grammar->scopes, (char *)scope->name, scope);
+}
+
+/* parameter MENU WORD... */
+static void declare_parameter(Grammar *grammar, char **words) {
+    Symbol *menu = grammar_symbol(grammar, *words++);
+    while (*words) g_hash_table_insert(grammar->parameters, keep(*words++), menu);
+}
+
 static void add_words(GHashTable *set, char **words) {
     while (*words) g_hash_table_add(set, keep(*words++));
 }
@@ -96,6 +112,10 @@ static void read_declaration(Grammar *grammar, const char *line) {
         declare_type(grammar, words + 1);
     else if (g_str_equal(words[0], "feature"))
         declare_feature(grammar, line);
+    else if (g_str_equal(words[0], "scope") && words[1])
+        declare_scope(grammar, words + 1);
+    else if (g_str_equal(words[0], "parameter") && words[1])
+        declare_parameter(grammar, words + 1);
     else if (g_str_equal(words[0], "global"))
         add_words(grammar->globals, words + 1);
     else if (g_str_equal(words[0], "avoid"))
@@ -118,7 +138,10 @@ static void read_tag(const Grammar *grammar, Rule *rule, const char *tag) {
         rule->needs |= tags[i].need;
         return;
     }
-    if (is_feature(grammar, tag))
+    const Context *scope = g_hash_table_lookup(grammar->scopes, tag);
+    if (scope)
+        rule->needs |= scope->adds;
+    else if (is_feature(grammar, tag))
         g_ptr_array_add(rule->has, keep(tag));
     else if (g_str_has_prefix(tag, "has:"))
         g_ptr_array_add(rule->has, keep(tag + strlen("has:")));
@@ -155,8 +178,12 @@ static Grammar *grammar_new(void) {
                          .groups = g_ptr_array_new(),
                          .globals = g_hash_table_new(g_str_hash, g_str_equal),
                          .avoided = g_hash_table_new(g_str_hash, g_str_equal),
-                         .listed = g_hash_table_new(g_str_hash, g_str_equal)};
+                         .listed = g_hash_table_new(g_str_hash, g_str_equal),
+                         .parameters = g_hash_table_new(g_str_hash, g_str_equal),
+                         .scopes = g_hash_table_new(g_str_hash, g_str_equal)};
+    grammar->disguise = grammar_symbol(grammar, "disguise");
     grammar->any = grammar_symbol(grammar, "any");
+    grammar->object = grammar_symbol(grammar, "object");
     grammar->primitive = grammar_symbol(grammar, "primitive");
     grammar->number = grammar_symbol(grammar, "number");
     grammar->unknown = grammar_symbol(grammar, "unknown");
@@ -183,6 +210,7 @@ static gpointer grammar_read(G_GNUC_UNUSED gpointer unused) {
         else if (g_str_has_prefix(line, "group"))
             group = strchr(line, ' ') ? strrchr(line, ' ') + 1 : NULL;
     }
+    grammar->wild = context_named(grammar, "wild")->adds;
     grammar_derive(grammar);
     return grammar;
 }

@@ -25,7 +25,12 @@ typedef enum {
     HOLE_DOTTED = 1 << 4,     /* a dot follows */
 } HoleFlags;
 
-typedef struct Context Context;
+/* What changes in a scope that a template opens, in NEED_ bits. */
+typedef struct {
+    const char *name;
+    uint64_t drops, adds;
+    bool repeats, hides_variables;
+} Context;
 
 typedef struct {
     PartKind kind;
@@ -80,14 +85,19 @@ typedef struct {
 } Feature;
 
 typedef struct Grammar {
-    GPtrArray *symbols;  /* Symbol */
-    GHashTable *by_name; /* Symbol */
-    GArray *features;    /* Feature */
-    GPtrArray *groups;   /* their names */
-    GHashTable *globals; /* the names that a target may lack */
-    GHashTable *avoided; /* built-ins that are only called as the rules say */
-    GHashTable *listed;  /* built-ins that some rule uses */
-    const Symbol *any, *primitive, *number, *unknown, *misfit, *statement;
+    GPtrArray *symbols;     /* Symbol */
+    GHashTable *by_name;    /* Symbol */
+    GArray *features;       /* Feature */
+    GPtrArray *groups;      /* their names */
+    GHashTable *globals;    /* the names that a target may lack */
+    GHashTable *avoided;    /* built-ins that are only called as the rules say */
+    GHashTable *listed;     /* built-ins that some rule uses */
+    GHashTable *parameters; /* Symbol, by a word that a shell's help has for such an argument */
+    GHashTable *scopes;     /* Context: those that the rules declare */
+    uint64_t in_realm;      /* the bits of those that end where variables go out of sight */
+    uint64_t wild;          /* the bit of the scope `wild` */
+    const Symbol *disguise;
+    const Symbol *any, *object, *primitive, *number, *unknown, *misfit, *statement;
 } Grammar;
 
 /* Read at first use, and kept. A fault in the files is fatal. */
@@ -104,7 +114,7 @@ Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template);
 /* The flags that a hole between `start` and `end` gets from the text around it. */
 HoleFlags template_position(const char *template, const char *start, const char *end);
 
-const Context *context_named(const char *name);
+const Context *context_named(const Grammar *grammar, const char *name);
 Scope context_enter(Generator *g, const Context *context);
 
 /* Whether a native calls nothing that can nest. */

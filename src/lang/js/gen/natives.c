@@ -3,12 +3,16 @@
 #include "lang/js/gen/grammar.h"
 #include "lang/js/gen/observe.h"
 #include "lang/js/gen/parts.h"
+#include "lang/js/gen/shell.h"
 
 static const NativeRow core_natives[] = {
     {"statements", js_statements},
     {"params", js_params},
     {"operation", js_operation},
     {"assignment", js_assignment},
+    {"in_sight", js_in_sight, .leaf = true},
+    {"disguised", js_disguised},
+    {"shell_call", js_shell_call},
     {"small", js_small, .leaf = true},
     {"digits", js_digits, .leaf = true},
     {"random_int", js_random_int, .leaf = true},

@@ -14,12 +14,6 @@ enum {
     APART = LOCAL | BOUND | CALLED | NEED_PRIVATE | NEED_MODULE,
 };
 
-struct Context {
-    const char *name;
-    uint64_t drops, adds;
-    bool repeats, hides_variables;
-};
-
 static const Context contexts[] = {
     {"block"},
     {"loop", NEED_ONCE, NEED_CONTINUE | NEED_BREAK, .repeats = true},
@@ -29,6 +23,8 @@ static const Context contexts[] = {
     {"odd", 0, NEED_ODD},
     {"strict", NEED_SLOPPY},
     {"once", 0, NEED_ONCE},
+    {"taints", 0, NEED_TAINTS},
+    {"alone", 0, NEED_ALONE},
     {"straight", NEED_CONTINUE | NEED_BREAK | NEED_RETURN}, /* control leaves only at its end */
     {"closed", .hides_variables = true},
 
@@ -52,10 +48,12 @@ static const Context contexts[] = {
     {"awaiting", 0, NEED_AWAIT},
 };
 
-const Context *context_named(const char *name) {
+const Context *context_named(const Grammar *grammar, const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(contexts); i++)
         if (g_str_equal(contexts[i].name, name)) return &contexts[i];
-    g_error("there is no context %s", name);
+    const Context *declared = g_hash_table_lookup(grammar->scopes, name);
+    if (!declared) g_error("there is no context %s", name);
+    return declared;
 }
 
 Scope context_enter(Generator *g, const Context *context) {
@@ -63,12 +61,14 @@ Scope context_enter(Generator *g, const Context *context) {
     g->scope.allowed = (outer.allowed & ~context->drops) | context->adds;
     g->scope.loops += context->repeats;
     if (g->scope.loops >= LOOPS_MAX) g->scope.allowed &= ~(uint64_t)NEED_LOOP;
-    if (context->hides_variables) g->scope.first = g->scope.end;
+    if (!context->hides_variables) return outer;
+    g->scope.first = g->scope.end;
+    if (context->drops) g->scope.allowed &= ~g->grammar->in_realm;
     return outer;
 }
 
 Scope js_enter(Generator *g, const char *context) {
-    return context_enter(g, context_named(context));
+    return context_enter(g, context_named(g->grammar, context));
 }
 
 void js_emit_name(Generator *g, unsigned name) {

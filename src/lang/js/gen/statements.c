@@ -11,11 +11,32 @@ static const Length usual_lengths[BLOCKS_MAX] = {
 static const Length short_lengths[BLOCKS_MAX] = {
     {2, 48, 35}, {0, 12, 42}, {0, 8, 25}, {0, 4, 15}, {0, 2, 5}};
 
+/* Whether it would hide its declaration in a try block, or has one already. */
+static bool stands_bare(const char *statement) {
+    static const char *const starts[] = {"let ",   "const ", "class ",       "function",
+                                         "async ", "using ", "await using ", "try "};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(statement, starts[i])) return true;
+    return false;
+}
+
+/* In a wild case anything may throw, and what follows is worth running all the same. */
+static void write_statements(Generator *g, Length length, bool catches) {
+    size_t start = g->out->len;
+    for (unsigned i = 0; expand_element(g, g->grammar->statement, i, length); i++) {
+        if (catches && !stands_bare(g->out->str + start))
+            g_string_append(g_string_insert(g->out, (gssize)start, "try { "), " } catch (e) {}");
+        js_emit(g, "\n");
+        start = g->out->len;
+    }
+}
+
 void js_statements(Generator *g) {
     const Length *lengths = g->is_short ? short_lengths : usual_lengths;
     unsigned depth = g->scope.depth, blocks = g->scope.blocks++;
     g->scope.depth = MIN(blocks, 2);
-    if (blocks < BLOCKS_MAX) expand_elements(g, g->grammar->statement, lengths[blocks], "\n");
+    bool catches = js_allows(g, g->grammar->wild) && blocks < 2;
+    if (blocks < BLOCKS_MAX) write_statements(g, lengths[blocks], catches);
     g->scope.blocks = blocks;
     g->scope.depth = depth;
 }
@@ -31,6 +52,14 @@ void js_params(Generator *g) {
     js_write(g, "@parameter_list");
     outer.end = g->scope.end;
     js_leave(g, outer);
+}
+
+/* The names of the variables in sight, as parameters or as arguments. */
+void js_in_sight(Generator *g) {
+    for (unsigned i = g->scope.first; i < g->scope.end; i++) {
+        if (i > g->scope.first) js_emit(g, ", ");
+        js_emit_name(g, g->variables[i].name);
+    }
 }
 
 /* The type itself as a rule, else one above it; NULL if no rule operates on the one reached. */

@@ -237,7 +237,8 @@ static void parse_scope(Parser *parser) {
     if (!accept(parser, '/')) {
         g_assert(parser->scopes < RULE_SCOPES);
         parser->scope_brackets[parser->scopes++] = parser->brackets;
-        add(parser, (Part){PART_ENTER, .context = context_named(read_name(parser))});
+        add(parser,
+            (Part){PART_ENTER, .context = context_named(parser->grammar, read_name(parser))});
     } else if (parser->scopes) {
         parser->scopes--;
         add(parser, (Part){PART_LEAVE});
