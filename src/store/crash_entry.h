@@ -11,3 +11,10 @@ char *crash_entry_stderr(const Finding *finding);
 
 /* rawCrashData: the crash report, without the lines that the server cannot parse. */
 char *crash_entry_data(const Finding *finding);
+
+/* The frames that the server reads in that, under its names for them, or NULL if it reads none. It
+ * runs a report's stacks together: an access, then the block's release, then its allocation. */
+GStrv crash_entry_backtrace(const Finding *finding);
+
+/* The address that the server reads there, which it does for an assertion too; NULL if none. */
+char *crash_entry_address(const Finding *finding);

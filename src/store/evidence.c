@@ -1,5 +1,6 @@
 #include "store/evidence.h"
 
+#include "store/crash_entry.h"
 #include "store/product.h"
 
 static GStrv lines_at(const json_t *details, const char *key) {
@@ -16,9 +17,10 @@ void evidence_init(Evidence *evidence, const Finding *finding) {
     const char *bytes = finding->reduced ? g_bytes_get_data(finding->reduced, &size) : NULL;
     g_autofree char *test = g_utf8_make_valid(size ? bytes : "", (gssize)size);
     g_autoptr(json_t) product = product_of(finding);
+    g_autofree char *log = crash_entry_stderr(finding);
     *evidence = (Evidence){
         .output = lines_at(details, "crash_stdout"),
-        .log = lines_at(details, "crash_stderr"),
+        .log = g_strsplit(log, "\n", -1),
         .report = lines_at(details, "crash_report"),
         .test = g_strsplit_set(test, "\r\n", -1),
         .stack = json_to_words(json_object_get(details, "stack")),
@@ -27,6 +29,8 @@ void evidence_init(Evidence *evidence, const Finding *finding) {
         .product = copy_at(product, "product"),
         .platform = copy_at(product, "platform"),
         .os = copy_at(product, "os"),
+        .server_stack = crash_entry_backtrace(finding),
+        .server_address = crash_entry_address(finding),
     };
 }
 
@@ -36,6 +40,8 @@ void evidence_clear(Evidence *evidence) {
     g_strfreev(evidence->report);
     g_strfreev(evidence->test);
     g_strfreev(evidence->stack);
+    g_strfreev(evidence->server_stack);
+    g_free(evidence->server_address);
     g_free(evidence->address);
     g_free(evidence->instruction);
     g_free(evidence->product);

@@ -9,6 +9,8 @@ typedef struct {
     GStrv stack;
     char *address, *instruction; /* NULL if unknown */
     char *product, *platform, *os;
+    GStrv server_stack; /* as a server reads them; either may be NULL */
+    char *server_address;
 } Evidence;
 
 void evidence_init(Evidence *evidence, const Finding *finding);

@@ -108,12 +108,25 @@ static bool allows(const Signature *signature, const char *key, const char *name
     return !json_is_array(list);
 }
 
-bool signature_matches(const Signature *signature, const Evidence *evidence) {
+static bool shows_symptoms(const Signature *signature, const Evidence *evidence) {
     for (guint i = 0; i < signature->symptoms->len; i++) {
         const Symptom *symptom = &g_array_index(signature->symptoms, Symptom, i);
         if (!symptom->matches(symptom, evidence)) return false;
     }
-    return allows(signature, "products", evidence->product) &&
+    return true;
+}
+
+/* A signature may be written from a finding's own stack, or made by the server from its reading. */
+static bool shows_symptoms_to_server(const Signature *signature, Evidence evidence) {
+    evidence.stack = evidence.server_stack;
+    evidence.address = evidence.server_address;
+    return evidence.stack && shows_symptoms(signature, &evidence);
+}
+
+bool signature_matches(const Signature *signature, const Evidence *evidence) {
+    return (shows_symptoms(signature, evidence) ||
+            shows_symptoms_to_server(signature, *evidence)) &&
+           allows(signature, "products", evidence->product) &&
            allows(signature, "platforms", evidence->platform) &&
            allows(signature, "operatingSystems", evidence->os);
 }

@@ -1,4 +1,5 @@
 """What a FuzzManager server makes of an entry's logs, as far as these tests need it."""
+import json
 import re
 
 TOOLS = {"ubsan": r".:\d+:\d+: runtime error: ",
@@ -44,3 +45,13 @@ def backtrace_of(entry: dict[str, str]) -> list[str]:
         if number != before + 1 and (number, tool) != (0, "asan"):
             raise Unparsable(f"#{number} follows #{before}")
     return [name for _, name in frames]
+
+
+def signature_of(entry: dict[str, str]) -> str:
+    """What the server proposes for a new bucket, but for the messages of assertions."""
+    symptoms: list[object] = [
+        {"type": "output", "src": "stderr", "value": f"/{re.escape(line)}/"}
+        for line in entry["rawStderr"].splitlines() if line.startswith("[Non-crash bug] ")]
+    if names := ["?" if name == "??" else name for name in backtrace_of(entry)[:8]]:
+        symptoms.append({"type": "stackFrames", "functionNames": names})
+    return json.dumps({"symptoms": symptoms})

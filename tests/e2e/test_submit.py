@@ -10,6 +10,7 @@ import pytest
 import duktape_host
 import folders
 from conftest import ROOT, Quarrel
+from fuzzmanager_logs import signature_of
 from fuzzmanager_server import TOKEN, Server
 
 SECRET = "a-secret-of-the-environment"
@@ -181,3 +182,17 @@ def test_signatures_are_downloaded_and_then_ignored(quarrel, server, findings):
 
     quarrel("submit", "--ignore", folder)
     assert ids_at(server) == [finding["id"] for finding in findings if finding["kind"] != "crash"]
+
+
+def test_each_finding_matches_the_signature_that_the_server_makes_of_it(quarrel, server):
+    names = ["asan-use-after-free", "asan-double-free", "asan-overflow-stripped", "v8-check"]
+    found = [*crashes_with(map(report_of, names)),
+             folders.finding(7, title="a (tier) differs"), folders.finding(8, kind="hang")]
+    shutil.copytree(folders.make_folder(quarrel, "quarrel-out", found), quarrel.folder / "unsent")
+    quarrel("submit")
+    assert len(server.crashes) == len(found)
+    for entry, own in zip(server.crashes, ids_at(server)):
+        server.signatures = archive_of({"1.signature": signature_of(entry)})
+        quarrel("submit", "--download-signatures")
+        due = quarrel("submit", "-o", "unsent", "--dry-run", "--ignore", "sigcache").stdout
+        assert [each["id"] for each in found if each["id"] not in due] == [own]

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/file.h"
+#include "store/crash_entry.h"
 #include "store/ignore.h"
 
 static char *folder;
@@ -25,6 +26,7 @@ static Finding *sample_finding(void) {
     Finding *finding = finding_new();
     json_object_update_new(finding->details, json_loads(details, 0, NULL));
     finding->id = g_strdup("3fa9c1d2");
+    finding->kind = g_strdup("crash");
     finding->title = g_strdup("SIGSEGV in #sweep");
     finding->reduced = g_bytes_new_static("gc();\r\nnewGlobal();", 19);
     return finding;
@@ -107,6 +109,31 @@ TEST(each_symptom_matches_as_in_fuzzmanager) {
     g_autofree char *low = signature_of("'type': 'crashAddress', 'address': '< 0x100'", "");
     assert_true(text_ignores(no_address, finding));
     assert_false(text_ignores(low, finding));
+
+    json_object_set_new(finding->details, "crash_report",
+                        json_string("Assertion failure: ok, at gc.cpp:7\n"
+                                    "==1==ERROR: AddressSanitizer: SEGV on unknown address 0x00\n"
+                                    "    #0 0x55 in Mark gc.cpp:7"));
+    assert_true(text_ignores(low, finding));
+}
+
+/* The names are those that the real server gave. */
+TEST(frames_are_read_as_the_server_reads_them) {
+    const char *logs[][2] = {
+        {"tsan", "bump|bump|race|main|pthread_create|race|main"},
+        {"valgrind-read", "read_past|main|calloc|read_past|main"},
+        {"asan-template", "js::(anonymous namespace)::Table<long>::operator()|main|"},
+        {"asan-overflow-stripped", "/src/engine/asan-stripped+0xdef12|"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
+        g_autofree char *path = g_strdup_printf("crashes/%s.log", logs[i][0]);
+        g_autofree char *log = file_read_text(path, NULL);
+        g_autoptr(Finding) finding = sample_finding();
+        json_object_set_new(finding->details, "crash_report", json_string(log));
+        g_auto(GStrv) frames = crash_entry_backtrace(finding);
+        g_autofree char *text = g_strjoinv("|", frames);
+        if (!g_str_has_prefix(text, logs[i][1])) fail_msg("%s: %s", path, text);
+    }
 }
 
 TEST(a_signature_may_be_for_one_product) {
@@ -159,6 +186,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lists_name_findings_by_id_or_title),
         cmocka_unit_test(each_symptom_matches_as_in_fuzzmanager),
+        cmocka_unit_test(frames_are_read_as_the_server_reads_them),
         cmocka_unit_test(a_signature_may_be_for_one_product),
         cmocka_unit_test(a_folder_gives_only_its_signatures),
         cmocka_unit_test(a_bad_signature_is_named_with_its_fault),
