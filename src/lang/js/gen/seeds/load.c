@@ -4,6 +4,7 @@
 #include "lang/js/gen/seeds/seeds.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "lang/js/syntax/token.h"
 
 enum { FILE_MAX = 256 << 10 };
@@ -106,28 +107,42 @@ static bool add_helper(JsSeeds *seeds, GPtrArray *needs, const char *folder, con
     return helper;
 }
 
-/* A pattern's first group tells lib/ from the test's own folder,
- * and its second is the name. */
-static bool add_matches(JsSeeds *seeds, GPtrArray *needs, const char *folder, const char *text,
-                        GRegex **regex, const char *pattern) {
+static GMatchInfo *first_match(GRegex **regex, const char *pattern, const char *text) {
     if (!*regex) *regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    GMatchInfo *match;
+    g_regex_match(*regex, text, 0, &match);
+    return match;
+}
+
+/* jit-test looks for what is imported in its modules folder. A test may want it to be missing. */
+static void add_imported(JsSeeds *seeds, GPtrArray *needs, const char *folder, const char *text) {
+    static GRegex *regex;
+    g_autoptr(GMatchInfo) match =
+        first_match(&regex, "(?:from|import)[ (]*['\"]([\\w-]+\\.js)['\"]", text);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        if (add_helper(seeds, needs, folder, "modules/", name))
+            ((Helper *)needs->pdata[needs->len - 1])->specifier = text_intern(name);
+    }
+}
+
+/* False if a file is missing. */
+static bool add_loaded(JsSeeds *seeds, GPtrArray *needs, const char *folder, const char *text) {
+    static GRegex *regex;
+    if (strstr(text, "import") || strstr(text, "export")) add_imported(seeds, needs, folder, text);
+    if (!strstr(text, "load")) return true;
     bool found = true;
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(*regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    g_autoptr(GMatchInfo) match =
+        first_match(&regex,
+                    "^[ \t]*load(?:RelativeToScript)? *\\( *(?:(libdir) *\\+|scriptdir *\\+)? *"
+                    "['\"]([^'\"]+)['\"] *[,)]",
+                    text);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *library = g_match_info_fetch(match, 1);
         g_autofree char *name = g_match_info_fetch(match, 2);
         found &= add_helper(seeds, needs, folder, *library ? "lib/" : "", name);
     }
     return found;
-}
-
-static bool add_loaded(JsSeeds *seeds, GPtrArray *needs, const char *folder, const char *text) {
-    static GRegex *regex;
-    return !strstr(text, "load") ||
-           add_matches(seeds, needs, folder, text, &regex,
-                       "^[ \t]*load(?:RelativeToScript)? *\\( *(?:(libdir) *\\+|scriptdir *\\+)? *"
-                       "['\"]([^'\"]+)['\"] *[,)]");
 }
 
 /* The words of a field of the front matter, whether it is a list in brackets or in lines. */
@@ -163,16 +178,48 @@ static bool read_front_matter(JsSeeds *seeds, Seed *seed, const char *folder, co
     return found || has_shell;
 }
 
+static void append_interned(const char **list, const char *separator, const char *item) {
+    g_autofree char *joined = *list ? g_strconcat(*list, separator, item, NULL) : g_strdup(item);
+    *list = text_intern(joined);
+}
+
+/* What follows `name` at the start of a directive, or NULL. */
+static const char *value_of(const char *directive, const char *name) {
+    if (!g_str_has_prefix(directive, name)) return NULL;
+    return directive + strlen(name) + strspn(directive + strlen(name), " ");
+}
+
+/* False if the test is of no use: it is slow, or is meant to crash or to be stopped by a timer. */
+static bool read_directive(JsSeeds *seeds, Seed *seed, const char *folder, const char *directive) {
+    static const char *const useless[] = {"slow", "crash", "skip-if: true", NULL};
+    const char *value;
+    if ((value = value_of(directive, "include:")))
+        return add_helper(seeds, seed->needs, folder, "lib/", value);
+    if ((value = value_of(directive, "local-include:")))
+        return add_helper(seeds, seed->needs, folder, "", value);
+    if ((value = value_of(directive, "exitstatus:"))) return *value != '6';
+    if ((value = value_of(directive, "error:"))) seed->invalid |= g_str_equal(value, "SyntaxError");
+    if ((value = value_of(directive, "skip-if:"))) append_interned(&seed->condition, " || ", value);
+    if ((value = value_of(directive, "test-also=")) || (value = value_of(directive, "test-join=")))
+        append_interned(&seed->variants, "\n", value);
+    if (g_str_has_prefix(directive, "--")) append_interned(&seed->flags, " ", directive);
+    seed->module |= g_str_equal(directive, "module");
+    return !g_strv_contains(useless, directive);
+}
+
 /* A first line such as `// |jit-test| module; include:a.js` or `// |reftest| error:SyntaxError`. */
 static bool read_first_line(JsSeeds *seeds, Seed *seed, const char *folder, const char *text) {
-    static GRegex *regex;
     g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));
-    if (!strstr(line, "|jit-test|") && !strstr(line, "|reftest|")) return true;
-    g_auto(GStrv) words = g_strsplit_set(line, " ;:|", -1);
-    seed->module |= has_word(words, "module");
-    seed->invalid |= has_word(words, "SyntaxError");
-    return !has_word(words, "slow") &&
-           add_matches(seeds, seed->needs, folder, line, &regex, "(include): *([^ ;]+)");
+    const char *jit_test = strstr(line, "|jit-test|"), *reftest = strstr(line, "|reftest|");
+    if (!jit_test && !reftest) return true;
+    char *remark = strstr(line, jit_test ? "*/" : " -- ");
+    if (remark) *remark = '\0';
+    g_auto(GStrv) directives = jit_test ? g_strsplit(jit_test + strlen("|jit-test|"), ";", -1)
+                                        : g_strsplit(reftest + strlen("|reftest|"), " ", -1);
+    bool usable = true;
+    for (char **directive = directives; *directive; directive++)
+        usable &= read_directive(seeds, seed, folder, g_strstrip(*directive));
+    return usable;
 }
 
 /* A jit-test folder may have a first line for all its tests. */
@@ -191,6 +238,7 @@ static bool is_test(const char *path, const char *folder) {
     bool in_harness =
         g_str_has_suffix(folder, "/harness") && g_file_test(harness, G_FILE_TEST_EXISTS);
     return !in_harness && !g_str_has_suffix(folder, "/jit-test/lib") &&
+           !g_str_has_suffix(folder, "/jit-test/modules") &&
            (g_str_has_suffix(path, ".js") || g_str_has_suffix(path, ".mjs"));
 }
 
@@ -206,7 +254,10 @@ static bool read_test(JsSeeds *seeds, Seed *seed) {
     if (!file || !file->len || strlen(file->str) < file->len || is_exhaustive(file->str))
         return false;
     seed->module = g_str_has_suffix(seed->path, ".mjs");
+    seed->size = file->len;
     add_helper(seeds, seed->needs, folder, "", "shell.js");
+    if (seed_mentions(file->str, file->len, "from_prologue"))
+        add_helper(seeds, seed->needs, folder, "lib/", "prologue.js");
     const char *text = file->str + (g_str_has_prefix(file->str, "\ufeff") ? strlen("\ufeff") : 0);
     return read_front_matter(seeds, seed, folder, text) && read_directives(seeds, seed, folder) &&
            read_first_line(seeds, seed, folder, text) &&
@@ -220,9 +271,11 @@ bool seeds_add(JsSeeds *seeds, const char *path, GBytes *text) {
     else
         seed.path = g_canonicalize_filename(path, NULL);
     bool usable = text ? g_bytes_get_size(text) <= FILE_MAX : read_test(seeds, &seed);
-    if (usable)
-        g_array_append_val(seeds->tests, seed);
-    else
+    if (!usable) {
         seed_clear(&seed);
-    return usable;
+        return false;
+    }
+    g_array_append_val(seeds->tests, seed);
+    seeds->menu = NULL;
+    return true;
 }
