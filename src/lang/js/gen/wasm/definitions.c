@@ -2,7 +2,7 @@
  * first a struct and the second an array. Rules add the signatures that they need. */
 #include "lang/js/gen/wasm/builder.h"
 
-enum { GROUP_MAX = 3 };
+enum { GROUP_MAX = 3, CHAIN_DEPTH = 9 };
 
 static bool same_types(const Types *one, const Types *other) {
     return one->count == other->count && !memcmp(one->at, other->at, one->count * sizeof(Type));
@@ -109,13 +109,12 @@ static void fill(Builder *b, Definition *type) {
     choice_close(b->choices);
 }
 
-static void announce(Builder *b, unsigned group) {
+/* It lies below `super`, if that is open. */
+static void announce(Builder *b, unsigned group, Type super, bool open) {
     static const Type kinds[] = {STRUCTREF, ARRAYREF, FUNCREF, STRUCTREF};
     unsigned index = b->module->types->len;
     Definition type = {choice_new_id(b->choices), CHOICE_OF(b->choices, kinds), .group = group,
-                       .declared = true};
-    type.open = !sometimes(b, 0, 4);
-    Type super = sometimes(b, 0, 2) ? wasm_declared_type(b, VOID) : VOID;
+                       .declared = true, .open = open};
     if (index < 2) {
         type.kind = kinds[index];
     } else if (super && definition(b->module, super)->open) {
@@ -125,10 +124,17 @@ static void announce(Builder *b, unsigned group) {
     add(b, &type);
 }
 
-/* All members are announced first, so that each can refer to any other. */
+/* All members are announced first, so that each can refer to any other. In a chain each lies below
+ * the one before, deeper than a cast can look without a bounds check. */
 static void group(Builder *b) {
+    bool chain = sometimes(b, 0, 24);
     unsigned size = sometimes(b, 0, 2) ? 1 + choice_below(b->choices, GROUP_MAX) : 1;
-    for (unsigned i = 0; i < size; i++) announce(b, i ? 0 : size);
+    if (chain) size += CHAIN_DEPTH;
+    for (unsigned i = 0; i < size; i++) {
+        Type super = sometimes(b, 0, 2) ? wasm_declared_type(b, VOID) : VOID;
+        if (chain && i) super = DEFINED + b->module->types->len - 1;
+        announce(b, i ? 0 : size, super, !sometimes(b, 0, 4) || chain);
+    }
     for (; size--; b->complete_types++) fill(b, definition(b->module, DEFINED + b->complete_types));
 }
 

@@ -60,15 +60,6 @@ static void bytes_without_imports(Generator *g) {
     write_bytes(g, 0);
 }
 
-static void damaged_bytes(Generator *g) {
-    g_auto(Module) module;
-    wasm_module_build(&module, g->choices, wasm_features(g) | WASM_IMPORTS, 0);
-    size_t at = choice_below(g->choices, module.bytes->len);
-    module.bytes->str[at] ^= (char)(1 + choice_small(g->choices, 255));
-    if (choice_chance(g->choices, 1, 8)) g_string_truncate(module.bytes, at);
-    wasm_insert_bytes(g, g->out->len, &module);
-}
-
 static void write_export(Generator *g, const Module *module, const Entity *entity) {
     js_emit(g, "new WebAssembly.Instance(new WebAssembly.Module(");
     wasm_insert_bytes(g, g->out->len, module);
@@ -91,7 +82,6 @@ static void new_object(Generator *g) {
 const NativeRow js_wasm_natives[] = {
     {"wasm_bytes", any_bytes, .leaf = true},
     {"wasm_bytes_without_imports", bytes_without_imports, .leaf = true},
-    {"wasm_damaged_bytes", damaged_bytes, .leaf = true},
     {"wasm_new_function", new_function, .leaf = true},
     {"wasm_new_object", new_object, .leaf = true},
     {"wasm_program", wasm_program},

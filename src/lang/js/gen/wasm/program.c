@@ -130,6 +130,7 @@ static void call(Generator *g, const Instance *instance, const Entity *function,
     unsigned result = js_new_name(g);
     wasm_write_export(g, instance, instance->module.fuel);
     js_emitf(g, ".value = %u;\ntry { ", fuel);
+    if (!instance->suspends) js_write(g, "@wasm_repetition");
     begin_definition(g, result);
     if (instance->suspends) js_emit(g, "WebAssembly.promising(");
     wasm_write_export(g, instance, function);
@@ -187,12 +188,13 @@ static void run(Generator *g, const Instance *instances, unsigned count) {
     bool may_be_hot =
         !calls_script(&instances[0].module) && !calls_script(&instances[count - 1].module);
     unsigned fuel = choice_chance(g->choices, may_be_hot, 4) ? HOT_FUEL : WASM_FUEL;
-    js_write(g, "for (effects = 24; i < @few_turns; i++) {\n");
-    Scope outer = js_enter(g, "loop");
+    js_emit(g, "var turn = function () {\n");
+    Scope outer = js_enter(g, "function");
+    js_enter(g, "loop");
     js_enter(g, "straight");
     for (unsigned i = 0; i < count; i++) call_all(g, &instances[i], fuel);
     js_leave(g, outer);
-    js_emit(g, "}\n");
+    js_write(g, "i++; };\neffects = 24;\n@wasm_run\n");
     for (unsigned i = 0; i < count && js_allows(g, NEED_COMPARED); i++) see_state(g, &instances[i]);
 }
 
