@@ -64,7 +64,7 @@ static const Rule references[] = {
 static Menu reference_menu = MENU("wasm.reference", references);
 
 static const Rule statements[] = {
-    {{"drop", 1}, drop},
+    {{"drop", 3}, drop},
     {{"local.set", 14}, wasm_local_set},
     {{"observe", 4}, wasm_observe},
     {{"global.set", 4, HAS(GLOBAL)}, wasm_global_set},

@@ -132,9 +132,9 @@ static void call(Generator *g, const Instance *instance, const Entity *function,
     js_emitf(g, ".value = %u;\ntry { ", fuel);
     if (!instance->suspends) js_write(g, "@wasm_repetition");
     begin_definition(g, result);
-    if (instance->suspends) js_emit(g, "WebAssembly.promising(");
+    if (instance->suspends) js_emitf(g, "(promising[%u] ||= WebAssembly.promising(", result);
     wasm_write_export(g, instance, function);
-    js_emit(g, instance->suspends ? ")(" : "(");
+    js_emit(g, instance->suspends ? "))(" : "(");
     wasm_write_values(g, instance, &signature->fields);
     js_write(g, instance->suspends ? ")@wasm_settlement; @see(" : "); @see(");
     js_emit_name(g, result);
@@ -204,7 +204,7 @@ void wasm_program(Generator *g) {
     unsigned count = 1 + choice_chance(g->choices, 1, 4);
     bool suspends = choice_chance(g->choices, js_has(g, "@wasm_suspending"), 4);
     Scope outer = js_enter(g, "block");
-    js_emit(g, "var i = 0, effects = 0;\n");
+    js_emitf(g, "var i = 0, effects = 0%s;\n", suspends ? ", promising = []" : "");
     wasm_module_build(&instances[0].module, g->choices, wasm_features(g) | WASM_IMPORTS, 0);
     if (count > 1) wasm_module_build_on(&instances[1].module, g->choices, &instances[0].module);
     for (unsigned i = 0; i < count; i++) {
