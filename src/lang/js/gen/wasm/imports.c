@@ -32,7 +32,9 @@ static void parameters(Generator *g, const Module *module, const Types *types) {
 static void own_function(Generator *g, const Instance *instance, const Definition *signature) {
     Scope outer = js_enter(g, "function");
     js_emit(g, "function (");
+    choice_open(g->choices, node_kind("wasm.parameters", 0));
     parameters(g, &instance->module, &signature->fields);
+    choice_close(g->choices);
     js_enter(g, "straight");
     js_write(g, "@wasm_effect ");
     if (choice_chance(g->choices, entity_count(&instance->module, TAG) > 0, 4)) {

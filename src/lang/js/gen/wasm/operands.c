@@ -28,6 +28,7 @@ void wasm_hide_nan_lanes(Builder *b, Type lane) {
 
 /* A constant within `mask`, or a value cut down to it. */
 void wasm_bounded(Builder *b, Type type, int32_t mask) {
+    choice_open(b->choices, node_kind("wasm.bounded", 0));
     if (sometimes(b, WASM_TRAPS, 12)) {
         wasm_value(b, type);
     } else if (sometimes(b, 0, 2)) {
@@ -37,6 +38,7 @@ void wasm_bounded(Builder *b, Type type, int32_t mask) {
     } else {
         wasm_put_integer(b, type, choice_below(b->choices, mask + 1) & mask);
     }
+    choice_close(b->choices);
 }
 
 void wasm_address(Builder *b, const Entity *memory) {
@@ -61,12 +63,14 @@ void wasm_growth(Builder *b, const Entity *entity) {
 
 /* A reference that is seldom null. A local of a nullable type starts as an object too. */
 void wasm_object(Builder *b, Type type) {
+    choice_open(b->choices, node_kind("wasm.object", 0));
     if (sometimes(b, WASM_TRAPS, 4))
         wasm_value(b, nullable(type));
     else if (sometimes(b, 0, 3))
         wasm_local_get(b, nullable(type));
     else
         wasm_value(b, wasm_non_null(b, type));
+    choice_close(b->choices);
 }
 
 static void divisor(Builder *b, Type type) {

@@ -68,21 +68,28 @@ static void begin_active(Builder *b, SectionId section, const Entity *target, un
     wasm_put_op(b, OP_END);
 }
 
-/* These come last, when all functions are known. */
-void wasm_active_segments(Builder *b) {
-    for (unsigned i = 0; i < entity_count(b->module, MEMORY); i++) {
-        if (!choice_chance(b->choices, 3, 4)) continue;
-        begin_active(b, SECTION_DATA, entity_at(b->module, MEMORY, i),
-                     choice_small(b->choices, 32));
+static void fill_memory(Builder *b, const Entity *memory) {
+    choice_open(b->choices, node_kind("wasm.data", 0));
+    if (choice_chance(b->choices, 3, 4)) {
+        begin_active(b, SECTION_DATA, memory, choice_small(b->choices, 32));
         put_data(b, RANDOM_BYTES);
     }
-    for (unsigned i = 0; i < entity_count(b->module, TABLE); i++) {
-        const Entity *table = entity_at(b->module, TABLE, i);
-        if (table->type != FUNCREF) continue;
-        begin_active(b, SECTION_ELEMENT, table, 0);
-        if (i) wasm_put_byte(b, FUNCTION);
-        put_functions(b, WASM_TABLE_SIZE);
-    }
+    choice_close(b->choices);
+}
+
+static void fill_table(Builder *b, const Entity *table) {
+    if (table->type != FUNCREF) return;
+    begin_active(b, SECTION_ELEMENT, table, 0);
+    if (table->index) wasm_put_byte(b, FUNCTION);
+    put_functions(b, WASM_TABLE_SIZE);
+}
+
+/* These come last, when all functions are known. */
+void wasm_active_segments(Builder *b) {
+    for (unsigned i = 0; i < entity_count(b->module, MEMORY); i++)
+        fill_memory(b, entity_at(b->module, MEMORY, i));
+    for (unsigned i = 0; i < entity_count(b->module, TABLE); i++)
+        fill_table(b, entity_at(b->module, TABLE, i));
     if (!allows(b, WASM_REFERENCES)) return;
     wasm_begin_entry(b, SECTION_ELEMENT);
     wasm_put_indexed(b, DECLARATIVE, FUNCTION);

@@ -26,10 +26,13 @@ static void reference(Generator *g, const Instance *instance, Type type) {
 }
 
 void wasm_write_value(Generator *g, const Instance *instance, Type type) {
-    if (is_reference(type))
-        reference(g, instance, type);
-    else
+    if (!is_reference(type)) {
         js_write(g, type == I32 ? "@wasm_int" : type == I64 ? "@wasm_long" : "@wasm_float");
+        return;
+    }
+    choice_open(g->choices, node_kind("wasm.argument", 0));
+    reference(g, instance, type);
+    choice_close(g->choices);
 }
 
 void wasm_write_values(Generator *g, const Instance *instance, const Types *types) {

@@ -43,8 +43,10 @@ static int pick_local(Builder *b, Type given, Type wanted, bool writable) {
 }
 
 static void store(Builder *b, Type type) {
+    choice_open(b->choices, node_kind("wasm.store", 0));
     int index = sometimes(b, 0, 3) ? -1 : pick_local(b, type, VOID, true);
     wasm_put_indexed(b, OP_LOCAL_SET, index < 0 ? new_local(b, type) : (unsigned)index);
+    choice_close(b->choices);
 }
 
 /* Makes do with what an instruction has left: all but a value of `type` goes to locals. */
