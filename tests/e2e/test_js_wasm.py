@@ -46,5 +46,6 @@ def test_a_module_loses_the_export_and_the_function_that_are_not_needed(quarrel)
     (quarrel.folder / "case.js").write_text(
         f"print(new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array([{MODULE}])))"
         ".exports.a());")
-    quarrel("reduce", "case.js", "-o", "small.js", "-j", 1, "--outputs", "42", "--", "js102", "@@")
+    quarrel("reduce", "case.js", "-o", "small.js", "-j", 1, "--matches", "^42$",
+            "--", "js102", "@@")
     assert f"[{ONLY_THE_FIRST}]" in (quarrel.folder / "small.js").read_text()
