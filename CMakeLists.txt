@@ -12,7 +12,7 @@ option(QUARREL_WERROR "Treat warnings as errors" OFF)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.74 sqlite3 jansson libseccomp libxxhash libzip)
+  glib-2.0>=2.74 sqlite3 jansson libseccomp libxxhash libzip libarchive zlib)
 pkg_check_modules(CURL REQUIRED libcurl>=7.85) # only its headers; see src/base/http.c
 
 # Tables leave their trailing fields out on purpose.

@@ -72,7 +72,7 @@ function answer(payload, settings) {
         unpicklingTypeOfSet: "Set",
         nameResolver: {
             resolve(module, name) {
-                globals.push(`${module} ${name}`);
+                globals.push([module, name]);
                 if (module === "standin") throw new Unsupported("Python's stand-in classes");
                 return function StandIn() { return Object.create(null); };
             },

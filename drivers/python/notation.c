@@ -1,6 +1,6 @@
 /* Writes a value so that two are equal exactly when their texts are: types, order, sharing and
  * cycles included. Containers are numbered as they are met, and one met again is written as its
- * number. adapter.py writes the same notation. */
+ * number. quarrel_adapter/notation.py writes the same notation. */
 #include "driver.h"
 
 enum { STRING_MAX = 1024, FIELD_MAX = 65536, DEPTH_MAX = 100, SET_DEPTH_MAX = 4, ERROR_MAX = 200 };
@@ -18,7 +18,7 @@ static struct {
 
 void notation_start(void) {
     contents = readers_get("contents");
-    new_digest = readers_get("new_digest");
+    new_digest = readers_get("digest");
     plain = readers_get("PLAIN");
     kept = must(PyList_New(0));
     deferred = must(PyList_New(0));

@@ -3,16 +3,16 @@ from __future__ import annotations
 
 import io
 import resource
-import sys
 
 import readers
-from adapter import Notation, describe, end_reply, requests
+from quarrel_adapter import hooks
+from quarrel_adapter.notation import Notation, describe
+from quarrel_adapter.serving import DISASSEMBLE, EXPLAIN, FOLLOW, serve_requests
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-DISASSEMBLE, EXPLAIN, RENEW = 2, 8, 16  # bits of the effort
 HEADROOM = 512 << 20  # of address space, for the interpreter itself
 
 
@@ -37,10 +37,8 @@ DISPATCH = Dispatch()
 
 def report(lines: list[str], read: Callable[[], object], loader: Any, effort: int) -> bool:
     """Add one reading to the reply; true if it accepts."""
-    readers.GLOBALS.clear()
-    readers.PERSISTENT.clear()
-    readers.EXTENSION_CACHE.clear()
-    notation = Notation(readers.contents)
+    hooks.forget_calls()
+    notation = Notation(hooks.contents)
     try:
         value = read()
     except Exception as error:
@@ -58,9 +56,9 @@ def report(lines: list[str], read: Callable[[], object], loader: Any, effort: in
     if hasattr(loader, "metastack") and (accepted or effort & EXPLAIN):
         for name, part in ("metastack ", loader.metastack), ("stack ", loader.stack):
             lines.append(name + (notation.field(part) if part else "[]"))
-    for name, calls in ("globals ", readers.GLOBALS), ("persistent ", readers.PERSISTENT):
+    for name, calls in ("globals ", hooks.GLOBALS), ("persistent ", hooks.PERSISTENT):
         if calls:
-            lines.append(name + Notation(readers.contents).field(calls))
+            lines.append(name + Notation(hooks.contents).field(calls))
     return accepted
 
 
@@ -70,7 +68,14 @@ def in_order(memo: Any) -> dict[int, object]:
     return entries if keys == list(entries) else {key: entries[key] for key in keys}
 
 
-def answer(payload: bytes, effort: int, settings: str) -> str:
+def limit_memory(cap: int) -> None:
+    limit, hard_limit = resource.getrlimit(resource.RLIMIT_AS)
+    if cap + HEADROOM != limit and not 0 <= hard_limit <= cap + HEADROOM:
+        resource.setrlimit(resource.RLIMIT_AS, (cap + HEADROOM, hard_limit))
+
+
+def answer(payload: bytes, effort: int, cap: int, settings: str) -> str:
+    limit_memory(cap)
     lines = [f"version {readers.NAME} {readers.VERSION}"] if effort & EXPLAIN else []
     DISPATCH.completed = 0
     lines.append("loader pickle.py")
@@ -89,6 +94,9 @@ def answer(payload: bytes, effort: int, settings: str) -> str:
         file = io.BytesIO(payload)
         if not report(lines, lambda: readers.disassemble(file), None, effort):
             lines.append(f"offset {file.tell()}")
+    if effort & FOLLOW:
+        lines.append("sequence each load")
+        report(lines, lambda: readers.load_each(payload, settings), None, effort)
     return "\n".join(lines) + "\n"
 
 
@@ -98,15 +106,4 @@ def start() -> None:
 
 
 def serve(just_one: bool) -> bool:
-    """Answer requests; true if it stopped before the end of the input."""
-    limit, hard_limit = resource.getrlimit(resource.RLIMIT_AS)
-    for payload, effort, cap, settings in requests():
-        if not effort & RENEW:
-            if cap + HEADROOM != limit and not 0 <= hard_limit <= cap + HEADROOM:
-                limit = cap + HEADROOM
-                resource.setrlimit(resource.RLIMIT_AS, (limit, hard_limit))
-            sys.stdout.write(answer(payload, effort, settings))
-        if just_one or effort & RENEW:
-            end_reply()
-            return True
-    return False
+    return serve_requests(answer, just_one)

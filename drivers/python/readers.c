@@ -7,7 +7,7 @@
 enum { TRACED_SIZE_MAX = 16384, BULKY_SIZE = 65536 };
 
 /* From readers.py. */
-static PyObject *py_loader, *c_loader, *plain_file, *peekable_file, *configured, *loads,
+static PyObject *py_loader, *c_loader, *plain_file, *peekable_file, *configured, *loads, *load_each,
     *disassemble, *globals, *persistent, *extension_cache, *unsupported, *python_line;
 
 static struct { PyObject *load, *tell, *memo, *copy, *stack, *metastack; } names;
@@ -246,6 +246,12 @@ static bool run_path(const Request *request, Path path) {
     return take_path(request, path, true);
 }
 
+static void run_sequence(const Request *request) {
+    begin_reading("sequence each load\n", request, false);
+    OWNED done = PyObject_CallFunctionObjArgs(load_each, request->payload, request->settings, NULL);
+    Py_XDECREF(end_reading(request, done));
+}
+
 static void run_disassembler(const Request *request) {
     OWNED file = open_payload(request, plain_file);
     begin_reading("disassembler pickletools\n", request, false);
@@ -287,6 +293,7 @@ void readers_answer(const Request *request) {
     if (request->effort & EFFORT_DISASSEMBLE &&
         (py_accepts == c_accepts || request->effort & EFFORT_EXPLAIN))
         run_disassembler(request);
+    if (request->effort & EFFORT_FOLLOW) run_sequence(request);
     PyGC_Enable();
 }
 
@@ -304,6 +311,7 @@ void readers_start(void) {
     peekable_file = readers_get("Peekable");
     configured = readers_get("configured");
     loads = readers_get("loads");
+    load_each = readers_get("load_each");
     disassemble = readers_get("disassemble");
     globals = readers_get("GLOBALS");
     persistent = readers_get("PERSISTENT");

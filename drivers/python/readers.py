@@ -1,7 +1,6 @@
 """The interpreter's own ways to read a pickle, made harmless. Both serving loops use these."""
 from __future__ import annotations
 
-import copyreg
 import gc
 import io
 import pickle
@@ -10,44 +9,25 @@ import sys
 import types
 import warnings
 
-from standins import CATALOGUE
+from quarrel_adapter import Unsupported, hooks
+from quarrel_adapter.hooks import GLOBALS, OPEN, PLAIN, Harmless, keywords
+from quarrel_adapter.notation import new_digest
+from quarrel_adapter.standins import CATALOGUE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-# What the latest load asked for. Each persistent id goes with the number of globals before it.
-GLOBALS: list[str] = []
-PERSISTENT: list[tuple[int, object]] = []
-
-EXTENSION_CACHE: dict[int, object] = vars(copyreg)["_extension_cache"]
-EXTENSION_CODES = (1, 255, 256, 65535, 65536, 2**31 - 1)
 LISTED_SIZE_MAX = 16384  # past this, pruning dis() costs less than it saves
 VERSION = "{}.{}.{}".format(*sys.version_info)
 NAME = sys.implementation.name
-OPEN, PLAIN, PERSISTED = CATALOGUE["Open"], CATALOGUE["Plain"], CATALOGUE["Persistent"]
 KINDS = {kind: number for number, kind in enumerate(
     (type(None), bool, int, float, str, bytes, bytearray, memoryview, list, set, frozenset,
      type(PLAIN), *CATALOGUE.values()))}
-File = io.BytesIO
 
-
-class Harmless:
-    fallback = PLAIN
-
-    def find_class(self, module: str, name: str) -> Any:
-        GLOBALS.append(f"{module} {name}")
-        if module == "standin" and name in CATALOGUE:
-            return CATALOGUE[name]
-        if module == "extension":
-            return name
-        if name == "getattr" and self.fallback is OPEN:  # how old protocols name a nested class
-            return lambda *args: OPEN
-        return self.fallback
-
-    def persistent_load(self, pid: object) -> object:
-        PERSISTENT.append((len(GLOBALS), pid))
-        return PERSISTED(pid)
+# For the C module, which finds all that it needs here.
+File, PERSISTENT, EXTENSION_CACHE = io.BytesIO, hooks.PERSISTENT, hooks.EXTENSION_CACHE
+contents, digest = hooks.contents, new_digest
 
 
 class PyLoader(Harmless, pickle._Unpickler):
@@ -74,26 +54,18 @@ def with_peek(file: io.BytesIO, peek: Callable[[int], bytes]) -> object:
                                  peek=peek)
 
 
-class Unsupported(Exception):
-    pass
-
-
-def keywords(settings: str) -> dict[str, Any]:
-    chosen: dict[str, Any] = {}
-    for word in settings.split():
-        key, _, value = word.partition("=")
-        if key == "encoding":
-            chosen[key] = value
-        elif key == "buffers":
-            chosen[key] = [bytearray.fromhex(digits) for digits in value.split(",")[:-1]]
-    return chosen
-
-
 def configured(loader_class: Any, file: io.BytesIO, settings: str) -> Any:
     loader = loader_class(file, **keywords(settings))
     if "classes=open" in settings:
         loader.fallback = OPEN
     return loader
+
+
+def load_each(payload: bytes, settings: str = "") -> None:
+    """Load one pickle after another, as a caller of pickle.load may."""
+    file = io.BytesIO(payload)
+    while file.tell() < len(payload):
+        configured(CLoader, file, settings).load()
 
 
 def loads(payload: bytes, settings: str = "") -> object:
@@ -122,30 +94,10 @@ def silence_pickletools(no_print: Callable[..., None]) -> None:
     read_pair = argument.reader
 
     def read_global(file: io.BytesIO) -> str:
-        GLOBALS.append(read_pair(file))
-        return GLOBALS[-1]
+        GLOBALS.append(pair := read_pair(file))
+        return str(pair)
 
     argument.reader = read_global
-
-
-def contents(value: Any) -> tuple[object, ...]:
-    """What there is to compare in an instance of anything but a built-in type."""
-    if isinstance(value, memoryview):
-        return value.readonly, value.tobytes()
-    attributes = (value.__dict__,) if getattr(value, "__dict__", None) else ()
-    if isinstance(value, (list, tuple)):
-        base: Any = list if isinstance(value, list) else tuple
-        return (list(base.__iter__(value)), *attributes)
-    if isinstance(value, set):
-        return (set(value), *attributes)
-    if isinstance(value, dict):
-        return (dict(dict.items(value)), *attributes)
-    return (value.a,) if not attributes and hasattr(value, "a") else attributes
-
-
-def new_digest() -> Any:
-    import hashlib  # few processes ever need it
-    return hashlib.sha256()
 
 
 def python_line(error: BaseException) -> str:
@@ -169,8 +121,7 @@ def prepare(no_print: Callable[..., None]) -> None:
     warnings.simplefilter("ignore")  # invalid escapes in STRING
     silence_pickletools(no_print)
     sys.addaudithook(forbid_globals)
-    for code in EXTENSION_CODES:
-        copyreg.add_extension("extension", str(code), code)
+    hooks.register_extensions()
     sys.excepthook = report_own_error
     if NAME == "cpython":
         gc.freeze()

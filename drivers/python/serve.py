@@ -1,10 +1,7 @@
-"""quarrel's driver for a Python interpreter. docs/pickle-adapters.md has the protocol.
-
-Each finding is confirmed in a process that has loaded nothing else. A fork costs a tenth of a
-start, so a spare process is put aside before the first payload, and copies of it do that.
-"""
+"""quarrel's driver for a Python interpreter. docs/pickle-adapters.md has the protocol."""
 import gc
-import posix
+
+from quarrel_adapter.serving import serve_with_spare
 
 gc.disable()  # until the imports are done
 try:
@@ -12,28 +9,5 @@ try:
 except ImportError:  # no stable ABI: PyPy, a free-threaded build, or CPython before 3.11
     from plain import serve, start
 
-
-def stand_by(calls: int, returns: int) -> None:
-    """For each call, a copy answers one request. If a copy dies, the whole driver ends."""
-    while posix.read(calls, 1):
-        if not posix.fork():
-            serve(True)
-            return
-        if posix.wait()[1]:
-            return
-        posix.write(returns, b".")
-
-
-def main() -> None:
-    start()
-    (calls, call), (returned, returns) = posix.pipe(), posix.pipe()
-    if not posix.fork():
-        posix.close(call)
-        stand_by(calls, returns)
-        posix._exit(0)
-    posix.close(returns)
-    while serve(False) and posix.write(call, b".") and posix.read(returned, 1):
-        pass
-
-
-main()
+start()
+serve_with_spare(serve)

@@ -11,16 +11,23 @@ const Language *language_named(const char *name, GError **error) {
     g_autoptr(GString) names = g_string_new("");
     for (const Language *const *language = languages; *language; language++) {
         if (g_str_equal((*language)->name, name)) return *language;
-        g_string_append_printf(names, "%s%s", names->len ? " or " : "", (*language)->name);
+        if (names->len) g_string_append(names, language[1] ? ", " : " or ");
+        g_string_append(names, (*language)->name);
     }
     error_set(error, "there is no language '%s'; choose %s", name, names->str);
     return NULL;
 }
 
-const Language *language_of_file(const char *path) {
+static const Language *language_of_extension(const char *path) {
     g_autofree char *lowered = g_ascii_strdown(path, -1);
     const char *extension = strrchr(lowered, '.');
     for (const Language *const *language = languages; extension && *language; language++)
         if (g_strv_contains((*language)->extensions, extension)) return *language;
     return NULL;
+}
+
+/* Pickles are saved under every name, and so are known by their content. */
+const Language *language_of_file(const char *path) {
+    const Language *language = language_of_extension(path);
+    return !language && pickle_recognizes(path) ? &pickle_language : language;
 }

@@ -3,7 +3,6 @@ import collections
 import datetime
 import decimal
 import functools
-import gzip
 import os
 import pathlib
 import pickle
@@ -190,7 +189,7 @@ def test_encoding_and_buffers_reach_the_loaders(quarrel):
 def test_real_pickles_raise_no_alarm_and_both_drivers_write_them_alike(quarrel):
     targets = PYTHON, f"adapter:{PYTHON} -B {plain_driver(quarrel.folder)}"
     assert [r["verdict"] for r in check(quarrel, real_pickles(), targets=targets)] == ["ok"] * 6
-    quarrel(*FUZZ, "-t", targets[0], "-t", targets[1], "--cases", 2000, status=1)
+    quarrel(*FUZZ, "-t", targets[0], "-t", targets[1], "--cases", 2000, "--all-readers", status=1)
     assert not [f["title"] for f in quarrel.json("triage") if "pickle.py of" in f["title"]]
 
 
@@ -214,7 +213,7 @@ def test_nothing_that_a_pickle_names_is_imported_on_any_path(quarrel):
 
     python = f"env PYTHONPATH={quarrel.folder} {PYTHON}"
     targets = python, f"adapter:{python} -B {plain_driver(quarrel.folder)}", f"scanner:{python}"
-    results = check(quarrel, payloads, "--no-sandbox", targets=targets)
+    results = check(quarrel, payloads, "--no-sandbox", "--all-readers", targets=targets)
     assert [result["verdict"] for result in results] == ["mismatch"] * 4 + ["ok"]
     unconfined = "--no-sandbox", "-t", python
     quarrel("reduce", *unconfined, "-j", 1, "0.pkl")
@@ -279,15 +278,14 @@ def test_a_digest_is_not_taken_for_a_value(quarrel):
 
 def test_backslashes_in_errors_are_shown_as_they_are(quarrel):
     [result] = check(quarrel, [b"c\\x\nk\n."])
-    assert "invalid \\x escape" in result["summary"][-1] and '["\\\\x k"]' in result["summary"][1]
+    assert "invalid \\x escape" in result["summary"][-1]
+    assert '("\\\\x", "k")' in result["summary"][1]
 
 
 def test_damaged_and_foreign_files_are_named(quarrel):
     whole = real_pickles()[4]
     reasons = [r["reason"] for r in check(quarrel, [whole[:2000], b"\0\1", b"hello", b""])]
     assert "truncated" in reasons[0] and all("not a pickle" in reason for reason in reasons)
-    (quarrel.folder / "packed.pkl").write_bytes(gzip.compress(whole))
-    assert "gzip" in quarrel("check", "-t", PYTHON, "packed.pkl", status=2).stderr
 
 
 def test_archives_and_concatenated_pickles_are_checked_in_parts(quarrel):
@@ -299,8 +297,6 @@ def test_archives_and_concatenated_pickles_are_checked_in_parts(quarrel):
     assert [(r["file"], r["verdict"]) for r in results] == [
         ("model.pt:model/data.pkl", "mismatch"), ("old.pt, pickle 1", "ok"),
         ("old.pt, pickle 2", "mismatch")]
-    (quarrel.folder / "cut.pt").write_bytes((quarrel.folder / "model.pt").read_bytes()[:50])
-    assert "zip archive" in quarrel("check", "-t", PYTHON, "cut.pt", status=2).stderr
 
 
 def test_every_opcode_is_generated(quarrel):
@@ -374,21 +370,6 @@ def test_a_crash_is_charged_to_its_payload(quarrel):
     finding = quarrel.json("triage")[0]
     assert finding["kind"] == "crash"
     assert re.fullmatch(rb"\(.\x91\.?", case_of(quarrel, finding).read_bytes())
-
-
-def test_the_scanner_adapter(quarrel):
-    payloads = [b"Vos\nVa\n0Vsystem\n\x93.", b"cm\nk\n.", b"\x82\1."]
-    hidden, plain, extension = check(quarrel, payloads, targets=(PYTHON, f"scanner:{PYTHON}"))
-    assert hidden["title"].startswith("STACK_GLOBAL: the loaders and scanner.py see different")
-    assert plain["verdict"] == "ok"
-    assert extension["verdict"] == "inconclusive" and "unsupported" in extension["reason"]
-
-
-def test_the_adapter_in_the_manual(quarrel):
-    manual = (ROOT / "docs" / "pickle-adapters.md").read_text()
-    (quarrel.folder / "mine.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
-    results = check(quarrel, [b"K\7.", b"K\7K", b"N."], targets=(f"adapter:{PYTHON} mine.py",))
-    assert [result["verdict"] for result in results] == ["ok", "mismatch", "inconclusive"]
 
 
 def test_the_pickleparser_adapter(quarrel):

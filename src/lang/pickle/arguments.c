@@ -97,6 +97,12 @@ static void letters(Generator *g) {
     append_random(g, 1 + choice_small(g->choices, 8), 'a', 26);
 }
 
+static void two_words(Generator *g) {
+    letters(g);
+    g_string_append_c(g->out, choice_chance(g->choices, 1, 2) ? ' ' : '.');
+    letters(g);
+}
+
 static void many_letters(Generator *g) {
     append_random(g, draw_long_size(g, g->settings->data_max), 'a', 26);
 }
@@ -119,13 +125,10 @@ static void escapes(Generator *g) {
 }
 
 static const Writer data_rows[] = {
-    {{"name", 600, WORDS}, attribute_name},
-    {{"letters", 600}, letters},
-    {{"special name", 100, WORDS}, special_name},
-    {{"bytes", 1500, RAW}, any_bytes},
-    {{"wide characters", 200, WIDE}, wide_characters},
-    {{"escapes", 100, ESCAPED}, escapes},
-    {{"long", 1000, LENGTHY}, many_letters},
+    {{"name", 600, WORDS}, attribute_name}, {{"letters", 600}, letters},
+    {{"two words", 40}, two_words},         {{"special name", 100, WORDS}, special_name},
+    {{"bytes", 1500, RAW}, any_bytes},      {{"wide characters", 200, WIDE}, wide_characters},
+    {{"escapes", 100, ESCAPED}, escapes},   {{"long", 1000, LENGTHY}, many_letters},
 };
 static Menu data = MENU("pickle data", data_rows);
 
@@ -162,12 +165,19 @@ static void write_line(Generator *g, uint8_t code) {
     g_string_append_c(g->out, '\n');
 }
 
+static unsigned draw_protocol(Generator *g) {
+    unsigned protocol = choice_below(g->choices, PROTOCOL_MAX + 1);
+    for (unsigned tries = 0; tries < PROTOCOL_MAX && g->settings->lacks_protocol[protocol]; tries++)
+        protocol = (protocol + 1) % (PROTOCOL_MAX + 1);
+    return protocol;
+}
+
 static uint64_t draw_number(Generator *g, const Opcode *opcode) {
-    /* Registered in drivers/python/readers.py; two for each width. */
+    /* Registered in drivers/python/quarrel_adapter/hooks.py; two for each width. */
     static const uint32_t extensions[] = {1, G_MAXUINT8, 256, G_MAXUINT16, 65536, G_MAXINT32};
     switch (opcode->meaning) {
     case AS_EXTENSION: return extensions[choice_below(g->choices, 2 + opcode->width / 2 * 2)];
-    case AS_PROTOCOL: return choice_below(g->choices, 6);
+    case AS_PROTOCOL: return draw_protocol(g);
     case AS_NUMBER:
         return choice_chance(g->choices, 1, 8) ? draw_edge(g)
                                                : choice_small(g->choices, G_MAXUINT32);

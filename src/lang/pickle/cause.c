@@ -3,6 +3,8 @@
  * payload, so all the payloads with one cause get one name. */
 #include "lang/pickle/cause.h"
 
+#include "lang/pickle/globals.h"
+#include "lang/pickle/scanning.h"
 #include "lang/pickle/value.h"
 
 typedef struct {
@@ -204,7 +206,8 @@ static Census take_census(const Dispute *dispute) {
     bool loosely = first->role == ROLE_LOOSE_LOADER || second->role == ROLE_LOOSE_LOADER;
     Census census = {0};
     for (Field field = FIELD_VALUE; field <= FIELD_PERSISTENT; field++) {
-        if (!value_is_legible(first->fields[field]) || !value_is_legible(second->fields[field]))
+        if (field == FIELD_GLOBALS || !value_is_legible(first->fields[field]) ||
+            !value_is_legible(second->fields[field]))
             continue;
         census_add(&census, first->fields[field], 1, loosely);
         census_add(&census, second->fields[field], -1, loosely);
@@ -251,8 +254,8 @@ static void name_calls(Naming *n) {
         name_acceptance(n);
         return;
     }
-    bool globals = !slice_equal(n->dispute.first->fields[FIELD_GLOBALS],
-                                n->dispute.second->fields[FIELD_GLOBALS]);
+    bool globals = !globals_equal(n->dispute.first->fields[FIELD_GLOBALS],
+                                  n->dispute.second->fields[FIELD_GLOBALS]);
     bool calling = site->in.opcode && site->in.opcode->flags & CALLS_OUT;
     if (!trait.phrase && !calling) *site = (Site){0}; /* the calls were made before the error */
     if (!trait.phrase && !globals && !calling) {      /* the same calls, with a different id */
@@ -316,6 +319,7 @@ Cause cause_name(const Dispute *dispute, const GString *payload, bool reduced, G
         [DISPUTE_ACCEPTANCE] = name_acceptance, [DISPUTE_MEMORY] = name_fault,
         [DISPUTE_INTERNAL] = name_fault,
     };
+    if (dispute->kind == DISPUTE_SCAN) return scanning_name(dispute, payload, reduced, name);
     Naming naming = {*dispute, payload, reduced, name, {.rank = RANK_DIFFERENT_RESULT}};
     (memos_parted(&naming) ? name_memo : namers[dispute->kind])(&naming);
     return naming.cause;

@@ -115,7 +115,7 @@ static uint32_t sides_of(const Hearing *hearing, const Dispute *dispute) {
 static bool judge(const Panel *panel, const Hearing *hearing, const Readings *readings,
                   Verdict *verdict) {
     const Case *test = hearing->test;
-    Dispute dispute = dispute_find(readings, test->text);
+    Dispute dispute = dispute_find(readings, test->text, panel_settings(panel)->adapters_only);
     if (!dispute.kind) return false;
     if (dispute.kind == DISPUTE_MEMORY && !judge_memory(panel, test, dispute.first, verdict))
         return false;
@@ -139,6 +139,14 @@ static const Reading *first_unsupported(const Readings *readings) {
     return NULL;
 }
 
+/* Python 2 wrote text and binary data alike, and only the user knows which these are. */
+static bool lacks_encoding(const Case *test, const Readings *readings) {
+    Site site = site_of_failure(test->text, readings->all);
+    return site.in.opcode && site.in.opcode->meaning == AS_STRING &&
+           slice_starts(readings->all[0].fields[FIELD_ERROR], "UnicodeDecodeError") &&
+           !strstr(test->settings->str, "encoding=");
+}
+
 /* "ok" must not be said of a user's file that could not be read to its end. */
 static void judge_file(const Panel *panel, const Hearing *hearing, const Readings *readings,
                        Verdict *verdict) {
@@ -147,6 +155,11 @@ static void judge_file(const Panel *panel, const Hearing *hearing, const Reading
     bool rejected = all_reject(readings);
     /* The loaders differ on any framed pickle that is cut short, which is beside the point. */
     if (real && rejected && explain_damage(file, verdict)) return;
+    if (rejected && lacks_encoding(hearing->test, readings)) {
+        give_up(verdict, "it has Python 2 strings that are not ASCII; pass --encoding latin-1, "
+                         "or utf-8 or bytes");
+        return;
+    }
     bool by_design = judge(panel, hearing, readings, verdict);
     if (verdict->kind != VERDICT_OK || (rejected && explain_damage(file, verdict))) return;
     g_autoptr(GString) error = g_string_new("");

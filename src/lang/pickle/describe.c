@@ -16,6 +16,8 @@ static void append_result(GString *text, const Reading *reading, size_t most) {
     const Slice *fields = reading->fields;
     if (!reading_counts(reading)) {
         message_print(fields[FIELD_UNSUPPORTED], g_string_append(text, "unsupported: "));
+    } else if (fields[FIELD_FLAGGED].text) {
+        message_print(fields[FIELD_FLAGGED], g_string_append(text, "flags it: "));
     } else if (!reading_accepts(reading)) {
         message_print(fields[FIELD_ERROR], text);
         if (!fields[FIELD_REFUSED].text && g_str_has_suffix(text->str, ": "))
@@ -159,7 +161,8 @@ void pickle_describe(const Panel *panel, const Hearing *hearing, const Verdict *
     add_settings(hearing->test, finding->details);
     Readings readings;
     readings_parse(&readings, hearing);
-    Dispute dispute = dispute_find(&readings, hearing->test->text);
+    Dispute dispute =
+        dispute_find(&readings, hearing->test->text, panel_settings(panel)->adapters_only);
     if (verdict->kind == VERDICT_CRASH || !all_finished(hearing) || !dispute.kind) {
         add_section(finding->details, "Reproducer", "python",
                     listing_reproducer(hearing->test, &readings, NULL));

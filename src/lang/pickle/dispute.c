@@ -1,6 +1,8 @@
 /* Each kind of reader owes the others something else, so each pairing has a rule of its own. */
 #include "lang/pickle/dispute.h"
 
+#include "lang/pickle/globals.h"
+#include "lang/pickle/scanning.h"
 #include "lang/pickle/site.h"
 #include "lang/pickle/value.h"
 
@@ -23,18 +25,18 @@ static Dispute over_acceptance(const Reading *a, const Reading *b) {
 
 /* Two errors agree, whatever they are: the loaders promise no particular one. */
 static Dispute between_loaders(const Reading *a, const Reading *b) {
+    if (b->role == ROLE_RESTRICTED_LOADER && !reading_accepts(b)) return (Dispute){0};
     if (reading_accepts(a) != reading_accepts(b)) return over_acceptance(a, b);
-    if (!same(a, b, FIELD_GLOBALS)) return (Dispute){DISPUTE_CALLS, a, b};
+    if (!globals_equal(a->fields[FIELD_GLOBALS], b->fields[FIELD_GLOBALS]))
+        return (Dispute){DISPUTE_CALLS, a, b};
     if (reading_accepts(a) && !same_state(a, b)) return (Dispute){DISPUTE_VALUE, a, b};
     return (Dispute){same(a, b, FIELD_PERSISTENT) ? DISPUTE_NONE : DISPUTE_CALLS, a, b};
 }
 
-/* Whether each global of `some` is among those of `all`. A list too long to send is trusted. */
 static bool globals_within(const Reading *some, const Reading *all) {
-    Slice list = some->fields[FIELD_GLOBALS], other = all->fields[FIELD_GLOBALS];
-    if (slice_starts(other, "sha256:")) return true;
-    for (Slice name; value_next_string(&list, &name);)
-        if (!other.size || !memmem(other.text, other.size, name.text, name.size)) return false;
+    Slice list = some->fields[FIELD_GLOBALS];
+    for (Global global; globals_next(&list, &global);)
+        if (!globals_have(all->fields[FIELD_GLOBALS], global)) return false;
     return true;
 }
 
@@ -46,22 +48,12 @@ static Dispute with_disassembler(const Reading *loader, const Reading *disassemb
     return (Dispute){differ ? DISPUTE_CALLS : DISPUTE_NONE, loader, disassembler};
 }
 
-/* A scanner need not validate, but must list every global that is asked for before an error. */
-static Dispute with_scanner(const Reading *loader, const Reading *scanner) {
-    if (reading_accepts(loader) && !reading_accepts(scanner))
-        return over_acceptance(loader, scanner);
-    return (Dispute){globals_within(loader, scanner) ? DISPUTE_NONE : DISPUTE_CALLS, loader,
-                     scanner};
-}
-
-static Dispute over_faults(const Readings *readings) {
-    for (const Reading *r = readings->all; r < readings->all + readings->count; r++) {
-        if (slice_starts(r->fields[FIELD_ERROR], "MemoryError"))
-            return (Dispute){DISPUTE_MEMORY, r};
-        if (slice_starts(r->fields[FIELD_ERROR], "SystemError"))
-            return (Dispute){DISPUTE_INTERNAL, r};
-    }
-    return (Dispute){0};
+static Dispute over_fault(const Reading *reading) {
+    Slice error = reading->fields[FIELD_ERROR];
+    if (!error.text || reading->role == ROLE_SEQUENCE || reading->role == ROLE_RESTRICTED_LOADER)
+        return (Dispute){0};
+    if (slice_starts(error, "MemoryError")) return (Dispute){DISPUTE_MEMORY, reading};
+    return (Dispute){slice_starts(error, "SystemError") ? DISPUTE_INTERNAL : DISPUTE_NONE, reading};
 }
 
 static bool is_witness(const Reading *reading) {
@@ -91,25 +83,53 @@ static Dispute across_processes(const Readings *readings) {
     return (Dispute){0};
 }
 
-/* Scanners go first: pickletools' own quarrels with the loaders would hide theirs. */
-static Dispute with_others(const Readings *readings) {
-    for (Role role = ROLE_SCANNER; role >= ROLE_DISASSEMBLER; role--) {
-        for (const Reading *r = readings->all; r < readings->all + readings->count; r++) {
-            if (r->role != role || !reading_counts(r)) continue;
-            Dispute dispute =
-                (role == ROLE_SCANNER ? with_scanner : with_disassembler)(readings->all, r);
-            if (dispute.kind) return dispute;
-        }
+static Dispute with_disassemblers(const Readings *readings) {
+    for (const Reading *r = readings->all; r < readings->all + readings->count; r++) {
+        if (r->role != ROLE_DISASSEMBLER || !reading_counts(r)) continue;
+        Dispute dispute = with_disassembler(readings->all, r);
+        if (dispute.kind) return dispute;
     }
     return (Dispute){0};
 }
 
-Dispute dispute_find(const Readings *readings, const GString *payload) {
-    if (!readings->count || !is_witness(readings->all)) return (Dispute){0};
-    Dispute dispute = over_faults(readings);
-    /* A loader that loses its place at the end of a frame can take anything for a length. */
-    if (dispute.kind == DISPUTE_MEMORY && site_of_bad_framing(payload).framing) return (Dispute){0};
+/* Where Python's two loaders differ, an adapter may side with either. */
+static Dispute with_adapter(const Readings *readings, const Reading *reader,
+                            const GString *payload) {
+    if (reader->role == ROLE_SCANNER) return scanning_judge(readings, reader, payload);
+    Dispute (*rule)(const Reading *, const Reading *) =
+        reading_loads(reader) ? between_loaders : with_disassembler;
+    const Reading *c_loader = readings_find(readings, "_pickle");
+    if (c_loader && !rule(c_loader, reader).kind) return (Dispute){0};
+    return rule(readings->all, reader);
+}
+
+/* A payload on which Python itself fails is no measure of an adapter. */
+static Dispute with_adapters(const Readings *readings, const GString *payload) {
+    for (const Reading *r = readings->all; r < readings->all + readings->count; r++) {
+        Dispute dispute = over_fault(r);
+        if (dispute.kind) return reading_is_adapted(r) ? dispute : (Dispute){0};
+        if (!reading_is_adapted(r) || !reading_counts(r) || r->role == ROLE_SEQUENCE) continue;
+        dispute = with_adapter(readings, r, payload);
+        if (dispute.kind) return dispute;
+    }
+    return (Dispute){0};
+}
+
+static Dispute among_all(const Readings *readings, const GString *payload) {
+    Dispute dispute = {0};
+    for (size_t i = 0; i < readings->count && !dispute.kind; i++)
+        dispute = over_fault(&readings->all[i]);
     if (!dispute.kind) dispute = within_processes(readings);
     if (!dispute.kind) dispute = across_processes(readings);
-    return dispute.kind ? dispute : with_others(readings);
+    if (!dispute.kind && reading_is_adapted(&readings->all[readings->count - 1]))
+        dispute = with_adapters(readings, payload);
+    return dispute.kind ? dispute : with_disassemblers(readings);
+}
+
+Dispute dispute_find(const Readings *readings, const GString *payload, bool adapters_only) {
+    if (!readings->count || !is_witness(readings->all)) return (Dispute){0};
+    Dispute dispute = (adapters_only ? with_adapters : among_all)(readings, payload);
+    /* A loader that loses its place at the end of a frame can take anything for a length. */
+    if (dispute.kind == DISPUTE_MEMORY && site_of_bad_framing(payload).framing) return (Dispute){0};
+    return dispute;
 }

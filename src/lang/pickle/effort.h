@@ -7,6 +7,7 @@ enum {
     EFFORT_ISOLATE = 1 << 2,     /* use no object that an earlier case has used */
     EFFORT_EXPLAIN = 1 << 3,     /* every reader, with source lines and the state after an error */
     EFFORT_RENEW = 1 << 4,       /* no payload: the next is for a process that has loaded none */
+    EFFORT_FOLLOW = 1 << 5,      /* load the pickles after the first as well */
 
     EFFORT_EVERY_READER = EFFORT_PATHS | EFFORT_DISASSEMBLE,
     EFFORT_CANDIDATE = EFFORT_EVERY_READER | EFFORT_ISOLATE, /* in a reduction */

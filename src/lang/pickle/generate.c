@@ -125,11 +125,11 @@ static void mutate_seed(Generator *g, const GPtrArray *seeds) {
 }
 
 static const Writer body_rows[] = {
-    {{"faulty program", 50}, faulty_program},
-    {{"combination", 28}, combination},
-    {{"odd argument", 19}, odd_argument},
-    {{"random opcodes", 3}, random_opcodes},
+    {{"faulty program", 50}, faulty_program}, {{"combination", 28}, combination},
+    {{"odd argument", 19}, odd_argument},     {{"random opcodes", 3}, random_opcodes},
+    {{"evasion", 2}, write_evasion},
 };
+enum { EVASION = G_N_ELEMENTS(body_rows) - 1 };
 static Menu bodies = MENU("pickle body", body_rows);
 
 static void one_frame(Generator *g) {
@@ -178,6 +178,11 @@ static bool over_size(const Settings *settings, const Instruction *in, const cha
     return digits > settings->digits_max;
 }
 
+static bool is_lacking(const Settings *settings, const Instruction *in, const char *data) {
+    return (in->opcode->name && settings->lacks_opcode[in->code]) ||
+           (in->code == OP_PROTO && settings->lacks_protocol[(uint8_t)*data]);
+}
+
 typedef struct {
     bool strings, ascii; /* it has Python 2 strings; they are all plain ASCII */
     unsigned buffers;
@@ -191,7 +196,8 @@ static Needs conform(Generator *g, bool real) {
     EACH_INSTRUCTION(in, g->out) {
         const char *data = g->out->str + in.data;
         if (in.code == OP_STOP) break;
-        if ((g->settings->put_hard_cap && over_hard_cap(&in, data)) ||
+        if (is_lacking(g->settings, &in, data) ||
+            (g->settings->put_hard_cap && over_hard_cap(&in, data)) ||
             (!real && (++count > g->settings->opcodes_max || over_size(g->settings, &in, data)))) {
             g_string_append_c(g_string_truncate(g->out, in.start), OP_STOP);
             break;
@@ -204,11 +210,18 @@ static Needs conform(Generator *g, bool real) {
     return needs;
 }
 
-/* Most encodings read ASCII alike, and a case with settings is slower to run. */
+static void cut_at_lacking(const Settings *settings, GString *payload) {
+    EACH_INSTRUCTION(in, payload) {
+        if (is_lacking(settings, &in, payload->str + in.data)) g_string_truncate(payload, in.start);
+    }
+}
+
+/* Most encodings read ASCII alike, and a case with settings is slower to run. A scanner is not
+ * told of any. */
 static void choose_encoding(Generator *g, bool ascii, GString *words) {
     static const char *const encodings[] = {NULL, "latin-1", "utf-8", "bytes"};
     const char *encoding = g->settings->encoding;
-    if (!encoding && choice_chance(g->choices, ascii ? 1 : 4, 4))
+    if (!encoding && !g->settings->has_scanner && choice_chance(g->choices, ascii ? 1 : 4, 4))
         encoding = CHOICE_OF(g->choices, encodings);
     if (encoding) settings_add_word(words, "encoding", encoding);
 }
@@ -229,8 +242,9 @@ static void choose_buffers(Generator *g, unsigned count, GString *words) {
  * Returns whether the body is a real pickle. */
 static bool write_body(Generator *g, const Seeds *seeds) {
     bool real = seeds->all->len && choice_chance(g->choices, 1, seeds->given ? 2 : 32);
-    bool bold = !real && choice_chance(g->choices, 1, 3);
-    size_t row = bold ? choice_pick(g->choices, &bodies, 0) : 0;
+    bool evades = !real && g->settings->has_scanner && !choice_chance(g->choices, 1, 4);
+    bool bold = evades || (!real && choice_chance(g->choices, 1, 3));
+    size_t row = evades ? EVASION : bold ? choice_pick(g->choices, &bodies, 0) : 0;
     choice_open(g->choices, node_kind("pickle body", real ? G_N_ELEMENTS(body_rows) : row));
     if (real)
         mutate_seed(g, seeds->all);
@@ -250,7 +264,8 @@ void pickle_generate(const Settings *settings, const Seeds *seeds, Choices *choi
     bool real = write_body(&g, seeds);
 
     choice_open(choices, node_kind("pickle framing", 0));
-    if (choice_chance(choices, real ? 8 : 1, 24) && (real || g.written < settings->opcodes_max))
+    if (choice_chance(choices, real ? 8 : 1, 24) && !settings->lacks_opcode[OP_FRAME] &&
+        (real || g.written < settings->opcodes_max))
         framing_rows[choice_pick(choices, &framings, 0)].write(&g);
     choice_close(choices);
 
@@ -260,4 +275,10 @@ void pickle_generate(const Settings *settings, const Seeds *seeds, Choices *choi
     if (needs.buffers) choose_buffers(&g, needs.buffers, test->settings);
     if (real) settings_add_word(test->settings, "classes", "open");
     choice_close(choices);
+
+    if (!settings->has_scanner) return; /* the loaders stop at STOP */
+    choice_open(choices, node_kind("pickle sequels", 0));
+    write_sequel(&g);
+    choice_close(choices);
+    cut_at_lacking(settings, test->text);
 }

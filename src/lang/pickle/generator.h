@@ -25,11 +25,15 @@ typedef enum {
     ATTRIBUTES,
     STATE,
     GROWTH,
+    DETOUR, /* leaves the stack as it was */
+    PLAIN_TEXT,
+    NAMED, /* a class that a scanner should list */
     ITEMS,
     KEYS,
     PAIRS,
     NAMED_PAIRS, /* any number of */
     RECALL,      /* a GET of the kind that the rule is for */
+    PARK,        /* stores the top value, pops it, and fetches it again */
     OPERAND,     /* something of any kind at all: a fault */
     STAND_IN,    /* STAND_IN + n is the global for stand_ins[n] */
 } Symbol;
@@ -45,6 +49,7 @@ typedef struct {
     unsigned depth;
     bool lengthy;                         /* arguments may be long, and so slow to read */
     unsigned fault_percent, memo_percent; /* for each opcode; for each value */
+    unsigned detour_percent;              /* for each value */
     size_t cut;                           /* where the payload is to end; 0 for no cut */
     struct {
         uint32_t ids[SLOTS_MAX];
@@ -69,7 +74,14 @@ GString *seed_prepare(const char *bytes, size_t size);
 
 /* grammar.c */
 
-void grammar_start(void);
+/* Leaves out the rules that need an opcode which the settings lack. */
+void grammar_start(const Settings *settings);
+
+/* Writes one of a symbol's rules. The caller has left room for the cheapest. */
+void write_symbol(Generator *g, Symbol symbol);
+
+/* May take the value on top of the stack on a detour. */
+void write_detours(Generator *g);
 
 /* Writes a value, which the caller has left room for. */
 void write_value(Generator *g);
@@ -114,6 +126,9 @@ void write_combination(Generator *g);
 /* May store the value on top of the stack. */
 void memo_offer(Generator *g, Symbol kind);
 
+/* Takes the top value off the stack, and brings it back through the memo. */
+void memo_park(Generator *g);
+
 /* Fetches a value of a kind that the memo holds; ANY for whichever. */
 void memo_recall(Generator *g, Symbol kind);
 
@@ -130,6 +145,14 @@ void write_literal(Generator *g, const char *bytes, size_t size);
 
 /* 2^7, 2^8, 2^15 and so on up to 2^64, or one to either side; the last wraps around. */
 uint64_t draw_edge(Generator *g);
+
+/* evasion.c */
+
+/* A global that is hard to see. */
+void write_evasion(Generator *g);
+
+/* May add bytes or pickles after STOP. */
+void write_sequel(Generator *g);
 
 /* faults.c */
 

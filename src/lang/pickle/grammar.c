@@ -13,6 +13,7 @@ typedef struct {
 
 /* In `needs`, bit n stands for room for n more opcodes. */
 #define FAULTY (1ULL << 32)
+#define NEVER (1ULL << 31)
 #define HELD(kind) (1ULL << (33 + (kind)-NUMBER))
 
 // clang-format off
@@ -171,6 +172,38 @@ static Rule growth[] = {
     RULE(1, OP_MARK, OP_POP),     RULE(1, OP_PROTO),
 };
 
+/* What a reader that does not follow the stack may take for an operand, or lose one to. */
+static Rule detour[] = {
+    RULE(8, PLAIN_TEXT, OP_POP),
+    RULE(3, TEXT, OP_POP),
+    RULE(3, ANY, OP_POP),
+    RULE(4, OP_MARK, PLAIN_TEXT, OP_POP_MARK),
+    RULE(2, OP_MARK, ITEMS, OP_POP_MARK),
+    RULE(2, OP_MARK, OP_POP),
+    RULE(3, OP_DUP, OP_POP),
+    RULE(2, PLAIN_TEXT, PLAIN_TEXT, OP_TUPLE2, OP_POP),
+    RULE(1, OP_EMPTY_LIST, PLAIN_TEXT, OP_APPEND, OP_POP),
+    RULE(2, OP_PROTO),
+    RULE(8, PARK),
+};
+
+static Rule plain_text[] = {
+    RULE(6, OP_SHORT_BINUNICODE),
+    RULE(3, OP_UNICODE),
+    RULE(2, OP_BINUNICODE),
+    RULE(1, OP_BINUNICODE8),
+};
+
+static Rule named[] = {
+    RULE(4, OP_GLOBAL),
+    RULE(12, TEXT, TEXT, OP_STACK_GLOBAL),
+    RULE(2, TEXT, OP_DUP, OP_STACK_GLOBAL),
+    RULE(2, OP_MARK, ITEMS, OP_INST),
+    RULE(2, NAMED, TUPLE, OP_REDUCE),
+    RULE(1, NAMED, OP_TUPLE1),
+    RULE(1, ANY, NAMED, OP_TUPLE2),
+};
+
 #define RULES(symbol, table) [(symbol)-NUMBER] = MENU("pickle " #table, table)
 static Menu menus[] = {
     RULES(NUMBER, number),
@@ -188,6 +221,9 @@ static Menu menus[] = {
     RULES(ATTRIBUTES, attributes),
     RULES(STATE, state),
     RULES(GROWTH, growth),
+    RULES(DETOUR, detour),
+    RULES(PLAIN_TEXT, plain_text),
+    RULES(NAMED, named),
 };
 
 /* One element of ITEMS, KEYS, PAIRS and NAMED_PAIRS. */
@@ -198,24 +234,46 @@ static const Rule elements[] = {
     RULE(1, OP_SHORT_BINUNICODE, ANY),
 };
 
-/* The fewest opcodes that a symbol stands for. The first rule of each is its cheapest. */
-static unsigned rule_cost(const Rule *rule) {
+/* The fewest opcodes that a rule stands for, given those of each symbol; over COST_MAX if it needs
+ * one that is lacking. */
+static unsigned rule_cost(const Rule *rule, const unsigned *costs, const Settings *settings) {
     unsigned cost = 0;
     for (const uint16_t *symbol = rule->symbols; *symbol; symbol++) {
-        if (*symbol >= NUMBER && *symbol < ITEMS)
-            cost += rule_cost(menus[*symbol - NUMBER].rows);
+        uint16_t code = *symbol >= STAND_IN ? OP_GLOBAL : *symbol == PARK ? OP_POP : *symbol;
+        if (code < NUMBER)
+            cost += settings->lacks_opcode[code] ? COST_MAX + 1 : 1;
         else
-            cost += *symbol < ITEMS || *symbol > NAMED_PAIRS;
+            cost += code < ITEMS ? costs[code - NUMBER] : code > NAMED_PAIRS;
     }
     return cost;
 }
 
-void grammar_start(void) {
+/* Lowers each symbol's cost to that of its cheapest rule which is always on offer. */
+static bool lower_costs(unsigned *costs, const Settings *settings) {
+    bool lowered = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(menus); i++) {
+        const Rule *rules = menus[i].rows;
+        for (const Rule *rule = rules; rule < rules + menus[i].count; rule++) {
+            unsigned cost = rule_cost(rule, costs, settings);
+            if (rule->option.needs >= FAULTY || cost >= costs[i]) continue;
+            costs[i] = cost;
+            lowered = true;
+        }
+    }
+    return lowered;
+}
+
+void grammar_start(const Settings *settings) {
+    unsigned costs[G_N_ELEMENTS(menus)];
+    for (size_t i = 0; i < G_N_ELEMENTS(costs); i++) costs[i] = COST_MAX + 1;
+    while (lower_costs(costs, settings)) continue;
     for (size_t i = 0; i < G_N_ELEMENTS(menus); i++) {
         Rule *rules = (Rule *)menus[i].rows;
         for (Rule *rule = rules; rule < rules + menus[i].count; rule++) {
-            rule->extra = MAX(rule_cost(rule), rule_cost(rules)) - rule_cost(rules);
-            rule->option.needs |= 1ULL << rule->extra;
+            unsigned cost = rule_cost(rule, costs, settings);
+            rule->extra = cost > COST_MAX ? 0 : MAX(cost, costs[i]) - costs[i];
+            rule->option.needs &= ~(FAULTY - 1);
+            rule->option.needs |= cost > COST_MAX ? NEVER : 1ULL << rule->extra;
         }
     }
 }
@@ -231,11 +289,13 @@ static uint64_t allowed(const Generator *g) {
 static void write_rule(Generator *g, Symbol symbol) {
     Menu *menu = &menus[symbol - NUMBER];
     const Rule *rule = (const Rule *)menu->rows + choice_pick(g->choices, menu, allowed(g));
+    if (rule->option.needs & NEVER) return; /* none is on offer */
     g->room -= rule->extra;
     g->depth++;
     write_symbols(g, rule, symbol);
     g->depth--;
-    if (symbol < ANY) memo_offer(g, symbol);
+    if (symbol < ANY || symbol == PLAIN_TEXT) memo_offer(g, symbol < ANY ? symbol : TEXT);
+    if (symbol < ANY && g->detour_percent) write_detours(g);
 }
 
 static void write_elements(Generator *g, Symbol symbol) {
@@ -250,7 +310,7 @@ static void write_elements(Generator *g, Symbol symbol) {
     }
 }
 
-static void write_symbol(Generator *g, Symbol symbol) {
+void write_symbol(Generator *g, Symbol symbol) {
     choice_open(g->choices, node_kind("pickle", symbol));
     if (symbol < ITEMS)
         write_rule(g, symbol);
@@ -265,12 +325,14 @@ static void write_symbols(Generator *g, const Rule *rule, Symbol owner) {
     for (unsigned place = 0; rule->symbols[place]; place++) {
         Symbol symbol = rule->symbols[place];
         size_t start = g->out->len;
-        if (symbol >= NUMBER && symbol != RECALL && symbol < STAND_IN) {
+        if (symbol >= NUMBER && symbol != RECALL && symbol != PARK && symbol < STAND_IN) {
             write_symbol(g, symbol);
             continue;
         }
         if (symbol == RECALL)
             memo_recall(g, owner);
+        else if (symbol == PARK)
+            memo_park(g);
         else if (symbol >= STAND_IN)
             write_stand_in(g, symbol - STAND_IN);
         else
@@ -281,6 +343,19 @@ static void write_symbols(Generator *g, const Rule *rule, Symbol owner) {
 
 void write_value(Generator *g) {
     write_symbol(g, ANY);
+}
+
+void write_detours(Generator *g) {
+    enum { DETOUR_COST = 3 };
+    choice_open(g->choices, node_kind("pickle detours", 0));
+    for (unsigned i = 0; g->room >= DETOUR_COST && g->depth < DEPTH_MAX; i++) {
+        Length length = {0, 3, g->detour_percent / (1 + g->depth / 2)};
+        if (!choice_open_next(g->choices, node_kind("pickle", DETOUR), i, length)) break;
+        g->room -= DETOUR_COST;
+        write_rule(g, DETOUR);
+        choice_close(g->choices);
+    }
+    choice_close(g->choices);
 }
 
 void write_growth(Generator *g, unsigned target) {

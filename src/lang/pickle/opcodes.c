@@ -50,3 +50,11 @@ bool instruction_next(Instruction *in, const char *payload, size_t size) {
         take_bytes(in, size, little_endian_read(payload + in->data, in->size));
     return true;
 }
+
+size_t pickle_end(const char *bytes, size_t size, size_t start) {
+    uint64_t framed = 0;
+    Instruction in = {.end = start};
+    while (instruction_next(&in, bytes, size) && in.opcode->name && in.code != OP_STOP)
+        if (in.code == OP_FRAME) framed = in.end + little_endian_read(bytes + in.data, in.size);
+    return in.code == OP_STOP && framed <= in.end ? in.end : 0;
+}

@@ -110,7 +110,7 @@ enum {
 // clang-format on
 
 #define PICKLE_CODE(name, code, ...) OP_##name = (code),
-enum { PICKLE_OPCODES(PICKLE_CODE) OPCODE_COUNT = 68 };
+enum { PICKLE_OPCODES(PICKLE_CODE) OPCODE_COUNT = 68, PROTOCOL_MAX = 5 };
 
 typedef struct {
     const char *name;   /* NULL for a byte that is no opcode */
@@ -140,6 +140,9 @@ bool instruction_next(Instruction *instruction, const char *payload, size_t size
 /* For a GString. */
 #define EACH_INSTRUCTION(name, text)                                                               \
     for (Instruction name = {0}; instruction_next(&(name), (text)->str, (text)->len);)
+
+/* Where a whole pickle that starts at `start` ends, frames and all; else 0. */
+size_t pickle_end(const char *bytes, size_t size, size_t start);
 
 uint64_t little_endian_read(const char *bytes, size_t width);
 void little_endian_write(char *bytes, size_t width, uint64_t value);

@@ -2,7 +2,8 @@
 #include "lang/pickle/generator.h"
 #include "lang/pickle/reading.h"
 
-/* The classes in drivers/python/standins.py. Any name outside their module is Plain. */
+/* The classes in drivers/python/quarrel_adapter/standins.py. Any name outside their module is
+ * Plain. */
 static const char *const stand_ins[STAND_IN_COUNT] = {
 #define NAMED(constant, name) [constant] = "cstandin\n" name "\n"
     [PLAIN] = "cm\nk\n",

@@ -3,6 +3,7 @@
 
 #include "base/asset.h"
 #include "lang/pickle/state.h"
+#include "lang/pickle/unpack.h"
 
 static void free_seed(void *seed) {
     g_string_free(seed, TRUE);
@@ -18,9 +19,10 @@ static bool open_panel(Panel *panel, GError **error) {
     if (!settings_load(&state->settings, error)) return false;
     panel->workers = state->settings.workers;
     panel->verbose = state->settings.debug;
-    grammar_start();
+    if (!pickle_probe_targets(panel, error)) return false;
+    grammar_start(&state->settings);
     operands_start();
-    return pickle_probe_targets(panel, error);
+    return true;
 }
 
 static void close_panel(Panel *panel) {
@@ -59,12 +61,12 @@ static void generate(const Panel *panel, Choices *choices, Case *test) {
 const Language pickle_language = {
     .name = "pickle",
     .extensions = (const char *const[]){".pkl", ".pickle", ".p", ".pck", ".pt", ".pth", ".ckpt",
-                                        ".bin", ".joblib", ".zip", NULL},
+                                        ".bin", ".joblib", ".npy", ".npz", ".zip", NULL},
     .options = settings_options,
     .syntax = &pickle_syntax,
     .tallies = {[TALLY_OPCODES] = "opcodes", [TALLY_UNSUPPORTED] = "unsupported"},
     .batch_size = 256,
-    .file_limit = 1 << 30,
+    .file_limit = UNPACKED_MAX,
     .timeout = 2 * G_USEC_PER_SEC,
     .mutants_most = 0.15F, /* the enumeration reaches most features sooner, and more cheaply */
     .open = open_panel,

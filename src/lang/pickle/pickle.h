@@ -5,3 +5,6 @@
 #include "lang/language.h"
 
 extern const Language pickle_language;
+
+/* Whether the file is a pickle or holds one, whatever its name. */
+bool pickle_recognizes(const char *path);

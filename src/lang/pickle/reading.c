@@ -2,8 +2,9 @@
  */
 #include "lang/pickle/reading.h"
 
-static const Slice role_words[ROLE_COUNT] = {SLICE("loader"), SLICE("loose-loader"),
-                                             SLICE("disassembler"), SLICE("scanner")};
+static const Slice role_words[ROLE_COUNT] = {
+    SLICE("loader"),       SLICE("loose-loader"), SLICE("restricted-loader"),
+    SLICE("disassembler"), SLICE("scanner"),      SLICE("sequence")};
 
 static const Slice field_words[FIELD_COUNT] = {
     [FIELD_VALUE] = SLICE("value"),
@@ -17,6 +18,7 @@ static const Slice field_words[FIELD_COUNT] = {
     [FIELD_ERROR] = SLICE("error"),
     [FIELD_OFFSET] = SLICE("offset"),
     [FIELD_UNSUPPORTED] = SLICE("unsupported"),
+    [FIELD_FLAGGED] = SLICE("flagged"),
     [FIELD_REFUSED] = SLICE("refused"),
     [FIELD_LINE] = SLICE("line"),
     [FIELD_SITE] = SLICE("site"),
@@ -50,7 +52,9 @@ static void parse_reply(Readings *readings, const Implementation *implementation
         Slice line = {at, newline - at};
         Field field = take_word(&line, field_words, FIELD_COUNT);
         if (field < FIELD_COUNT) {
-            if (reading) reading->fields[field] = line;
+            bool no_calls = (field == FIELD_GLOBALS || field == FIELD_PERSISTENT) &&
+                            (!line.size || slice_starts(line, "[]"));
+            if (reading && !no_calls) reading->fields[field] = line;
             continue;
         }
         Role role = take_word(&line, role_words, ROLE_COUNT);
@@ -65,4 +69,10 @@ void readings_parse(Readings *readings, const Hearing *hearing) {
     for (size_t side = 0; side < hearing->count; side++)
         if (hearing->outcomes[side].end == END_CLEAN)
             parse_reply(readings, hearing->implementations[side], hearing->outcomes[side].output);
+}
+
+const Reading *readings_find(const Readings *readings, const char *name) {
+    for (const Reading *r = readings->all; r < readings->all + readings->count; r++)
+        if (!reading_is_adapted(r) && slice_equal(r->name, (Slice){name, strlen(name)})) return r;
+    return NULL;
 }

@@ -38,9 +38,11 @@ typedef enum { DRIVER_NATIVE, DRIVER_PLAIN, DRIVER_ADAPTER } Driver;
 
 typedef enum {
     ROLE_LOADER,
-    ROLE_LOOSE_LOADER, /* its language has fewer types than Python */
+    ROLE_LOOSE_LOADER,      /* its language has fewer types than Python */
+    ROLE_RESTRICTED_LOADER, /* may refuse anything */
     ROLE_DISASSEMBLER,
     ROLE_SCANNER,
+    ROLE_SEQUENCE, /* a Python's loader, called until the payload ends */
     ROLE_COUNT,
 } Role;
 
@@ -56,6 +58,7 @@ typedef enum {
     FIELD_ERROR,
     FIELD_OFFSET,
     FIELD_UNSUPPORTED,
+    FIELD_FLAGGED,
     FIELD_REFUSED,
     FIELD_LINE,
     FIELD_SITE,
@@ -80,10 +83,13 @@ typedef struct {
 /* In the order of the implementations, each with its loaders first. */
 void readings_parse(Readings *readings, const Hearing *hearing);
 
+/* The first of this name from a Python's own driver; NULL if there is none. */
+const Reading *readings_find(const Readings *readings, const char *name);
+
 const char *field_name(Field field);
 
 static inline bool reading_loads(const Reading *reading) {
-    return reading->role <= ROLE_LOOSE_LOADER;
+    return reading->role <= ROLE_RESTRICTED_LOADER;
 }
 
 static inline bool reading_is_adapted(const Reading *reading) {

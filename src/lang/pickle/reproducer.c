@@ -14,12 +14,13 @@ static bool any_has(const Readings *readings, Field field, const char *part) {
 
 /* Quotes from the catalogue the classes that were asked for, and lists them in `table`. */
 static void append_classes(const Readings *readings, bool open, GString *text, GString *table) {
-    g_auto(GStrv) blocks = g_strsplit(asset_find("drivers/python/standins.py")->text, "\n\n\n", 0);
+    g_auto(GStrv) blocks =
+        g_strsplit(asset_find("drivers/python/quarrel_adapter/standins.py")->text, "\n\n\n", 0);
     for (GStrv block = blocks; *block; block++) {
         if (!g_str_has_prefix(*block, "class ")) continue;
         const char *start = *block + strlen("class ");
         g_autofree char *name = g_strndup(start, strcspn(start, "(:"));
-        g_autofree char *global = g_strdup_printf("\"standin %s\"", name);
+        g_autofree char *global = g_strdup_printf("\"standin\", \"%s\"", name);
         bool asked = any_has(readings, FIELD_GLOBALS, global);
         if (asked) g_string_append_printf(table, "%s'%s': %s", table->len ? ", " : "", name, name);
         if (!g_str_equal(name, "Plain") && (asked || (open && g_str_equal(name, "Open"))))
@@ -35,7 +36,7 @@ static void append_stand_ins(const Case *test, const Readings *readings, GString
                     "    def __init__(self, *args, **kwargs): pass\n"
                     "    def __repr__(self): return f'{type(self).__name__}({vars(self)})'\n\n");
     append_classes(readings, open, text, table);
-    if (any_has(readings, FIELD_GLOBALS, "\"extension "))
+    if (any_has(readings, FIELD_GLOBALS, "(\"extension\""))
         g_string_append(
             text, "for code in 1, 255, 256, 65535, 65536, 2**31 - 1:\n"
                   "    __import__('copyreg').add_extension('extension', str(code), code)\n\n");
@@ -114,7 +115,7 @@ static bool may_call_out(const GString *payload) {
 char *listing_reproducer(const Case *test, const Readings *readings, const Dispute *dispute) {
     GString *text = g_string_new("");
     bool calls = may_call_out(test->text);
-    if (any_has(readings, FIELD_GLOBALS, "\"standin ") || settings_say_real(test->settings))
+    if (any_has(readings, FIELD_GLOBALS, "(\"standin\"") || settings_say_real(test->settings))
         g_string_append(text, "from __future__ import annotations\n");
     g_string_append(text, "import io, pickle, pickletools\n\n");
     if (any_has(readings, FIELD_ERROR, "MemoryError"))

@@ -34,6 +34,12 @@ static unsigned effort_for(const Panel *panel, const Case *test, RequestKind kin
            (is_brief(text) ? EFFORT_DISASSEMBLE : 0);
 }
 
+/* Only a scanner answers for more than the first pickle. */
+static unsigned effort_to_follow(const Panel *panel, const GString *text) {
+    size_t end = panel_settings(panel)->has_scanner ? pickle_end(text->str, text->len, 0) : 0;
+    return end && end < text->len ? EFFORT_FOLLOW : 0;
+}
+
 /* The memory that an opcode makes a loader fill before it looks for the data. */
 static guint64 claim_of(const Instruction *in, const char *payload) {
     enum { MEMO_SLOT = 16 };
@@ -70,7 +76,7 @@ void pickle_encode(const Panel *panel, const Implementation *implementation, con
         cap = MIN(cap, ALLOCATION_BASE + ALLOCATION_PER_BYTE * test->text->len);
     char header[64], *end = header + sizeof header;
     char *start = put_number(end, cap);
-    start = put_number(start, effort_for(panel, test, kind));
+    start = put_number(start, effort_for(panel, test, kind) | effort_to_follow(panel, test->text));
     start = put_number(start, test->text->len);
     g_string_append_len(request, start, end - start - !test->settings->len);
     g_string_append_len(request, test->settings->str, (gssize)test->settings->len);

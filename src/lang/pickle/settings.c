@@ -5,7 +5,7 @@
 
 static struct {
     char *opcodes_min, *opcodes_max, *buffer_length, *digits_max, *data_max, *encoding, *buffers;
-    gboolean put_hard_cap, no_put_hard_cap, debug, by_design;
+    gboolean put_hard_cap, no_put_hard_cap, debug, by_design, all_readers;
 } given;
 
 const GOptionEntry settings_options[] = {
@@ -27,6 +27,8 @@ const GOptionEntry settings_options[] = {
      "Print the settings, then every payload with its results (DEBUG)"},
     {"by-design", 0, 0, G_OPTION_ARG_NONE, &given.by_design,
      "Also report what pickletools cannot know, such as operand types"},
+    {"all-readers", 0, 0, G_OPTION_ARG_NONE, &given.all_readers,
+     "With an adapter, also report where Python's own readers differ"},
     {"encoding", 0, 0, G_OPTION_ARG_STRING, &given.encoding,
      "Decode Python 2's strings as ASCII, utf-8, latin-1, bytes...", "NAME"},
     {"buffer-data", 0, 0, G_OPTION_ARG_STRING, &given.buffers,
@@ -82,6 +84,7 @@ bool settings_load(Settings *s, GError **error) {
                     .digits_max = 5000,
                     .data_max = 5000,
                     .by_design = given.by_design,
+                    .all_readers = given.all_readers,
                     .encoding = given.encoding,
                     .buffers = given.buffers};
     if (!load_count(&s->opcodes_min, given.opcodes_min, "OPCODE_NUM_MIN", 0, COUNT_MAX, error))

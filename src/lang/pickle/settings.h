@@ -12,6 +12,11 @@ typedef struct {
     bool by_design;       /* report what pickletools cannot know, too */
     const char *encoding; /* NULL unless given */
     const char *buffers;  /* hex strings with commas between them; NULL unless given */
+    bool all_readers;     /* with an adapter, report Python's own differences too */
+
+    /* From the adapters on the panel. */
+    bool adapters_only, has_scanner;
+    bool lacks_opcode[256], lacks_protocol[256];
 } Settings;
 
 enum { PUT_HARD_CAP = 1 << 16 };

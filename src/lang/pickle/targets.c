@@ -2,13 +2,13 @@
  * user's program that speaks the adapter protocol itself. */
 #include "base/asset.h"
 #include "base/words.h"
+#include "lang/pickle/declared.h"
 #include "lang/pickle/effort.h"
+#include "lang/pickle/launcher.h"
 #include "lang/pickle/reading.h"
 #include "lang/pickle/state.h"
 #include "target/crash.h"
 #include "target/scratch.h"
-
-enum { PROBE_TIMEOUT = 30 * G_USEC_PER_SEC };
 
 static const Profile *built_in(const char *name) {
     g_autoptr(GPtrArray) profiles = profile_list("pickle");
@@ -20,34 +20,6 @@ static const Profile *built_in(const char *name) {
 static void add_variable(Implementation *implementation, const char *name, const char *value) {
     g_autofree char *setting = g_strconcat(name, "=", value, NULL);
     if (value && *value) words_add(&implementation->environment, setting);
-}
-
-/* python3 on PATH may be a shim or a wrapper, which would not work confined. The real one gets
- * whatever the wrapper set to find its libraries. Scripts are run as files, since with -c Python
- * would import from the current folder, which may have come with the pickle. */
-static bool unwrap_python(Implementation *implementation, const Target *target, GError **error) {
-    char *script = (char *)scratch_asset("drivers/python/locate.py", error);
-    if (!script) return false;
-    g_auto(GStrv) words = words_join(implementation->launcher, (char *[]){"-S", script, NULL});
-    g_auto(Outcome) outcome = outcome_blank();
-    if (!process_run(&(Launch){words, target->environment}, &(Limits){PROBE_TIMEOUT}, &outcome,
-                     error))
-        return false;
-    g_auto(GStrv) lines = g_strsplit(outcome.output->str, "\n", 0);
-    if (g_strv_length(lines) < 2 || !g_str_equal(lines[0], "python") || !*lines[1]) {
-        g_autofree char *ending = outcome_describe(&outcome);
-        return error_set(
-            error,
-            "%s is not a working Python 3: it %s; name one with -t, or use -t adapter:PROGRAM",
-            target->text, ending);
-    }
-    bool names_python_later = /* as in "nice python3" or "env -u NAME python3" */
-        *target->flags && (**target->flags != '-' || g_str_equal(target->name, "env"));
-    if (names_python_later) return true;
-    g_free(implementation->launcher[0]);
-    implementation->launcher[0] = g_strdup(lines[1]);
-    words_append(&implementation->environment, lines + 2);
-    return true;
 }
 
 /* Copies out the script, and what lies beside it for it to import. */
@@ -74,19 +46,28 @@ static bool add_driver(Implementation *implementation, const Target *target, GEr
     words_append(&implementation->serve, flags);
     words_append(&implementation->environment, environment);
     if (!script) return true;
-    if (g_str_has_suffix(script, ".py") && !unwrap_python(implementation, target, error))
+    if (g_str_has_suffix(script, ".py") && !launcher_unwrap_python(implementation, target, error))
         return false;
     return add_script(implementation, script, error);
 }
 
-/* A target runs in a folder of its own, so words that name files are made absolute. */
-static void set_launcher(Implementation *implementation, const Target *target) {
-    words_add(&implementation->launcher, target->program);
-    for (GStrv flag = target->flags; *flag; flag++) {
-        bool is_file = g_file_test(*flag, G_FILE_TEST_IS_REGULAR);
-        g_autofree char *word = is_file ? g_canonicalize_filename(*flag, NULL) : g_strdup(*flag);
-        words_add(&implementation->launcher, word);
+/* Makes quarrel_adapter importable, from a folder that has nothing else to hide a user's modules.
+ */
+static bool add_helper(Implementation *adapter, GError **error) {
+    const char *const source = "drivers/python/", *kept = NULL;
+    for (const Asset *asset = assets; asset->name; asset++) {
+        if (!g_str_has_prefix(asset->name, "drivers/python/quarrel_adapter/")) continue;
+        g_autofree char *name = g_strconcat("library/", asset->name + strlen(source), NULL);
+        if (!(kept = scratch_keep(name, asset->text, asset->end - asset->text, error)))
+            return false;
     }
+    g_autofree char *folder = g_canonicalize_filename("../..", kept);
+    const char *own = NULL;
+    for (GStrv setting = adapter->environment; *setting; setting++)
+        if (g_str_has_prefix(*setting, "PYTHONPATH=")) own = strchr(*setting, '=') + 1;
+    g_autofree char *path = g_strjoin(":", folder, own, NULL);
+    add_variable(adapter, "PYTHONPATH", path);
+    return true;
 }
 
 static void set_environment(Implementation *implementation) {
@@ -120,8 +101,7 @@ static char *last_line(const GString *log) {
 static void learn_names(Implementation *implementation, const GString *reply,
                         const Reading *first) {
     Slice all = {reply->str, reply->len};
-    const char *line = slice_starts(all, "version ") ? all.text + strlen("version ") : NULL;
-    implementation->version = line ? g_strndup(line, strcspn(line, "\n")) : NULL;
+    implementation->version = declared_text(reply, "version");
     g_free(implementation->name);
     implementation->name = implementation->role != DRIVER_ADAPTER
                                ? g_strdup(implementation->version)
@@ -130,6 +110,16 @@ static void learn_names(Implementation *implementation, const GString *reply,
         implementation->role = DRIVER_NATIVE;
         implementation->holds_replies = true;
     }
+}
+
+static bool learn_adapter(Settings *settings, Implementation *adapter, const GString *reply,
+                          const Readings *readings, GError **error) {
+    g_autofree char *renews = declared_text(reply, "renews");
+    if (renews) adapter->renewal = RENEWAL;
+    settings->adapters_only = !settings->all_readers;
+    for (size_t i = 0; i < readings->count; i++)
+        settings->has_scanner |= readings->all[i].role == ROLE_SCANNER;
+    return declared_restrict(reply, adapter->name, settings, error);
 }
 
 static bool probe(const Panel *panel, Implementation *implementation, const Target *target,
@@ -147,7 +137,9 @@ static bool probe(const Panel *panel, Implementation *implementation, const Targ
         return error_set(error, "%s has no text encoding %s; try latin-1 or bytes", target->text,
                          panel_settings(panel)->encoding);
     learn_names(implementation, outcome.output, readings.all);
-    return true;
+    return implementation->role != DRIVER_ADAPTER ||
+           learn_adapter(&((State *)panel->state)->settings, implementation, outcome.output,
+                         &readings, error);
 }
 
 static bool add_target(Panel *panel, const Target *target, GError **error) {
@@ -157,11 +149,15 @@ static bool add_target(Panel *panel, const Target *target, GError **error) {
     implementation->channel = CHANNEL_PIPE;
     if (!implementation->profile && !g_str_equal(prefix, "adapter"))
         return error_set(
-            error, "%s: is no prefix for pickle; use adapter:, scanner: or pickleparser:", prefix);
-    set_launcher(implementation, target);
+            error,
+            "%s: is no prefix for pickle; use adapter:, picklescan:, modelscan:, fickling:, "
+            "torch:, scanner: or pickleparser:",
+            prefix);
+    launcher_set(implementation, target);
     set_environment(implementation);
     if (!add_driver(implementation, target, error)) return false;
     words_append(&implementation->environment, target->environment);
+    if (implementation->role == DRIVER_ADAPTER && !add_helper(implementation, error)) return false;
     if (!probe(panel, implementation, target, error)) return false;
     GPtrArray *all = panel->implementations;
     bool leads = implementation->role != DRIVER_ADAPTER &&

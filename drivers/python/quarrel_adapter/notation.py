@@ -1,31 +1,15 @@
-"""The adapter protocol and its notation for values, in plain Python."""
+"""The adapter protocol's notation for values, in plain Python."""
 from __future__ import annotations
 
-import os
 import struct
-import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, Iterable, Iterator
+    from typing import Any, Callable, Iterable
 
 STRING_MAX, FIELD_MAX, DEPTH_MAX, SET_DEPTH_MAX = 1024, 65536, 100, 4
 ESCAPES = [chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\x{byte:02x}"
            for byte in range(256)]
-END = os.environ.get("QUARREL_END", "") + "\n"
-
-
-def requests() -> Iterator[tuple[bytes, int, int, str]]:
-    """Yield (payload, effort, cap, settings), and end each reply once the caller has printed it."""
-    while header := sys.stdin.buffer.readline().decode():
-        size, effort, cap, *settings = header.split()
-        yield sys.stdin.buffer.read(int(size)), int(effort), int(cap), " ".join(settings)
-        end_reply()
-
-
-def end_reply() -> None:
-    sys.stdout.write(END)
-    sys.stdout.flush()
 
 
 def new_digest(data: bytes = b"") -> Any:

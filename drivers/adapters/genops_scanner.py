@@ -6,26 +6,25 @@ directly or from the memo. To test your own scanner, copy this file and replace 
 from __future__ import annotations
 
 import pickletools
-import warnings
 from typing import Iterator
 
-from adapter import Notation, describe, requests
+from quarrel_adapter import Unsupported, serve_scanner
 
 STRINGS = {"STRING", "BINSTRING", "SHORT_BINSTRING",
            "UNICODE", "BINUNICODE", "SHORT_BINUNICODE", "BINUNICODE8"}
 
 
-def scan(payload: bytes) -> Iterator[str]:
-    """Yield "module name" for each global."""
+def scan(payload: bytes) -> Iterator[tuple[str, str]]:
     memo: dict[object, object] = {}
     pushed: list[object] = [None, None]
     for opcode, argument, _ in pickletools.genops(payload):
         if opcode.name.startswith("EXT"):
-            raise NotImplementedError("extension codes")
+            raise Unsupported("extension codes")
         if opcode.name in ("GLOBAL", "INST"):
-            yield str(argument)
+            module, _, name = str(argument).partition(" ")
+            yield module, name
         elif opcode.name == "STACK_GLOBAL":
-            yield "{} {}".format(*pushed)
+            yield str(pushed[0]), str(pushed[1])
         if opcode.name == "MEMOIZE" or opcode.name.endswith("PUT"):
             memo[len(memo) if argument is None else argument] = pushed[1]
         elif opcode.name.endswith("GET"):
@@ -34,19 +33,4 @@ def scan(payload: bytes) -> Iterator[str]:
             pushed = [pushed[1], argument if opcode.name in STRINGS else None]
 
 
-def main() -> None:
-    warnings.simplefilter("ignore")
-    for payload, *_ in requests():
-        print("scanner scanner.py")
-        found: list[str] = []
-        try:
-            found.extend(scan(payload))
-        except NotImplementedError as error:
-            print("unsupported", error)
-        except Exception as error:
-            print("error", describe(error))
-        print("globals", Notation().field(found))
-
-
-if __name__ == "__main__":
-    main()
+serve_scanner("scanner.py", scan)
