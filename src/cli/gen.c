@@ -42,7 +42,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
 }
 
 const Command gen_command = {
-    "gen", "js|pickle", "Write generated cases, one a file, without running them",
+    "gen", "js|pickle|pickler", "Write generated cases, one a file, without running them",
     "  quarrel gen pickle -o cases --cases 1000 --seed 1\n"
     "  quarrel gen js -t duk -o cases          only what Duktape understands\n",
     run};

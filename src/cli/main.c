@@ -21,7 +21,7 @@ char *cli_program;
 
 static void print_help(void) {
     cli_print("Usage: quarrel COMMAND [OPTION...]\n\n"
-              "Finds crashes and disagreements in JavaScript engines and unpicklers.\n\n"
+              "Finds crashes and disagreements in JavaScript engines and Python's pickle.\n\n"
               "Commands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         cli_print("  %-8s %s\n", commands[i]->name, commands[i]->summary);

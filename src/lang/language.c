@@ -4,8 +4,9 @@
 
 #include "lang/js/js.h"
 #include "lang/pickle/pickle.h"
+#include "lang/pickler/pickler.h"
 
-const Language *const languages[] = {&js_language, &pickle_language, NULL};
+const Language *const languages[] = {&js_language, &pickle_language, &pickler_language, NULL};
 
 const Language *language_named(const char *name, GError **error) {
     g_autoptr(GString) names = g_string_new("");
@@ -26,8 +27,10 @@ static const Language *language_of_extension(const char *path) {
     return NULL;
 }
 
-/* Pickles are saved under every name, and so are known by their content. */
+/* Checking a case runs it, so the Python programs that lie beside a model are not taken for any.
+ * Pickles are saved under every name, and so are known by their content. */
 const Language *language_of_file(const char *path) {
     const Language *language = language_of_extension(path);
+    if (language == &pickler_language) return pickler_recognizes(path) ? language : NULL;
     return !language && pickle_recognizes(path) ? &pickle_language : language;
 }
