@@ -22,7 +22,7 @@ enum { DEPTH_MAX = 6, CANDIDATES_MAX = 128, PAGE_BYTES = 0x10000 };
 enum { LEAST_LENGTH = 8, SMALL_MASK = 3 };
 
 #define NO_TYPES (&(const Types){0})
-#define ONE_TYPE(type) (&(const Types){(type) != VOID, {type}})
+#define ONE_TYPE(type) (&(const Types){(bool)(type), {type}}) /* none for VOID */
 
 typedef struct {
     uint32_t id;
@@ -44,6 +44,7 @@ typedef struct {
     GString *prologue; /* gives locals their first values */
     GArray *branches;  /* size_t: where the conditional ones are in the code */
     Label *label;      /* the innermost */
+    size_t dead_from;  /* where the latest code that cannot be reached starts, or 0 */
     unsigned calls;
 } Function;
 
@@ -145,7 +146,7 @@ Type wasm_new_signature(Builder *b, Reach reach);
 bool wasm_is_defaultable(const Definition *definition);
 
 /* entities.c */
-Entity *wasm_add_entity(Builder *b, Entity entity);
+Entity *wasm_import(Builder *b, Entity entity, const char *module, const char *name);
 Entity *wasm_define(Builder *b, Entity entity);
 const Entity *wasm_pick_entity(Builder *b, EntityKind kind, Type type); /* VOID: of any type */
 const Entity *wasm_function_of(Builder *b, Type type);
@@ -211,6 +212,12 @@ Write wasm_new_struct, wasm_new_array, wasm_heap_access;
 void wasm_import_strings(Builder *b);
 Write wasm_string_call;
 
-/* instructions.c, memories.c and tables.c */
+/* instructions.c */
+Write wasm_instruction;
+
+/* memories.c */
+Write wasm_memory_operation;
+
+/* tables.c */
 void wasm_slot(Builder *b, const Entity *table);
-Write wasm_instruction, wasm_memory_operation, wasm_table_operation;
+Write wasm_table_operation;

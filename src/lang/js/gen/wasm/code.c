@@ -104,11 +104,17 @@ static void nest(Builder *b, Menu *menu, Type type) {
     b->depth--;
 }
 
+/* Where dead code starts, the stack gives whatever is taken from it. */
+static bool may_omit_value(const Builder *b) {
+    return allows(b, IN_CODE) && b->function.dead_from && b->function.dead_from == b->out->len;
+}
+
 void wasm_value(Builder *b, Type type) {
     Menu *menu = is_reference(type) ? &reference_menu : &number_menu;
     NodeKind kind = node_kind("wasm.value", is_reference(type) ? ANYREF : type);
     choice_open(b->choices, allows(b, IN_CODE) ? kind : ~kind);
-    nest(b, allows(b, IN_CODE) ? menu : &initializer_menu, type);
+    if (!may_omit_value(b) || !sometimes(b, 0, 3))
+        nest(b, allows(b, IN_CODE) ? menu : &initializer_menu, type);
     choice_close(b->choices);
 }
 

@@ -1,17 +1,15 @@
 /* Blocks, loops and branches. */
 #include "lang/js/gen/wasm/builder.h"
 
-static void put_conditional(Builder *b, unsigned op) {
+/* For a hint at whether it is taken. */
+static void note_branch(Builder *b) {
     g_array_append_val(b->function.branches, b->out->len);
-    wasm_put_op(b, op);
 }
 
 void wasm_open(Builder *b, Label *label, unsigned op, const Types *parameters,
                const Types *results) {
-    if (op == OP_IF)
-        put_conditional(b, op);
-    else
-        wasm_put_op(b, op);
+    if (op == OP_IF) note_branch(b);
+    wasm_put_op(b, op);
     if (parameters->count || results->count > 1)
         wasm_put_heap_type(b, wasm_signature(b, parameters, results));
     else
@@ -46,18 +44,24 @@ static Types block_parameters(Builder *b) {
     return parameters;
 }
 
-/* The depth of a label that takes these values, or of any label if they are NULL. */
-static unsigned pick_label(Builder *b, const Types *values, const Label **picked) {
+static bool are_alike(const Module *module, const Types *one, const Types *other) {
+    return wasm_all_fit(module, one, other) && wasm_all_fit(module, other, one);
+}
+
+/* The depth of a label that takes just these values, or of any label if they are NULL. */
+static unsigned pick_label(Builder *b, const Types *values) {
     Candidates labels = {0};
     int depth = 0;
     for (const Label *label = b->function.label; label; label = label->outer, depth++)
-        if (!label->reserved && (!values || (wasm_all_fit(b->module, values, &label->types) &&
-                                             wasm_all_fit(b->module, &label->types, values))))
+        if (!label->reserved && (!values || are_alike(b->module, values, &label->types)))
             offer(&labels, label->id, depth);
-    depth = pick(b, &labels, 0);
-    *picked = b->function.label;
-    for (int i = 0; i < depth; i++) *picked = (*picked)->outer;
-    return depth;
+    return pick(b, &labels, 0);
+}
+
+static const Types *label_types(const Builder *b, unsigned depth) {
+    const Label *label = b->function.label;
+    while (depth--) label = label->outer;
+    return &label->types;
 }
 
 static void block(Builder *b, Type type) {
@@ -143,26 +147,27 @@ static void loop(Builder *b, G_GNUC_UNUSED Type none) {
         wasm_value(b, I32);
     else
         count_up_to(b, counter, 2000);
-    put_conditional(b, OP_BR_IF), wasm_put_unsigned(b, 0);
+    note_branch(b);
+    wasm_put_indexed(b, OP_BR_IF, 0);
     wasm_close(b);
     wasm_keep(b, &carried, VOID);
     wasm_close(b);
+    /* A turn that calls costs as much as a call. */
     if (b->function.calls > calls) b->out->str[cost] = -CALL_COST & 0x7f;
 }
 
 static void branch_if(Builder *b, Type type) {
-    const Label *label;
-    unsigned depth = pick_label(b, NULL, &label);
-    wasm_values(b, &label->types);
+    unsigned depth = pick_label(b, NULL);
+    wasm_values(b, label_types(b, depth));
     wasm_value(b, I32);
-    put_conditional(b, OP_BR_IF), wasm_put_unsigned(b, depth);
-    wasm_keep(b, &label->types, type);
+    note_branch(b);
+    wasm_put_indexed(b, OP_BR_IF, depth);
+    wasm_keep(b, label_types(b, depth), type);
 }
 
 /* Nested blocks, each followed by one case. */
 static void cases(Builder *b, const Types *results, unsigned count) {
     Label label;
-    const Label *target;
     wasm_open(b, &label, OP_BLOCK, NO_TYPES, results);
     if (count) {
         cases(b, results, count - 1);
@@ -172,7 +177,7 @@ static void cases(Builder *b, const Types *results, unsigned count) {
         wasm_bounded(b, I32, 7);
         unsigned size = choice_small(b->choices, 12);
         wasm_put_indexed(b, OP_BR_TABLE, size);
-        for (unsigned i = 0; i <= size; i++) wasm_put_unsigned(b, pick_label(b, results, &target));
+        for (unsigned i = 0; i <= size; i++) wasm_put_unsigned(b, pick_label(b, results));
     }
     wasm_close(b);
 }
@@ -201,9 +206,8 @@ void wasm_control(Builder *b, Type type) {
 }
 
 static void branch(Builder *b, G_GNUC_UNUSED Type none) {
-    const Label *label;
-    unsigned depth = pick_label(b, NULL, &label);
-    wasm_values(b, &label->types);
+    unsigned depth = pick_label(b, NULL);
+    wasm_values(b, label_types(b, depth));
     wasm_put_indexed(b, OP_BR, depth);
 }
 
@@ -233,7 +237,9 @@ void wasm_escape(Builder *b, G_GNUC_UNUSED Type none) {
     Label label;
     wasm_value(b, I32);
     wasm_open(b, &label, OP_IF, NO_TYPES, NO_TYPES);
+    size_t start = b->out->len;
     wasm_apply(b, &menu, VOID);
-    wasm_statements(b, (Length){0, 4, 25});
+    if (b->out->len > start) b->function.dead_from = b->out->len;
+    wasm_statements(b, (Length){0, 4, 35});
     wasm_close(b);
 }

@@ -3,14 +3,14 @@
 
 enum { TABLE_HAS_INITIALIZER = 0x40 };
 
-/* For what the caller imports or defines next. */
-Entity *wasm_add_entity(Builder *b, Entity entity) {
+static Entity *add(Builder *b, Entity entity) {
     entity.index = entity_count(b->module, entity.kind);
     g_ptr_array_add(b->module->entities[entity.kind], g_memdup2(&entity, sizeof entity));
     if (!entity.reserved) b->allowed |= HAS(entity.kind);
     return entity_at(b->module, entity.kind, entity.index);
 }
 
+/* Of the reserved globals, the only i32 is the fuel. */
 static void first_value(Builder *b, const Entity *entity) {
     if (!entity->reserved) {
         wasm_initializer(b, entity->type);
@@ -32,15 +32,22 @@ Entity *wasm_define(Builder *b, Entity entity) {
     wasm_put_entity_type(b, &entity);
     if (filled || entity.kind == GLOBAL) first_value(b, &entity);
     b->out = outer;
-    return wasm_add_entity(b, entity);
+    return add(b, entity);
 }
 
-static void import(Builder *b, const Entity *entity) {
+/* Without a `name`, under its own. */
+Entity *wasm_import(Builder *b, Entity entity, const char *module, const char *name) {
+    entity.imported = true;
+    Entity *import = add(b, entity);
     wasm_begin_entry(b, SECTION_IMPORT);
-    wasm_put_name(b, "m");
-    wasm_put_entity_name(b, entity);
-    wasm_put_byte(b, entity->kind);
-    wasm_put_entity_type(b, entity);
+    wasm_put_name(b, module);
+    if (name)
+        wasm_put_name(b, name);
+    else
+        wasm_put_entity_name(b, import);
+    wasm_put_byte(b, import->kind);
+    wasm_put_entity_type(b, import);
+    return import;
 }
 
 const Entity *wasm_pick_entity(Builder *b, EntityKind kind, Type type) {
@@ -109,6 +116,14 @@ static const struct {
     [TAG] = {draw_tag, {0, 2, 25}, {1, 3, 35}, WASM_EXCEPTIONS | WASM_TRY_TABLE},
 };
 
+/* An import may ask for less than it gets. */
+static void widen(Builder *b, Entity *import) {
+    if (import->kind == FUNCTION && definition(b->module, import->type)->super)
+        import->type = definition(b->module, import->type)->super;
+    if (import->kind == GLOBAL && !import->writable && is_reference(import->type))
+        import->type = wasm_supertype(b, import->type);
+}
+
 static void take_from_peer(Builder *b, Entity *entity) {
     Candidates exports = {0};
     for (unsigned i = 0; i < entity_count(b->peer, entity->kind); i++) {
@@ -121,8 +136,8 @@ static void take_from_peer(Builder *b, Entity *entity) {
     const Entity *source = entity_at(b->peer, entity->kind, index);
     *entity = *source;
     entity->id = id;
-    entity->imported = true;
     entity->source = source;
+    if (sometimes(b, WASM_FINAL_GC, 3)) widen(b, entity);
 }
 
 static void declare(Builder *b, EntityKind kind, bool imported) {
@@ -130,7 +145,7 @@ static void declare(Builder *b, EntityKind kind, bool imported) {
     if (imported && b->peer && !sometimes(b, 0, 6)) take_from_peer(b, &entity);
     if (!entity.source) kinds[kind].draw(b, &entity);
     if (imported)
-        import(b, wasm_add_entity(b, entity));
+        wasm_import(b, entity, "m", NULL);
     else
         wasm_define(b, entity);
 }
@@ -152,10 +167,8 @@ static void declare_some(Builder *b, EntityKind kind, bool imported) {
 static void declare_fuel(Builder *b) {
     Entity fuel = {
         .kind = GLOBAL, .type = I32, .writable = true, .exported = true, .reserved = true};
-    fuel.imported = b->peer;
     fuel.source = b->peer ? b->peer->fuel : NULL;
-    b->module->fuel = b->peer ? wasm_add_entity(b, fuel) : wasm_define(b, fuel);
-    if (b->peer) import(b, b->module->fuel);
+    b->module->fuel = b->peer ? wasm_import(b, fuel, "m", "fuel") : wasm_define(b, fuel);
 }
 
 static const Entity *define_export(Builder *b, EntityKind kind, Type type) {

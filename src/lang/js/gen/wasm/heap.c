@@ -58,8 +58,10 @@ static void length(Builder *b) {
         wasm_put_integer(b, I32, sometimes(b, WASM_UNSTABLE, 4) ? -1 : 0);
     } else if (sometimes(b, IN_CODE, 3)) {
         wasm_value(b, I32);
-        wasm_put_integer(b, I32, 63), wasm_put_op(b, OP_I32_AND);
-        wasm_put_integer(b, I32, LEAST_LENGTH), wasm_put_op(b, OP_I32_OR);
+        wasm_put_integer(b, I32, 63);
+        wasm_put_op(b, OP_I32_AND);
+        wasm_put_integer(b, I32, LEAST_LENGTH);
+        wasm_put_op(b, OP_I32_OR);
     } else {
         unsigned most = allows(b, IN_CODE) ? 300 : 20000;
         wasm_put_integer(b, I32, LEAST_LENGTH + choice_small(b->choices, most));
@@ -147,7 +149,9 @@ static void array_copy(Builder *b, G_GNUC_UNUSED Type none) {
     Field to = pick_field(b, ARRAYREF, VOID);
     if (!to.owner) return;
     Field from = is_reference(to.type) ? pick_field(b, ARRAYREF, to.type) : to;
-    place(b, to), place(b, from), small(b);
+    place(b, to);
+    place(b, from);
+    small(b);
     wasm_put_indexed(b, OP_ARRAY_COPY, type_index(to.owner));
     wasm_put_unsigned(b, type_index(from.owner));
 }
@@ -155,7 +159,9 @@ static void array_copy(Builder *b, G_GNUC_UNUSED Type none) {
 static void array_init(Builder *b, G_GNUC_UNUSED Type none) {
     Field field = pick_field(b, ARRAYREF, VOID);
     if (!field.owner) return;
-    place(b, field), small(b), small(b);
+    place(b, field);
+    small(b);
+    small(b);
     wasm_put_indexed(b, OP_ARRAY_INIT_DATA + is_reference(field.type), type_index(field.owner));
     wasm_put_unsigned(b, segment_for(b, field.type));
 }

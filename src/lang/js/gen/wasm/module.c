@@ -21,7 +21,7 @@ static const struct {
     {WASM_MEMORY64 | WASM_TABLE64, 40},
 };
 
-/* Each is of no use without the other. */
+/* A feature is of no use without all that it needs. */
 static const struct {
     uint64_t feature, needs;
 } dependent[] = {

@@ -79,8 +79,8 @@ static void divisor(Builder *b, Type type) {
         wasm_constant(b, type);
     else
         wasm_value(b, type);
-    bool is_zero = constant && b->out->str[b->out->len - 1] == 0;
-    if ((constant && !is_zero) || sometimes(b, WASM_TRAPS, 2)) return;
+    bool may_be_zero = !constant || b->out->str[b->out->len - 1] == 0;
+    if (!may_be_zero || sometimes(b, WASM_TRAPS, 2)) return;
     wasm_put_integer(b, type, 1);
     wasm_put_op(b, type == I32 ? OP_I32_OR : OP_I64_OR);
 }

@@ -135,7 +135,9 @@ static void call(Generator *g, const Instance *instance, const Entity *function,
     if (instance->suspends) js_emitf(g, "(promising[%u] ||= WebAssembly.promising(", result);
     wasm_write_export(g, instance, function);
     js_emit(g, instance->suspends ? "))(" : "(");
-    wasm_write_values(g, instance, &signature->fields);
+    Types arguments = signature->fields;
+    if (choice_chance(g->choices, arguments.count > 0, 16)) arguments.count--;
+    wasm_write_values(g, instance, &arguments);
     js_write(g, instance->suspends ? ")@wasm_settlement; @see(" : "); @see(");
     js_emit_name(g, result);
     js_emit(g, ");\n");

@@ -38,15 +38,6 @@ static Type units_type(Builder *b) {
     return wasm_intern(b, &(Definition){.kind = ARRAYREF, .fields = {1, {I16}}, .writable = 1});
 }
 
-static void import(Builder *b, const char *module, const char *name, Entity entity) {
-    entity.imported = true;
-    wasm_begin_entry(b, SECTION_IMPORT);
-    wasm_put_name(b, module);
-    wasm_put_name(b, name);
-    wasm_put_byte(b, entity.kind);
-    wasm_put_entity_type(b, wasm_add_entity(b, entity));
-}
-
 static void import_function(Builder *b) {
     const StringFunction *function = &CHOICE_OF(b->choices, functions);
     Types parameters = {0};
@@ -54,16 +45,16 @@ static void import_function(Builder *b) {
         parameters.at[parameters.count++] = *letter == 'y'           ? units_type(b)
                                             : strchr("skr", *letter) ? EXTERNREF
                                                                      : I32;
-    import(b, "wasm:js-string", function->name,
-           (Entity){choice_new_id(b->choices), FUNCTION,
-                    .type = wasm_signature(b, &parameters, ONE_TYPE(function->result)),
-                    .reserved = true, .built_in = function});
+    Type type = wasm_signature(b, &parameters, ONE_TYPE(function->result));
+    Entity import = {choice_new_id(b->choices), FUNCTION, .type = type, .reserved = true,
+                     .built_in = function};
+    wasm_import(b, import, "wasm:js-string", function->name);
 }
 
 /* These are the module's first imports. */
 void wasm_import_strings(Builder *b) {
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
-        import(b, "s", constants[i], (Entity){i, GLOBAL, .type = STRING, .reserved = true});
+        wasm_import(b, (Entity){i, GLOBAL, .type = STRING, .reserved = true}, "s", constants[i]);
     NodeKind kind = node_kind("wasm.string_function", 0);
     choice_open(b->choices, node_kind("list", kind));
     for (unsigned i = 0; choice_open_next(b->choices, kind, i, (Length){3, 6, 60}); i++) {
