@@ -16,7 +16,7 @@
 #define LEAVES_REFERENCE (1ULL << 49)
 #define LEAVES(number) (1ULL << (50 + ((number) ? (number)-V128 + 1 : 0))) /* or VOID */
 
-enum { DEPTH_MAX = 6, CANDIDATES_MAX = 128, PAGE_BYTES = 0x10000 };
+enum { DEPTH_MAX = 6, CANDIDATES_MAX = 128 };
 
 /* Arrays and segments have so many elements at least, and small operands stay within them. */
 enum { LEAST_LENGTH = 8, SMALL_MASK = 3 };

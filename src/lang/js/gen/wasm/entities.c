@@ -137,7 +137,7 @@ static void take_from_peer(Builder *b, Entity *entity) {
     *entity = *source;
     entity->id = id;
     entity->source = source;
-    if (sometimes(b, WASM_FINAL_GC, 3)) widen(b, entity);
+    if (sometimes(b, WASM_GC, 3)) widen(b, entity);
 }
 
 static void declare(Builder *b, EntityKind kind, bool imported) {

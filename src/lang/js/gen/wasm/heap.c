@@ -46,7 +46,7 @@ void wasm_new_struct(Builder *b, Type type) {
     wasm_put_indexed(b, OP_STRUCT_NEW, type_index(type));
 }
 
-/* The index of a segment that can fill an array with such elements, or -1. */
+/* The index of a segment that can fill an array with such elements. */
 static int segment_for(Builder *b, Type element) {
     if (is_reference(element)) return wasm_element_segment(b, element);
     return (int)wasm_data_segment(b, SMALL_MASK + LEAST_LENGTH * size_of(element));
@@ -138,7 +138,7 @@ static void struct_set(Builder *b, G_GNUC_UNUSED Type none) {
 static void array_set(Builder *b, G_GNUC_UNUSED Type none) {
     Field field = pick_field(b, ARRAYREF, VOID);
     if (!field.owner) return;
-    bool fills = sometimes(b, WASM_FINAL_GC, 3);
+    bool fills = sometimes(b, 0, 3);
     place(b, field);
     wasm_value(b, unpacked(field.type));
     if (fills) small(b);
@@ -167,13 +167,10 @@ static void array_init(Builder *b, G_GNUC_UNUSED Type none) {
 }
 
 static const Rule rules[] = {
-    {{"struct.get", 10, LEAVES_VALUE}, struct_get},
-    {{"array.get", 6, LEAVES_VALUE}, array_get},
-    {{"array.len", 2, LEAVES(I32)}, array_length},
-    {{"struct.set", 10, LEAVES(VOID)}, struct_set},
-    {{"array.set", 7, LEAVES(VOID)}, array_set},
-    {{"array.copy", 3, LEAVES(VOID)}, array_copy},
-    {{"array.init", 2, LEAVES(VOID) | WASM_FINAL_GC}, array_init},
+    {{"struct.get", 10, LEAVES_VALUE}, struct_get}, {{"array.get", 6, LEAVES_VALUE}, array_get},
+    {{"array.len", 2, LEAVES(I32)}, array_length},  {{"struct.set", 10, LEAVES(VOID)}, struct_set},
+    {{"array.set", 7, LEAVES(VOID)}, array_set},    {{"array.copy", 3, LEAVES(VOID)}, array_copy},
+    {{"array.init", 2, LEAVES(VOID)}, array_init},
 };
 
 void wasm_heap_access(Builder *b, Type type) {

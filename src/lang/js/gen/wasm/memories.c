@@ -46,13 +46,6 @@ static void drop(Builder *b, G_GNUC_UNUSED Type none) {
     wasm_put_indexed(b, OP_DATA_DROP, wasm_data_segment(b, LEAST_LENGTH));
 }
 
-static void discard(Builder *b, G_GNUC_UNUSED Type none) {
-    const Entity *memory = wasm_pick_entity(b, MEMORY, VOID);
-    wasm_bounded(b, memory->address, allows(b, WASM_TRAPS) ? PAGE_BYTES : 0);
-    wasm_bounded(b, memory->address, PAGE_BYTES);
-    wasm_put_indexed(b, OP_MEMORY_DISCARD, memory->index);
-}
-
 static const Rule rules[] = {
     {{"memory.size", 2}, size},
     {{"memory.grow", 3}, grow},
@@ -60,7 +53,6 @@ static const Rule rules[] = {
     {{"memory.copy", 5, WASM_BULK_MEMORY}, copy},
     {{"memory.init", 3, WASM_BULK_MEMORY}, init},
     {{"data.drop", 1, WASM_BULK_MEMORY | WASM_TRAPS}, drop},
-    {{"memory.discard", 2, WASM_MEMORY_CONTROL}, discard},
 };
 
 void wasm_memory_operation(Builder *b, Type type) {

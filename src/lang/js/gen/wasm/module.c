@@ -25,9 +25,8 @@ static const struct {
 static const struct {
     uint64_t feature, needs;
 } dependent[] = {
-    {WASM_FINAL_GC, WASM_GC},
-    {WASM_STRINGS, WASM_FINAL_GC | WASM_IMPORTS},
-    {WASM_STACK_SWITCHING, WASM_FINAL_GC},
+    {WASM_STRINGS, WASM_GC | WASM_IMPORTS},
+    {WASM_STACK_SWITCHING, WASM_GC},
     {WASM_RELAXED_SIMD, WASM_SIMD | WASM_UNSTABLE},
 };
 

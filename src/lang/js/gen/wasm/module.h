@@ -21,22 +21,20 @@ enum {
     WASM_TRY_TABLE = 1 << 9,
     WASM_MIXED_EXCEPTIONS = 1 << 10, /* both kinds in one module */
     WASM_TAIL_CALLS = 1 << 11,
-    WASM_GC = 1 << 12,       /* with typed function references */
-    WASM_FINAL_GC = 1 << 13, /* as in the standard, and not the draft of early 2023 */
-    WASM_EXTENDED_CONSTANTS = 1 << 14,
-    WASM_MULTI_MEMORY = 1 << 15,
-    WASM_MEMORY64 = 1 << 16,
-    WASM_TABLE64 = 1 << 17, /* and the `address` option of the constructors */
-    WASM_MEMORY_CONTROL = 1 << 18,
-    WASM_WIDE_ARITHMETIC = 1 << 19,
-    WASM_STRINGS = 1 << 20,
-    WASM_STACK_SWITCHING = 1 << 21,
-    WASM_BRANCH_HINTS = 1 << 22,
+    WASM_GC = 1 << 12, /* with typed function references */
+    WASM_EXTENDED_CONSTANTS = 1 << 13,
+    WASM_MULTI_MEMORY = 1 << 14,
+    WASM_MEMORY64 = 1 << 15,
+    WASM_TABLE64 = 1 << 16, /* and the `address` option of the constructors */
+    WASM_WIDE_ARITHMETIC = 1 << 17,
+    WASM_STRINGS = 1 << 18,
+    WASM_STACK_SWITCHING = 1 << 19,
+    WASM_BRANCH_HINTS = 1 << 20,
 
-    WASM_IMPORTS = 1 << 23,
-    WASM_TRAPS = 1 << 24,    /* operands that are not kept in range */
-    WASM_LOOSE = 1 << 25,    /* what engines may differ in */
-    WASM_UNSTABLE = 1 << 26, /* what tiers may differ in */
+    WASM_IMPORTS = 1 << 21,
+    WASM_TRAPS = 1 << 22,    /* operands that are not kept in range */
+    WASM_LOOSE = 1 << 23,    /* what engines may differ in */
+    WASM_UNSTABLE = 1 << 24, /* what tiers may differ in */
 };
 
 enum {

@@ -149,7 +149,6 @@ enum {
     OP_TABLE_GROW,
     OP_TABLE_SIZE,
     OP_TABLE_FILL,
-    OP_MEMORY_DISCARD,
 
     OP_SIMD = 0xfd0000,
     OP_V128_CONST = OP_SIMD | 0x0c,

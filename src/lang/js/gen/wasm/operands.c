@@ -2,7 +2,7 @@
  * rule, or keep the bits of a NaN from showing. */
 #include "lang/js/gen/wasm/builder.h"
 
-enum { GROWTH_MAX = 4 };
+enum { PAGE_BYTES = 0x10000, GROWTH_MAX = 4 };
 
 /* Turns NaN on the stack into zero: select(x, 0, x == x). */
 void wasm_hide_nan(Builder *b, Type type) {

@@ -1,7 +1,7 @@
 /* Making, testing and converting references. */
 #include "lang/js/gen/wasm/builder.h"
 
-enum { SOURCE_NULLABLE = 1, TARGET_NULLABLE = 2, DRAFT_ON_FAILURE = 4 };
+enum { SOURCE_NULLABLE = 1, TARGET_NULLABLE = 2 };
 
 static void new_i31(Builder *b) {
     wasm_value(b, I32);
@@ -10,8 +10,7 @@ static void new_i31(Builder *b) {
 
 static void new_internal(Builder *b, Type type) {
     Type defined = wasm_declared_type(b, type);
-    if (wasm_fits(b->module, I31REF, nullable(type)) &&
-        sometimes(b, WASM_FINAL_GC, defined ? 4 : 1))
+    if (wasm_fits(b->module, I31REF, nullable(type)) && sometimes(b, 0, defined ? 4 : 1))
         new_i31(b);
     else if (!defined)
         wasm_constant(b, type);
@@ -27,8 +26,7 @@ void wasm_new_reference(Builder *b, Type type) {
         new_internal(b, type);
     } else if (nullable(type) == EXTERNREF && sometimes(b, WASM_STRINGS | IN_CODE, 2)) {
         wasm_string_call(b, type);
-    } else if (nullable(type) == EXTERNREF && allows(b, WASM_GC) &&
-               b->allowed & (IN_CODE | WASM_FINAL_GC)) {
+    } else if (nullable(type) == EXTERNREF && allows(b, WASM_GC)) {
         wasm_value(b, ANYREF | (type & NON_NULL));
         wasm_put_op(b, OP_EXTERN_CONVERT_ANY);
     } else if (type == EXNREF && allows(b, IN_CODE | HAS(TAG))) {
@@ -36,10 +34,6 @@ void wasm_new_reference(Builder *b, Type type) {
     } else {
         wasm_constant(b, type);
     }
-}
-
-static bool is_castable(const Builder *b, Type type) {
-    return allows(b, WASM_FINAL_GC) || wasm_top(b->module, type) == ANYREF;
 }
 
 static void put_cast(Builder *b, unsigned op, Type target) {
@@ -64,7 +58,6 @@ static void i31_get(Builder *b, G_GNUC_UNUSED Type i32) {
 
 static void test(Builder *b, G_GNUC_UNUSED Type i32) {
     Type source = wasm_reference_type(b);
-    if (!is_castable(b, source)) source = ANYREF;
     Type target = wasm_subtype(b, sometimes(b, 0, 2) ? wasm_top(b->module, source) : source);
     wasm_value(b, source);
     put_cast(b, OP_REF_TEST, target | (sometimes(b, 0, 2) ? NON_NULL : 0));
@@ -72,13 +65,13 @@ static void test(Builder *b, G_GNUC_UNUSED Type i32) {
 
 /* As a rule the value has the type already, but a block hides that. */
 static void cast(Builder *b, Type type) {
-    Type source = is_castable(b, type) ? wasm_supertype(b, type) : type;
+    Type source = wasm_supertype(b, type);
     Label label;
     wasm_open(b, &label, OP_BLOCK, NO_TYPES, ONE_TYPE(source));
     label.reserved = true;
     wasm_value(b, sometimes(b, WASM_TRAPS, 4) ? source : type);
     wasm_close(b);
-    if (is_castable(b, type)) put_cast(b, OP_REF_CAST, type);
+    put_cast(b, OP_REF_CAST, type);
 }
 
 static void as_non_null(Builder *b, Type type) {
@@ -91,9 +84,8 @@ static void through_extern(Builder *b, Type type) {
         wasm_new_reference(b, type);
         return;
     }
-    wasm_value(b, EXTERNREF | (allows(b, WASM_FINAL_GC) ? type & NON_NULL : 0));
+    wasm_value(b, EXTERNREF | (type & NON_NULL));
     wasm_put_op(b, OP_ANY_CONVERT_EXTERN);
-    if (type & NON_NULL && !allows(b, WASM_FINAL_GC)) wasm_put_op(b, OP_REF_AS_NON_NULL);
 }
 
 /* These take a value if it has the type, and another if not. */
@@ -119,21 +111,15 @@ static void branch_on_null(Builder *b, Type type) {
 }
 
 static void put_branch_on_cast(Builder *b, unsigned op, Type source, Type target) {
-    bool draft_failure = op == OP_BR_ON_CAST_FAIL && !allows(b, WASM_FINAL_GC);
     wasm_value(b, source);
     wasm_put_op(b, op);
-    wasm_put_byte(b, SOURCE_NULLABLE | (target & NON_NULL ? 0 : TARGET_NULLABLE) |
-                         (draft_failure ? DRAFT_ON_FAILURE : 0));
+    wasm_put_byte(b, SOURCE_NULLABLE | (target & NON_NULL ? 0 : TARGET_NULLABLE));
     wasm_put_unsigned(b, 0);
     wasm_put_heap_type(b, source);
     wasm_put_heap_type(b, target);
 }
 
 static void branch_on_cast(Builder *b, Type type) {
-    if (!is_castable(b, type)) {
-        branch_on_non_null(b, type);
-        return;
-    }
     Type source = wasm_supertype(b, type);
     Label done, failed;
     wasm_open(b, &done, OP_BLOCK, NO_TYPES, ONE_TYPE(type));
@@ -154,7 +140,7 @@ static const Rule rules[] = {
     {{"ref.is_null", 2, LEAVES(I32)}, is_null},
     {{"ref.eq", 3, LEAVES(I32) | WASM_GC}, equal},
     {{"ref.test", 8, LEAVES(I32) | WASM_GC}, test},
-    {{"i31.get", 2, LEAVES(I32) | WASM_FINAL_GC}, i31_get},
+    {{"i31.get", 2, LEAVES(I32) | WASM_GC}, i31_get},
     {{"ref.as_non_null", 2, LEAVES_REFERENCE}, as_non_null},
     {{"ref.cast", 4, LEAVES_REFERENCE}, cast},
     {{"any.convert_extern", 3, LEAVES_REFERENCE}, through_extern},

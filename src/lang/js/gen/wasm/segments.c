@@ -45,7 +45,7 @@ static void put_expressions(Builder *b, Type type) {
 }
 
 int wasm_element_segment(Builder *b, Type type) {
-    if (type != FUNCREF && !allows(b, WASM_FINAL_GC)) return -1;
+    if (type != FUNCREF && !allows(b, WASM_GC)) return -1;
     for (unsigned i = 0; i < b->element_types->len; i++)
         if (wasm_fits(b->module, g_array_index(b->element_types, Type, i), type)) return (int)i;
     GString *outer = wasm_begin_entry(b, SECTION_ELEMENT);

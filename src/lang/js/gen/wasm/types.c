@@ -10,7 +10,7 @@ static const struct {
     {EXNREF, WASM_TRY_TABLE},
     {ANYREF, WASM_GC},
     {EQREF, WASM_GC},
-    {I31REF, WASM_FINAL_GC},
+    {I31REF, WASM_GC},
     {STRUCTREF, WASM_GC},
     {ARRAYREF, WASM_GC},
     {NULLREF, WASM_GC},
@@ -70,7 +70,7 @@ static bool has_constant(const Builder *b, Type type) {
     switch (nullable(type)) {
     case FUNCREF: return true;
     case EXTERNREF:
-    case I31REF: return allows(b, WASM_FINAL_GC);
+    case I31REF: return allows(b, WASM_GC);
     case ANYREF:
     case EQREF:
     case STRUCTREF: return b->complete_types > 0;

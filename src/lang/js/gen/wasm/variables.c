@@ -81,8 +81,7 @@ void wasm_local_tee(Builder *b, Type type) {
 
 static bool may_read(const Builder *b, const Entity *global) {
     if (global->reserved) return false;
-    return allows(b, IN_CODE) ||
-           (!global->writable && (global->imported || allows(b, WASM_FINAL_GC)));
+    return allows(b, IN_CODE) || (!global->writable && (global->imported || allows(b, WASM_GC)));
 }
 
 void wasm_global_get(Builder *b, Type type) {
