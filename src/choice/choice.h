@@ -73,6 +73,7 @@ typedef struct {
     const char *name;
     uint32_t weight;
     uint64_t needs;
+    bool steady; /* its weight is not learned: coverage would not show what it is worth */
 } Option;
 
 /* A table whose rows begin with an Option, simplest first. Each row gets statistics, swarm

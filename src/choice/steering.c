@@ -83,8 +83,9 @@ static void weigh(Steering *steering, const Menu *menu, uint32_t first_slot) {
     float sum = 0;
     for (uint32_t i = 0, slot = first_slot; i < menu->count; i++, slot++) {
         Row *row = &steering->rows[slot];
-        sum += menu_option(menu, i)->weight * swarm_factor(steering, first_slot, slot) *
-               learned_factor(steering, row) * row->shunned;
+        const Option *option = menu_option(menu, i);
+        float learned = option->steady ? 1 : learned_factor(steering, row);
+        sum += option->weight * swarm_factor(steering, first_slot, slot) * learned * row->shunned;
         steering->cumulative[slot] = sum;
         row->shunned = MIN(row->shunned * shun_recovery, 1);
     }

@@ -54,13 +54,20 @@ static bool rule_nests(const Rule *rule) {
     return false;
 }
 
+/* What the rows in a declared scope are after is two features at once, which is seldom a new edge. */
+static bool is_steady(const Symbol *menu, uint64_t needs) {
+    return needs >= NEED_FIRST_DECLARED ||
+           (menu->name && g_hash_table_contains(grammar_get()->steady, menu->name));
+}
+
 static Menu fit_menu(const JsDialect *dialect, const Symbol *symbol) {
     Offer *offers = g_new(Offer, symbol->rules->len);
     for (guint i = 0; i < symbol->rules->len; i++) {
         const Rule *rule = symbol_rule(symbol, i);
         uint64_t needs = rule_needs(dialect, rule, 0);
         if (i && symbol->name && rule_nests(rule)) needs |= NEED_DEPTH;
-        offers[i] = (Offer){{rule->template, needs & NEED_ABSENT ? 0 : rule->weight, needs}, rule};
+        uint32_t weight = needs & NEED_ABSENT ? 0 : rule->weight;
+        offers[i] = (Offer){{rule->template, weight, needs, is_steady(symbol, needs)}, rule};
     }
     return (Menu){symbol->name, offers, sizeof *offers, symbol->rules->len};
 }

@@ -118,6 +118,8 @@ static void read_declaration(Grammar *grammar, const char *line) {
         declare_parameter(grammar, words + 1);
     else if (g_str_equal(words[0], "global"))
         add_words(grammar->globals, words + 1);
+    else if (g_str_equal(words[0], "steady"))
+        add_words(grammar->steady, words + 1);
     else if (g_str_equal(words[0], "avoid"))
         add_words(grammar->avoided, words + 1);
     else if (!g_str_equal(words[0], "group"))
@@ -179,6 +181,7 @@ static Grammar *grammar_new(void) {
                          .globals = g_hash_table_new(g_str_hash, g_str_equal),
                          .avoided = g_hash_table_new(g_str_hash, g_str_equal),
                          .listed = g_hash_table_new(g_str_hash, g_str_equal),
+                         .steady = g_hash_table_new(g_str_hash, g_str_equal),
                          .parameters = g_hash_table_new(g_str_hash, g_str_equal),
                          .scopes = g_hash_table_new(g_str_hash, g_str_equal)};
     grammar->disguise = grammar_symbol(grammar, "disguise");

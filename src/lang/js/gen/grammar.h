@@ -92,6 +92,7 @@ typedef struct Grammar {
     GHashTable *globals;    /* the names that a target may lack */
     GHashTable *avoided;    /* built-ins that are only called as the rules say */
     GHashTable *listed;     /* built-ins that some rule uses */
+    GHashTable *steady;     /* the menus whose weights are not learned from coverage */
     GHashTable *parameters; /* Symbol, by a word that a shell's help has for such an argument */
     GHashTable *scopes;     /* Context: those that the rules declare */
     uint64_t in_realm;      /* the bits of those that end where variables go out of sight */
