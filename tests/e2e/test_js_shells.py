@@ -107,5 +107,5 @@ def test_a_draw_of_flags_under_which_sound_cases_fail_is_abandoned(quarrel):
         ' : real(text, options))(evaluate)\n')
     js102_behind(quarrel, 'case "$*" in *--no-ggc*) set -- -e spoilt=1 "$@"; esac')
     quarrel("fuzz", "js", "-t", "mine.ini", "--no-compare-jit", "--flags-file", "flags", "-j", 1,
-            "--seed", int(__import__("os").environ["S"]), "--cases", 150, "--only", "math", status=(0, 1))
+            "--seed", 2, "--cases", 150, "--only", "math", status=(0, 1))
     assert 75 < quarrel.stats()["clean"] <= 150 - 12

@@ -54,7 +54,8 @@ static bool rule_nests(const Rule *rule) {
     return false;
 }
 
-/* What the rows in a declared scope are after is two features at once, which is seldom a new edge. */
+/* What the rows in a declared scope are after is two features at once, which is seldom a new edge.
+ */
 static bool is_steady(const Symbol *menu, uint64_t needs) {
     return needs >= NEED_FIRST_DECLARED ||
            (menu->name && g_hash_table_contains(grammar_get()->steady, menu->name));
