@@ -29,6 +29,8 @@ static const struct {
     {"console", "if (typeof console == \"undefined\") this.console = { log: Object };\n"},
     {"$runs", "var $runs = Object.create(null);\n"},
     {"assertEq", "function assertEq() {}\n"},
+    {"gczeal", "@stand_in_zeal\n"},
+    {"oomTest", "@stand_in_failures\n"},
     {"$262", "@stand_in_host\n"},
     {"Test262Error", "@stand_in_error\n"},
     {"$DON", "function $DONE() {} function $DONOTEVALUATE() {}\n"},
