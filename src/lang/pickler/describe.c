@@ -1,7 +1,6 @@
 /* Names a finding by what its reduced case still does. A callback that re-enters a pickler can make
  * it crash in a dozen places for want of one guard, so there the call names the finding, and the
  * stack does not. */
-#include "base/words.h"
 #include "lang/pickler/source.h"
 #include "lang/pickler/state.h"
 #include "target/crash/pattern.h"
@@ -99,19 +98,19 @@ static void name_crash(const Profile *profile, const Conduct *conduct, Finding *
     json_object_set_new(finding->details, "summary", json_pack("[o]", json_of_text(signal, -1)));
 }
 
-/* "it handles __getstate__, operator.methodcaller": what there is beside the usual lines. */
+/* The first method that a class has of its own, or NULL. */
+static char *describe_method(const char *body) {
+    PATTERN(method, "^ +def (?!__init__)(?<it>\\w+)");
+    g_autofree char *name = find(&method, body);
+    return name ? g_strconcat("it calls ", name, NULL) : NULL;
+}
+
+/* The first thing from the standard library that not every case has, or else a method. */
 static char *describe_graph(const char *body) {
-    PATTERN(notable, "\\b(?!__init__|pickle\\.(?:dumps|STOP)|io\\.BytesIO)(?:__\\w+__|"
-                     "(?!self|file|(?:un)?pickler)[a-z]{2,}\\.\\w+)");
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GMatchInfo) match = pattern_find(&notable, body);
-    for (; match && g_match_info_matches(match); g_match_info_next(match, NULL))
-        g_hash_table_add(names, g_match_info_fetch(match, 0));
-    guint count;
-    g_autofree char **sorted = (char **)g_hash_table_get_keys_as_array(names, &count);
-    qsort(sorted, count, sizeof *sorted, words_compare);
-    g_autofree char *list = g_strjoinv(", ", sorted);
-    return count ? g_strconcat("it handles ", list, NULL) : NULL;
+    PATTERN(library, "\\b(?!self|file|io\\.|(?:un)?pickler|pickle\\.(?:dumps|[A-Z]{2}))"
+                     "(?<it>[a-z]{2,}\\.\\w+)");
+    g_autofree char *name = find(&library, body);
+    return name ? g_strconcat("it handles ", name, NULL) : describe_method(body);
 }
 
 /* Most leaks are on the way out from an error, and that tells them apart best. */
@@ -127,10 +126,8 @@ static char *describe_leak(const Conduct *conduct, const char *body, const GStri
 /* A SystemError, or freed memory. */
 static void name_fault(const Conduct *conduct, const char *body, const char *symptom,
                        Finding *finding) {
-    PATTERN(method, "^ +def (?!__init__)(?<it>\\w+)");
-    g_autofree char *name = find(&method, body);
     g_autofree char *kind = g_strndup(symptom, strcspn(symptom, ":"));
-    g_autofree char *calling = name ? g_strconcat("it calls ", name, NULL) : NULL;
+    g_autofree char *calling = describe_method(body);
     if (conduct->reentry)
         rename_finding(finding, kind, conduct->stage, conduct->reentry);
     else
