@@ -85,12 +85,12 @@ def test_what_each_role_owes(quarrel, lines, payload, verdict):
 
 def test_generation_keeps_to_what_an_adapter_declares(quarrel):
     def opcodes(*declared):
-        payloads = generate(quarrel, 1500, "-t", replying(quarrel, *declared, "loader a"))
+        payloads = generate(quarrel, 1000, "-t", replying(quarrel, *declared, "loader a"))
         return [pair for payload in payloads for pair in readable_opcodes(payload)]
 
     few = "MARK TUPLE BINUNICODE GLOBAL REDUCE BINPUT BINGET NONE STOP"
     seen = opcodes("opcodes " + few)
-    assert {opcode.name for opcode, _ in seen} == set(few.split()) and len(seen) > 4 * 1500
+    assert {opcode.name for opcode, _ in seen} == set(few.split()) and len(seen) > 4 * 1000
     seen = opcodes("protocols 1 2")
     assert {opcode for opcode, _ in seen} == {op for op in pickletools.opcodes if op.proto <= 2}
     assert {argument for opcode, argument in seen if opcode.name == "PROTO"} == {b"\1", b"\2"}

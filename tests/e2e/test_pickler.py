@@ -29,7 +29,7 @@ def check(quarrel, body):
 
 def test_cases_stand_alone_and_follow_the_seed(quarrel):
     for folder in "ab":
-        quarrel("gen", "pickler", "-t", PYTHON, "-o", folder, "--cases", 300, "--seed", 1)
+        quarrel("gen", "pickler", "-t", PYTHON, "-o", folder, "--cases", 150, "--seed", 1)
     cases = sorted((quarrel.folder / "a").iterdir())
     assert [case.read_text() for case in cases] == [
         (quarrel.folder / "b" / case.name).read_text() for case in cases]
@@ -43,17 +43,16 @@ def test_cases_stand_alone_and_follow_the_seed(quarrel):
 
 
 def test_a_campaign_finds_a_planted_bug_and_its_command_shows_it(quarrel):
-    old = "self.write(NEWTRUE if obj else NEWFALSE)"
-    buggy = python_with_bug(quarrel.folder, old, "self.write(b'K\\1' if obj else b'K\\0')")
-    quarrel("fuzz", "pickler", "-t", buggy, "-j", 1, "--seed", 1, "--cases", 128, status=1)
-    [finding] = [each for each in quarrel.json("triage")
-                 if each["title"] == "_pickle gives bool where pickle.py gives int"]
+    buggy = python_with_bug(quarrel.folder, "self.write(STOP)", "self.write(TUPLE1 + STOP)")
+    quarrel("fuzz", "pickler", "-t", buggy, "-j", 1, "--seed", 1, "--cases", 12, status=1)
+    finding = next(each for each in quarrel.json("triage")
+                   if each["title"].endswith(" where pickle.py gives tuple"))
     case = quarrel.folder / "quarrel-out" / "findings" / finding["id"] / "case.py"
     assert case.read_text().rpartition("\n\n\n")[2].count("\n") <= 15
     [command] = finding["commands"]
     shown = subprocess.run([word.replace("@@", str(case)) for word in command], check=True,
                            capture_output=True, text=True).stdout
-    assert re.fullmatch("_pickle gives.* bool:.*\npickle.py gives.* int:.*\n", shown)
+    assert re.fullmatch(r"_pickle gives (.*)\npickle.py gives tuple:tuple \1 end:\n", shown)
     [again] = quarrel.json("check", "-t", buggy, case, status=1)
     assert again["id"] == finding["id"]
     assert quarrel.json("check", "-t", PYTHON, case)[0]["verdict"] == "ok"

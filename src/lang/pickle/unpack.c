@@ -54,10 +54,11 @@ static bool read_member(Unpacker *u, Archive *archive, const char *name, size_t 
                         GString *data) {
     for (la_ssize_t got = 1; got && data->len < wanted;) {
         size_t before = data->len, size = MIN(BLOCK_SIZE, wanted - before);
-        got =
-            archive_read_data(archive, g_string_set_size(data, before + size)->str + before, size);
+        g_string_set_size(data, before + size);
+        got = archive_read_data(archive, data->str + before, size);
         if (got < 0) return fail(u, name, archive_error_string(archive));
-        if (!spend(u, name, g_string_truncate(data, before + got)->len - before)) return false;
+        g_string_truncate(data, before + got);
+        if (!spend(u, name, got)) return false;
     }
     return true;
 }
@@ -67,8 +68,9 @@ static bool is_named_as_pickle(const char *name) {
 }
 
 /* A PyTorch model has one for each tensor, and a row of equal bytes can pass for opcodes. */
-static bool is_named_as_storage(const char *name) {
-    return g_regex_match_simple("/data/\\d+\\z", name, G_REGEX_RAW, 0);
+static bool is_storage(Archive *archive, const char *name) {
+    return archive_format(archive) == ARCHIVE_FORMAT_ZIP &&
+           g_regex_match_simple("/data/\\d+\\z", name, G_REGEX_RAW, 0);
 }
 
 static bool unpack_member(Unpacker *u, Archive *archive, struct archive_entry *entry,
@@ -77,7 +79,7 @@ static bool unpack_member(Unpacker *u, Archive *archive, struct archive_entry *e
     if (!read_member(u, archive, name, FORMAT_HEAD, data)) return false;
     bool named = is_named_as_pickle(name);
     Format format =
-        is_named_as_storage(name) ? FORMAT_OTHER : format_of(data, data->len == FORMAT_HEAD);
+        is_storage(archive, name) ? FORMAT_OTHER : format_of(data, data->len == FORMAT_HEAD);
     if (format == FORMAT_UNKNOWN && named) format = FORMAT_PICKLE;
     guint64 rest = MAX(archive_entry_size(entry) - (gint64)data->len, 0);
     bool compressed = archive_filter_code(archive, 0) != ARCHIVE_FILTER_NONE;
