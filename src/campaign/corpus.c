@@ -64,7 +64,7 @@ void corpus_observe(Corpus *corpus, const GArray *features, GArray *novel) {
 static float promise(Corpus *corpus, const Entry *entry) {
     uint16_t rarest = UINT16_MAX;
     for (size_t i = 0; i < OWN_FEATURES; i++) rarest = MIN(rarest, *hits_of(corpus, entry->own[i]));
-    return 1 / (sqrtf(rarest) * (4.0F + entry->picks) * MAX(entry->cost, 0.5F));
+    return 1 / (sqrtf(rarest * MAX(entry->cost, 0.5F)) * (4.0F + entry->picks));
 }
 
 static Entry *any_entry(Corpus *corpus, Rng *rng) {

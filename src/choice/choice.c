@@ -18,6 +18,7 @@ struct Choices {
     const Tree *source;
     Tree *record;
     bool mutant;
+    uint32_t suggestion; /* plus one; 0 for none */
     GByteArray *taken; /* for each source item: already replayed */
     Frame *frames, *top;
     size_t frame_capacity;
@@ -155,10 +156,26 @@ static inline bool settle(Choices *choices, uint32_t limit, uint32_t *value) {
     return !improvises(choices);
 }
 
+uint32_t choice_whim(Choices *choices, uint32_t limit) {
+    return choices->top->fresh ? rng_below(&choices->rng, limit) : 0;
+}
+
+void choice_suggest(Choices *choices, uint32_t value) {
+    choices->suggestion = value + 1;
+}
+
+/* UINT32_MAX if there is none. */
+static inline uint32_t take_suggestion(Choices *choices) {
+    uint32_t value = choices->suggestion - 1;
+    choices->suggestion = 0;
+    return value;
+}
+
 uint32_t choice_below(Choices *choices, uint32_t limit) {
-    uint32_t value;
+    uint32_t value, suggested = take_suggestion(choices);
     limit = MAX(limit, 1);
-    if (!settle(choices, limit, &value)) value = rng_below(&choices->rng, limit);
+    if (!settle(choices, limit, &value))
+        value = suggested < limit ? suggested : rng_below(&choices->rng, limit);
     return record(choices, ITEM_DRAW, value, limit);
 }
 
@@ -229,13 +246,19 @@ static size_t first_on_offer(const Menu *menu, uint64_t allowed) {
     return 0;
 }
 
+static bool is_on_offer(const Menu *menu, uint32_t row, uint64_t allowed) {
+    return row < menu->count && option_on_offer(menu_option(menu, row), allowed);
+}
+
+static size_t pick_afresh(Choices *choices, Menu *menu, uint64_t allowed, uint32_t suggested) {
+    if (!improvises(choices)) return first_on_offer(menu, allowed);
+    if (is_on_offer(menu, suggested, allowed)) return suggested;
+    return steering_pick(choices->steering, menu, allowed, &choices->rng);
+}
+
 size_t choice_pick(Choices *choices, Menu *menu, uint64_t allowed) {
-    uint32_t row;
-    bool fits = replay(choices, ITEM_PICK, &row) && row < menu->count &&
-                option_on_offer(menu_option(menu, row), allowed);
-    if (!fits) {
-        row = improvises(choices) ? steering_pick(choices->steering, menu, allowed, &choices->rng)
-                                  : first_on_offer(menu, allowed);
-    }
+    uint32_t row, suggested = take_suggestion(choices);
+    if (!replay(choices, ITEM_PICK, &row) || !is_on_offer(menu, row, allowed))
+        row = pick_afresh(choices, menu, allowed, suggested);
     return record(choices, ITEM_PICK, row, steering_slot(menu, row));
 }

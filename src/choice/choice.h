@@ -58,6 +58,12 @@ bool choice_chance(Choices *choices, uint32_t times, uint32_t out_of);
 /* 0 to limit - 1. Afresh, nodes of one kind get each value in turn: an enumeration. */
 uint32_t choice_sweep(Choices *choices, uint32_t limit);
 
+/* To aim a generator without changing what a tree means. A whim is a number below `limit` that is
+ * not recorded, and that is 0 unless the node is being drawn afresh. A suggestion is what the next
+ * choice_below() or choice_pick() gives, if that is left to chance and the value fits. */
+uint32_t choice_whim(Choices *choices, uint32_t limit);
+void choice_suggest(Choices *choices, uint32_t value);
+
 #define CHOICE_OF(choices, array) ((array)[choice_below(choices, G_N_ELEMENTS(array))])
 
 /* A stable id for something that the case declares: a variable, a memo slot. */

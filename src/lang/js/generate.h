@@ -6,6 +6,10 @@
 #include "lang/case.h"
 #include "lang/js/listing.h"
 
+/* Reads the grammar, with a user's own .rules files after it. Only the first call counts, and it
+ * must come before anything else here. `paths` may be NULL. */
+bool js_grammar_load(char *const *paths, GError **error);
+
 /* What a target understands: its syntax, built-ins and testing hooks. Probed, never assumed. */
 typedef struct JsDialect JsDialect;
 
@@ -31,6 +35,10 @@ void js_dialect_intersect(JsDialect *dialect, const JsDialect *other);
 
 /* Switches feature groups off, or all others off: comma-separated names, or NULL. */
 bool js_dialect_select(JsDialect *dialect, const char *without, const char *only, GError **error);
+
+/* Leads most cases to these groups and built-ins, given with commas between. Adds to the set
+ * `matched` a copy of each name that means something here. */
+void js_dialect_focus(JsDialect *dialect, const char *list, GHashTable *matched);
 
 /* Cases will share realms, so one costs next to nothing to start, and most may be short. */
 void js_dialect_start_cheaply(JsDialect *dialect);

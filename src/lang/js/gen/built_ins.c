@@ -5,10 +5,18 @@
 
 #include <string.h>
 
+static void suggest_wanted(Generator *g) {
+    for (guint i = 0; i < g->fit->built_ins->len; i++)
+        if (g_array_index(g->fit->built_ins, BuiltIn, i).path == g->wanted_built_in)
+            choice_suggest(g->choices, i);
+    g->wanted_built_in = NULL;
+}
+
 /* Half the time, one that no rule uses. NULL if probing found none. */
 static const BuiltIn *pick_built_in(Generator *g) {
     const Fit *fit = g->fit;
-    bool unlisted = choice_chance(g->choices, 1, 2) && fit->unlisted;
+    bool unlisted = choice_chance(g->choices, !g->wanted_built_in, 2) && fit->unlisted;
+    if (g->wanted_built_in) suggest_wanted(g);
     size_t index = choice_below(g->choices, unlisted ? fit->unlisted : fit->built_ins->len);
     return fit->built_ins->len ? &g_array_index(fit->built_ins, BuiltIn, index) : NULL;
 }

@@ -3,7 +3,6 @@
 #include "lang/js/gen/grammar.h"
 
 static void mark_above(Symbol *type, const Symbol *above) {
-    if (!above->is_type) g_error("%s is above %s, but is no type", above->name, type->name);
     type->is_a[above->type_number] = true;
     for (guint i = 0; i < above->parents->len; i++) mark_above(type, above->parents->pdata[i]);
 }
@@ -14,7 +13,6 @@ static void order_types(Grammar *grammar) {
         Symbol *symbol = grammar->symbols->pdata[i];
         if (symbol->is_type) symbol->type_number = count++;
     }
-    g_assert(count <= TYPES_MAX);
     for (guint i = 0; i < grammar->symbols->len; i++) {
         Symbol *symbol = grammar->symbols->pdata[i];
         if (!symbol->is_type) continue;
@@ -88,7 +86,6 @@ static bool has_nesting_part(const Symbol *symbol) {
 static void find_nesting(Grammar *grammar) {
     for (guint i = 0; i < grammar->symbols->len; i++) {
         Symbol *symbol = grammar->symbols->pdata[i];
-        if (!symbol->defined) g_error("the menu %s is used but not defined", symbol->name);
         symbol->nests = !symbol->native || !native_is_leaf(symbol->name);
     }
     for (bool changed = true; changed;) {

@@ -5,6 +5,7 @@
 
 #include "base/asset.h"
 #include "base/text.h"
+#include "lang/js/gen/focus.h"
 #include "lang/js/gen/seeds/seeds.h"
 #include "lang/js/gen/shell.h"
 
@@ -61,6 +62,7 @@ void js_dialect_free(JsDialect *dialect) {
     g_ptr_array_unref(dialect->functions);
     if (dialect->shell_functions) g_ptr_array_unref(dialect->shell_functions);
     g_strfreev(dialect->flag_pool);
+    if (dialect->focus) focus_free(dialect->focus);
     if (dialect->seeds) seeds_free(dialect->seeds);
     g_free(dialect);
 }

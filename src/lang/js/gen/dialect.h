@@ -21,12 +21,15 @@ typedef struct Fit {
     unsigned unlisted; /* how many those are */
 } Fit;
 
+typedef struct Focus Focus;
+
 struct JsDialect {
     GHashTable *names;          /* of its features and built-ins, and of the groups that are on */
     GPtrArray *functions;       /* the paths of its built-in functions, sorted */
     GPtrArray *shell_functions; /* ShellFunction; NULL unless the shell describes them */
     const Listing *listing;     /* may be NULL, as may the pool */
     GStrv flag_pool;
+    Focus *focus; /* may be NULL */
     bool starts_cheaply;
     struct JsSeeds *seeds; /* NULL until there is one */
     Fit *fit;              /* made at first use */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lang/js/gen/core.h"
+#include "lang/js/gen/focus.h"
 
 enum {
     LEVELS_MAX = 28,      /* of rows within rows; past this or the next, only first rows nest */
@@ -39,6 +40,7 @@ static bool has_room(const Generator *g) {
 static const Rule *pick(Generator *g, const Symbol *symbol, bool may_nest) {
     uint64_t allowed = g->scope.allowed | (may_nest && has_room(g) ? NEED_DEPTH : 0);
     Menu *menu = &g->fit->menus[symbol->index];
+    focus_lead(g, symbol);
     return fit_offer(g->fit, symbol, choice_pick(g->choices, menu, allowed))->rule;
 }
 
@@ -51,6 +53,7 @@ const Rule *expand_pick(Generator *g, const Symbol *menu) {
 
 /* Alternatives are equally likely and are not steered. */
 static const Rule *pick_alternative(Generator *g, const Symbol *either) {
+    focus_lead(g, either);
     size_t count = g->fit->menus[either->index].count, drawn = choice_below(g->choices, count);
     for (size_t i = 0; i < count; i++) {
         const Offer *offer = fit_offer(g->fit, either, (drawn + i) % count);
@@ -91,7 +94,8 @@ static Written write_faulty(Generator *g, const Symbol *type) {
 
 static bool draws_misfit(Generator *g, const Symbol *type, HoleFlags flags) {
     bool faults = js_allows(g, NEED_FAULTS);
-    bool possible = !(flags & HOLE_EXACT) && has_room(g) && (faults || type != g->grammar->any);
+    bool possible = !(flags & HOLE_EXACT) && has_room(g) && (faults || type != g->grammar->any) &&
+                    !focus_awaits(g, type);
     unsigned rarity = js_allows(g, NEED_GUARDED) ? MISFITS_GUARDED : MISFITS_OPEN;
     return choice_chance(g->choices, possible, faults ? MISFITS_FAULTY : rarity);
 }
@@ -126,12 +130,13 @@ static Written write_typed(Generator *g, const Symbol *type, HoleFlags flags) {
     if (draws_disguise(g, type)) return write_disguised(g, type);
 
     size_t depth = MIN(g->scope.depth, G_N_ELEMENTS(nesting_odds) - 1);
-    bool is_new = flags & HOLE_NEW;
+    bool is_awaited = focus_awaits(g, type), is_new = flags & HOLE_NEW || is_awaited;
     if (choice_chance(g->choices, is_new ? 0 : variable_odds[depth], 100)) {
         const Variable *variable = scope_pick(g, type, false);
         if (variable) return write_variable(g, variable);
     }
-    bool may_nest = choice_chance(g->choices, is_new && depth < 2 ? 100 : nesting_odds[depth], 100);
+    bool must_nest = is_awaited || (is_new && depth < 2);
+    bool may_nest = choice_chance(g->choices, must_nest ? 100 : nesting_odds[depth], 100);
     return expand_rule(g, pick(g, type, may_nest), NULL);
 }
 

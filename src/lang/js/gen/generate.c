@@ -1,5 +1,6 @@
 /* Starts a case: what its aim allows, its fuel, and then the menu of whole cases. */
 #include "lang/js/gen/expand.h"
+#include "lang/js/gen/focus.h"
 
 /* One case in so many. */
 enum {
@@ -10,12 +11,12 @@ enum {
 static const Length own_flags = {0, 4, 55};
 
 static const struct {
-    const char *text;
+    const char *text, *menu;
     uint64_t allowed;
 } aims[] = {
-    [JS_AIM_CRASHES] = {"var fuel = 150;\n@case", NEED_UNSTABLE | NEED_LOOSE},
-    [JS_AIM_TIERS] = {"var fuel = 60;\n@tiers_case", NEED_LOOSE | NEED_COMPARED},
-    [JS_AIM_ENGINES] = {"var fuel = 40;\n@engines_case", NEED_COMPARED},
+    [JS_AIM_CRASHES] = {"var fuel = 150;\n@case", "case", NEED_UNSTABLE | NEED_LOOSE},
+    [JS_AIM_TIERS] = {"var fuel = 60;\n@tiers_case", "tiers_case", NEED_LOOSE | NEED_COMPARED},
+    [JS_AIM_ENGINES] = {"var fuel = 40;\n@engines_case", "engines_case", NEED_COMPARED},
 };
 
 void js_add_flag(Generator *g, const char *flag) {
@@ -45,6 +46,7 @@ void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *te
     bool favours_short = aim == JS_AIM_TIERS || (aim == JS_AIM_CRASHES && dialect->starts_cheaply);
     g.is_short = favours_short && !is_long;
     test->comparable = aim != JS_AIM_CRASHES;
+    focus_start(&g, aims[aim].menu);
     js_write(&g, aims[aim].text);
     if (g.tainted) case_add_setting(test, JS_FRESH_SETTING);
     if (!g.is_alone) return;

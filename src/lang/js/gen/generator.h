@@ -53,7 +53,18 @@ typedef struct {
     bool constant; /* never assigned to */
 } Variable;
 
-enum { VARIABLES_MAX = 128 };
+enum { VARIABLES_MAX = 128, ROUTE_MAX = 14 };
+
+typedef struct {
+    const Symbol *menu;
+    unsigned row;
+} Step;
+
+/* The rows that lead to what is in focus, the next one last; see focus.h. */
+typedef struct {
+    Step steps[ROUTE_MAX];
+    unsigned length;
+} Route;
 
 /* All that js_leave() restores. */
 typedef struct {
@@ -79,6 +90,8 @@ typedef struct {
     unsigned names;          /* given out so far */
     unsigned touches;        /* uses of values that could lead back into the case's own functions */
     const Symbol *disguised; /* the type of the hole that the menu `disguise` is filling */
+    Route route;
+    const char *wanted_built_in; /* for the next call without a rule */
     bool is_short, tainted, is_alone;
     struct {
         const char *name;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/asset.h"
+#include "base/file.h"
 #include "base/text.h"
 
 static const struct {
@@ -20,8 +21,19 @@ static const struct {
     {"faults", NEED_FAULTS},     {"odd", NEED_ODD},         {"alone", NEED_ALONE},
 };
 
+enum { SCOPES_MAX = 40 };
+
 static char *keep(const char *text) {
     return (char *)text_intern(text);
+}
+
+void grammar_fault(Grammar *grammar, const char *format, ...) {
+    if (grammar->fault) return;
+    va_list values;
+    va_start(values, format);
+    g_autofree char *message = g_strdup_vprintf(format, values);
+    va_end(values);
+    grammar->fault = g_strdup_printf("%s: %s", grammar->place, message);
 }
 
 Symbol *grammar_symbol(Grammar *grammar, const char *name) {
@@ -33,29 +45,46 @@ Symbol *grammar_symbol(Grammar *grammar, const char *name) {
     symbol->rules = g_ptr_array_new();
     symbol->native = name ? js_native(name) : NULL;
     symbol->defined = !name || symbol->native;
+    symbol->place = grammar->place;
     symbol->kind = node_kind(name ? name : "either", 0);
     g_ptr_array_add(grammar->symbols, symbol);
     if (name) g_hash_table_insert(grammar->by_name, keep(name), symbol);
     return symbol;
 }
 
+typedef struct {
+    char *text;
+    const char *place;
+} Line;
+
+static void clear_line(void *line) {
+    g_free(((Line *)line)->text);
+}
+
 /* A file's lines, without comments, and with indented ones joined to the line above. */
-static void add_lines(GPtrArray *lines, const char *text) {
+static void add_lines(GArray *lines, const char *name, const char *text) {
     g_auto(GStrv) raw = g_strsplit(text, "\n", -1);
+    guint first = lines->len;
     for (char **line = raw; *line; line++) {
-        bool continues = **line == ' ';
+        bool continues = g_ascii_isspace(**line) && lines->len > first;
         if (!*g_strstrip(*line) || (**line == '#' && !continues)) continue;
-        g_autofree char *above = continues ? g_ptr_array_steal_index(lines, lines->len - 1) : NULL;
-        g_ptr_array_add(lines, above ? g_strjoin(" ", above, *line, NULL) : g_strdup(*line));
+        if (continues) {
+            Line *above = &g_array_index(lines, Line, lines->len - 1);
+            g_autofree char *start = above->text;
+            above->text = g_strjoin(" ", start, *line, NULL);
+        } else {
+            g_autofree char *place = g_strdup_printf("%s, line %td", name, line - raw + 1);
+            g_array_append_vals(lines, &(Line){g_strdup(*line), keep(place)}, 1);
+        }
     }
-    g_ptr_array_add(lines, g_strdup("group"));
+    g_array_append_vals(lines, &(Line){g_strdup("group")}, 1);
 }
 
 static char **words_of(const char *text, size_t length) {
     g_autofree char *copy = g_strndup(text, length);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     char *rest = NULL;
-    for (char *word = strtok_r(copy, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+    for (char *word = strtok_r(copy, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
         g_strv_builder_add(words, word);
     return g_strv_builder_end(words);
 }
@@ -73,8 +102,11 @@ static void declare_type(Grammar *grammar, char **words) {
 /* feature NAME [TELL...] : CODE. In a tell-tale text, ~ stands for a space. */
 static void declare_feature(Grammar *grammar, const char *line) {
     const char *code = strstr(line, " : ");
-    if (!code) g_error("a feature without code: %s", line);
-    g_auto(GStrv) words = words_of(line, code - line);
+    g_auto(GStrv) words = words_of(line, code ? code - line : 0);
+    if (g_strv_length(words) < 2) {
+        grammar_fault(grammar, "write a feature as `feature NAME : CODE`");
+        return;
+    }
     Feature feature = {keep(words[1]), keep(code + 3), g_strdupv(words + 2)};
     for (char **tell = feature.tells; *tell; tell++) g_strdelimit(*tell, "~", ' ');
     g_array_append_val(grammar->features, feature);
@@ -82,10 +114,14 @@ static void declare_feature(Grammar *grammar, const char *line) {
 
 /* scope NAME [realm] */
 static void declare_scope(Grammar *grammar, char **words) {
+    if (context_named(grammar, words[0])) return;
+    guint count = g_hash_table_size(grammar->scopes);
+    if (count == SCOPES_MAX) {
+        grammar_fault(grammar, "there may be only %d scopes", SCOPES_MAX);
+        return;
+    }
     Context *scope = g_new(Context, 1);
-    *scope = (Context){keep(words[0]),
-                       .adds = (uint64_t)NEED_FIRST_DECLARED << g_hash_table_size(grammar->scopes)};
-    if (!scope->adds) g_error("there is no bit left for the scope %s", scope->name);
+    *scope = (Context){keep(words[0]), .adds = (uint64_t)NEED_FIRST_DECLARED << count};
     if (words[1]) grammar->in_realm |= scope->adds;
     g_hash_table_insert(grammar->scopes, (char *)scope->name, scope);
 }
@@ -123,7 +159,7 @@ static void read_declaration(Grammar *grammar, const char *line) {
     else if (g_str_equal(words[0], "avoid"))
         add_words(grammar->avoided, words + 1);
     else if (!g_str_equal(words[0], "group"))
-        g_error("neither a row nor a declaration: %s", line);
+        grammar_fault(grammar, "this is no declaration, and a row needs ` := ` after its menu");
     else if (words[1] && !g_ptr_array_find(grammar->groups, keep(words[1]), NULL))
         g_ptr_array_add(grammar->groups, keep(words[1]));
 }
@@ -134,7 +170,7 @@ static bool is_feature(const Grammar *grammar, const char *name) {
     return false;
 }
 
-static void read_tag(const Grammar *grammar, Rule *rule, const char *tag) {
+static void read_tag(Grammar *grammar, Rule *rule, const char *tag) {
     for (size_t i = 0; i < G_N_ELEMENTS(tags); i++) {
         if (!g_str_equal(tags[i].name, tag)) continue;
         rule->needs |= tags[i].need;
@@ -154,7 +190,7 @@ static void read_tag(const Grammar *grammar, Rule *rule, const char *tag) {
     else if (g_ascii_isdigit(*tag))
         rule->weight = strtoul(tag, NULL, 10);
     else
-        g_error("unknown tag %s on the row %s", tag, rule->template);
+        grammar_fault(grammar, "there is no tag %s", tag);
 }
 
 static void read_row(Grammar *grammar, const char *line, const char *group) {
@@ -164,11 +200,13 @@ static void read_row(Grammar *grammar, const char *line, const char *group) {
     Rule *rule = template_parse(grammar, menu, template + (*template == ' '));
     rule->weight = DEFAULT_WEIGHT;
     for (char **tag = words + 1; *tag; tag++) read_tag(grammar, rule, *tag);
-    if (group && is_feature(grammar, group)) g_error("%s is both a group and a feature", group);
+    if (group && is_feature(grammar, group)) grammar_fault(grammar, "%s is both a group and a feature", group);
     if (group) g_ptr_array_add(rule->has, keep(group));
+    if (menu->native) grammar_fault(grammar, "%s is built in, and takes no rows", menu->name);
     if (sign[2] != ':') return;
-    if (menu->defined) g_error("the menu %s is defined twice", menu->name);
+    if (menu->defined) grammar_fault(grammar, "%s is defined already; add to it with :=", menu->name);
     menu->defined = true;
+    menu->place = grammar->place;
     g_ptr_array_insert(menu->rules, 0, g_ptr_array_steal_index(menu->rules, menu->rules->len - 1));
 }
 
@@ -195,30 +233,46 @@ static Grammar *grammar_new(void) {
     return grammar;
 }
 
-static gpointer grammar_read(G_GNUC_UNUSED gpointer unused) {
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    for (const Asset *asset = assets; asset->name; asset++)
-        if (g_str_has_prefix(asset->name, "data/js/") && g_str_has_suffix(asset->name, ".rules"))
-            add_lines(lines, asset->text);
-
-    Grammar *grammar = grammar_new();
-    for (guint i = 0; i < lines->len; i++)
-        if (!row_operator(lines->pdata[i])) read_declaration(grammar, lines->pdata[i]);
-
+static void read_lines(Grammar *grammar, const GArray *lines) {
+    const Line *first = (const Line *)lines->data, *end = first + lines->len;
+    for (const Line *line = first; line < end; line++) {
+        grammar->place = line->place;
+        if (!row_operator(line->text)) read_declaration(grammar, line->text);
+    }
     const char *group = NULL;
-    for (guint i = 0; i < lines->len; i++) {
-        const char *line = lines->pdata[i];
-        if (row_operator(line))
-            read_row(grammar, line, group);
-        else if (g_str_has_prefix(line, "group"))
-            group = strchr(line, ' ') ? strrchr(line, ' ') + 1 : NULL;
+    for (const Line *line = first; line < end; line++) {
+        grammar->place = line->place;
+        if (row_operator(line->text))
+            read_row(grammar, line->text, group);
+        else if (g_str_has_prefix(line->text, "group"))
+            group = strchr(line->text, ' ') ? strrchr(line->text, ' ') + 1 : NULL;
     }
     grammar->wild = context_named(grammar, "wild")->adds;
-    grammar_derive(grammar);
-    return grammar;
+}
+
+static Grammar *loaded;
+
+bool js_grammar_load(char *const *paths, GError **error) {
+    if (loaded) return true;
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Line));
+    g_array_set_clear_func(lines, clear_line);
+    for (const Asset *asset = assets; asset->name; asset++)
+        if (g_str_has_prefix(asset->name, "data/js/") && g_str_has_suffix(asset->name, ".rules"))
+            add_lines(lines, asset->name, asset->text);
+    for (; paths && *paths; paths++) {
+        g_autofree char *text = file_read_text(*paths, error);
+        if (!text) return false;
+        add_lines(lines, *paths, text);
+    }
+    loaded = grammar_new();
+    read_lines(loaded, lines);
+    grammar_check(loaded);
+    if (loaded->fault) return error_set(error, "%s", loaded->fault);
+    grammar_derive(loaded);
+    return true;
 }
 
 const Grammar *grammar_get(void) {
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, grammar_read, NULL);
+    if (!loaded && !js_grammar_load(NULL, NULL)) g_error("%s", loaded->fault);
+    return loaded;
 }

@@ -68,6 +68,7 @@ struct Symbol {
     NodeKind kind;
     GPtrArray *rules; /* Rule, simplest first */
     bool defined;
+    const char *place; /* of its definition, or else of its first use */
     Native *native;
     bool nests; /* it may lead back to itself */
 
@@ -97,15 +98,23 @@ typedef struct Grammar {
     GHashTable *scopes;     /* Context: those that the rules declare */
     uint64_t in_realm;      /* the bits of those that end where variables go out of sight */
     uint64_t wild;          /* the bit of the scope `wild` */
+    const char *place;      /* "FILE, line N", while that is being read */
+    char *fault;            /* the first, with its place; or NULL */
     const Symbol *disguise;
     const Symbol *any, *object, *primitive, *number, *unknown, *misfit, *statement;
 } Grammar;
 
-/* Read at first use, and kept. A fault in the files is fatal. */
+/* Read at first use, unless js_grammar_load() came first, and kept. */
 const Grammar *grammar_get(void);
+
+/* Notes a fault at the place that is being read. Reading goes on, but only the first counts. */
+void grammar_fault(Grammar *grammar, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Finds or adds a menu; a NULL name always adds. */
 Symbol *grammar_symbol(Grammar *grammar, const char *name);
+
+/* Looks for the faults that show only when all rows are read. */
+void grammar_check(Grammar *grammar);
 
 void grammar_derive(Grammar *grammar);
 
@@ -115,6 +124,7 @@ Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template);
 /* The flags that a hole between `start` and `end` gets from the text around it. */
 HoleFlags template_position(const char *template, const char *start, const char *end);
 
+/* NULL if there is none of that name. */
 const Context *context_named(const Grammar *grammar, const char *name);
 Scope context_enter(Generator *g, const Context *context);
 

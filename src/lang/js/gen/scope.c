@@ -51,9 +51,7 @@ static const Context contexts[] = {
 const Context *context_named(const Grammar *grammar, const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(contexts); i++)
         if (g_str_equal(contexts[i].name, name)) return &contexts[i];
-    const Context *declared = g_hash_table_lookup(grammar->scopes, name);
-    if (!declared) g_error("there is no context %s", name);
-    return declared;
+    return g_hash_table_lookup(grammar->scopes, name);
 }
 
 Scope context_enter(Generator *g, const Context *context) {

@@ -2,6 +2,7 @@
  * variable, given its type. */
 #include "lang/js/gen/core.h"
 #include "lang/js/gen/expand.h"
+#include "lang/js/gen/focus.h"
 
 enum { BLOCKS_MAX = 5 };
 
@@ -28,6 +29,7 @@ static void write_statements(Generator *g, Length length, bool catches) {
             g_string_append(g_string_insert(g->out, (gssize)start, "try { "), " } catch (e) {}");
         js_emit(g, "\n");
         start = g->out->len;
+        focus_renew(g);
     }
 }
 

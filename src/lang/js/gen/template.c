@@ -40,7 +40,7 @@ static const char *intern_slice(const char *text, size_t length) {
 
 static const char *read_name(Parser *parser) {
     size_t length = name_length(parser->at);
-    if (!length) g_error("a name is missing in %s", parser->rule->template);
+    if (!length) grammar_fault(parser->grammar, "a name is missing after @; write @@ for the sign itself");
     parser->at += length;
     return intern_slice(parser->at - length, length);
 }
@@ -196,7 +196,10 @@ static void parse_alternatives(Parser *parser) {
     int depth = 0;
     for (const char *start = parser->at; depth >= 0; parser->at++) {
         char c = *parser->at;
-        if (!c) g_error("a bracket is not closed in %s", parser->rule->template);
+        if (!c) {
+            grammar_fault(parser->grammar, "a bracket after @( is not closed");
+            return;
+        }
         depth += !!strchr("([{", c) - !!strchr(")]}", c);
         if (depth >= 0 && (depth || c != '|')) continue;
         const char *text = intern_slice(start, parser->at - start);
@@ -211,6 +214,10 @@ static void parse_alternatives(Parser *parser) {
 
 /* @1, and what may follow it: `:type` or `=type`, with the sign doubled for a constant. */
 static void parse_variable(Parser *parser, bool silent) {
+    if (!g_ascii_isdigit(*parser->at)) {
+        grammar_fault(parser->grammar, "a digit is missing after @+");
+        return;
+    }
     Part part = {PART_NAME, .slot = *parser->at++ - '0'};
     char sign = *parser->at;
     bool constant = sign && parser->at[1] == sign;
@@ -225,7 +232,7 @@ static void parse_variable(Parser *parser, bool silent) {
     *type = part.symbol = grammar_symbol(parser->grammar, read_name(parser));
     part.flags = HOLE_FREE | HOLE_EXACT | (accept(parser, '^') ? HOLE_NEW : 0);
     if (part.kind == PART_DECLARE && !part.symbol->is_type)
-        g_error("%s is no type, in %s", part.symbol->name, parser->rule->template);
+        grammar_fault(parser->grammar, "%s is no type", part.symbol->name);
     if (part.kind == PART_DECLARE && g_str_has_prefix(parser->at, " = ") &&
         parser->pending_count < RULE_NAMES)
         parser->pending[parser->pending_count++] = part;
@@ -233,17 +240,27 @@ static void parse_variable(Parser *parser, bool silent) {
         add(parser, part);
 }
 
+static void open_scope(Parser *parser) {
+    const char *name = read_name(parser);
+    const Context *context = context_named(parser->grammar, name);
+    if (!context) {
+        grammar_fault(parser->grammar, "there is no scope %s", name);
+    } else if (parser->scopes == RULE_SCOPES) {
+        grammar_fault(parser->grammar, "a row may nest only %d scopes", RULE_SCOPES);
+    } else {
+        parser->scope_brackets[parser->scopes++] = parser->brackets;
+        add(parser, (Part){PART_ENTER, .context = context});
+    }
+}
+
 static void parse_scope(Parser *parser) {
     if (!accept(parser, '/')) {
-        g_assert(parser->scopes < RULE_SCOPES);
-        parser->scope_brackets[parser->scopes++] = parser->brackets;
-        add(parser,
-            (Part){PART_ENTER, .context = context_named(parser->grammar, read_name(parser))});
+        open_scope(parser);
     } else if (parser->scopes) {
         parser->scopes--;
         add(parser, (Part){PART_LEAVE});
     }
-    if (!accept(parser, '>')) g_error("a > is missing in %s", parser->rule->template);
+    if (!accept(parser, '>')) grammar_fault(parser->grammar, "a > is missing after @<");
 }
 
 /* What follows an @. */
