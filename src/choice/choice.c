@@ -19,7 +19,7 @@ struct Choices {
     Tree *record;
     bool mutant;
     uint32_t suggestion; /* plus one; 0 for none */
-    GByteArray *taken; /* for each source item: already replayed */
+    GByteArray *taken;   /* for each source item: already replayed */
     Frame *frames, *top;
     size_t frame_capacity;
     struct {

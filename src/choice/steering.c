@@ -9,11 +9,13 @@ enum {
 
 static const float prior_rewards = 3; /* how much evidence it takes to move a weight */
 static const float learned_least = 0.2F, learned_most = 6;
+static const float cost_tolerated = 4; /* average cases */
 static const float shun_step = 0.7F, shun_least = 1.0F / 256, shun_recovery = 1.03F;
 
 typedef struct {
     uint64_t chosen, failed; /* since they were last collected */
     float spent, rewards;    /* recent cases, and those of them that reached something new */
+    float cases;             /* `spent` weighs them by their time, and this does not */
     float shunned;           /* 1 for not at all */
     uint32_t counted_in;     /* the last pass over a tree that met this row */
     uint32_t weighed_in;     /* in a menu's first slot: the swarm that its weights are for */
@@ -71,9 +73,14 @@ static float swarm_factor(const Steering *steering, uint32_t first_slot, uint32_
     return factors[rng_mix(steering->swarm_seed + slot) % G_N_ELEMENTS(factors)];
 }
 
+/* With no coverage to go by, only the rows that make cases very slow lose weight. */
+static float thrift_factor(const Row *row) {
+    return MIN(1, cost_tolerated * (row->cases + 1) / (row->spent + 1));
+}
+
 /* The row's rewards against what an average row would have earned in its place. */
 static float learned_factor(const Steering *steering, const Row *row) {
-    if (steering->rewards == 0) return 1;
+    if (steering->rewards == 0) return thrift_factor(row);
     float expected = row->spent * steering->rewards / MAX(steering->spent, 1);
     float factor = (row->rewards + prior_rewards) / (expected + prior_rewards);
     return CLAMP(factor, learned_least, learned_most);
@@ -167,6 +174,7 @@ static inline Row *next_row(RowWalk *walk) {
 static void forget_half(Steering *steering) {
     for (uint32_t slot = 0; slot < steering->slots; slot++) {
         steering->rows[slot].spent /= 2;
+        steering->rows[slot].cases /= 2;
         steering->rows[slot].rewards /= 2;
     }
     steering->spent /= 2;
@@ -179,6 +187,7 @@ void steering_count(Steering *steering, const Tree *tree, bool failed) {
         row->chosen++;
         row->failed += failed;
         row->spent++;
+        row->cases++;
     }
     /* Also when nothing is new any more: a float stops counting at 2^24. */
     if (++steering->spent > 0x1p22F) forget_half(steering);

@@ -10,7 +10,8 @@ static void blame(Grammar *grammar, const Symbol *symbol, const char *fault) {
 
 /* First rows are what a case falls back on, so they must come to an end. */
 static void follow_first_rows(Grammar *grammar, const Symbol *symbol, Visit *visits) {
-    if (visits[symbol->index] == OPEN) blame(grammar, symbol, "has a first row that leads back to it");
+    if (visits[symbol->index] == OPEN)
+        blame(grammar, symbol, "has a first row that leads back to it");
     if (visits[symbol->index] != UNSEEN || !symbol->rules->len) return;
     visits[symbol->index] = OPEN;
     const Rule *first = symbol_rule(symbol, 0);

@@ -81,7 +81,8 @@ void js_dialect_take_flags(JsDialect *dialect, const Listing *listing, GStrv poo
 }
 
 void js_dialect_start_cheaply(JsDialect *dialect) {
-    dialect->starts_cheaply = true;
+    g_hash_table_add(dialect->names, "shared_realms");
+    dialect->fit = NULL;
 }
 
 /* Probing lists no member that comes from Object.prototype or Function.prototype. */

@@ -29,8 +29,7 @@ struct JsDialect {
     GPtrArray *shell_functions; /* ShellFunction; NULL unless the shell describes them */
     const Listing *listing;     /* may be NULL, as may the pool */
     GStrv flag_pool;
-    Focus *focus; /* may be NULL */
-    bool starts_cheaply;
+    Focus *focus;          /* may be NULL */
     struct JsSeeds *seeds; /* NULL until there is one */
     Fit *fit;              /* made at first use */
 };

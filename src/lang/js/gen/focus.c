@@ -103,7 +103,8 @@ static GArray *find_goals(const Fit *fit, const Arrival *arrivals, const char *n
                 add_goal(goals, fit, arrivals, (Step){menu, row}, NULL);
     }
     Step to_any_call = arrivals[menu_named("built_in_call")->index].from;
-    bool is_group = g_ptr_array_find_with_equal_func(grammar_get()->groups, name, g_str_equal, NULL);
+    bool is_group =
+        g_ptr_array_find_with_equal_func(grammar_get()->groups, name, g_str_equal, NULL);
     for (guint i = 0; !is_group && i < fit->built_ins->len; i++) {
         const char *path = g_array_index(fit->built_ins, BuiltIn, i).path;
         if (is_named(path, name)) add_goal(goals, fit, arrivals, to_any_call, path);

@@ -43,7 +43,8 @@ void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *te
     if (choice_chance(choices, 1, TAINTING_CASES)) g.scope.allowed |= NEED_TAINTS;
     bool is_long = choice_chance(choices, 1, LONG_CASES);
     /* An optimizer's time grows faster than the function that it is given. */
-    bool favours_short = aim == JS_AIM_TIERS || (aim == JS_AIM_CRASHES && dialect->starts_cheaply);
+    bool favours_short =
+        aim == JS_AIM_TIERS || (aim == JS_AIM_CRASHES && dialect_has(dialect, "shared_realms"));
     g.is_short = favours_short && !is_long;
     test->comparable = aim != JS_AIM_CRASHES;
     focus_start(&g, aims[aim].menu);

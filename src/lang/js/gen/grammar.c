@@ -200,11 +200,13 @@ static void read_row(Grammar *grammar, const char *line, const char *group) {
     Rule *rule = template_parse(grammar, menu, template + (*template == ' '));
     rule->weight = DEFAULT_WEIGHT;
     for (char **tag = words + 1; *tag; tag++) read_tag(grammar, rule, *tag);
-    if (group && is_feature(grammar, group)) grammar_fault(grammar, "%s is both a group and a feature", group);
+    if (group && is_feature(grammar, group))
+        grammar_fault(grammar, "%s is both a group and a feature", group);
     if (group) g_ptr_array_add(rule->has, keep(group));
     if (menu->native) grammar_fault(grammar, "%s is built in, and takes no rows", menu->name);
     if (sign[2] != ':') return;
-    if (menu->defined) grammar_fault(grammar, "%s is defined already; add to it with :=", menu->name);
+    if (menu->defined)
+        grammar_fault(grammar, "%s is defined already; add to it with :=", menu->name);
     menu->defined = true;
     menu->place = grammar->place;
     g_ptr_array_insert(menu->rules, 0, g_ptr_array_steal_index(menu->rules, menu->rules->len - 1));

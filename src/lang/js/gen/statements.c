@@ -34,10 +34,11 @@ static void write_statements(Generator *g, Length length, bool catches) {
 }
 
 void js_statements(Generator *g) {
-    const Length *lengths = g->is_short ? short_lengths : usual_lengths;
+    bool is_wild = js_allows(g, g->grammar->wild);
+    const Length *lengths = g->is_short && !is_wild ? short_lengths : usual_lengths;
     unsigned depth = g->scope.depth, blocks = g->scope.blocks++;
     g->scope.depth = MIN(blocks, 2);
-    bool catches = js_allows(g, g->grammar->wild) && blocks < 2;
+    bool catches = is_wild && blocks < 2;
     if (blocks < BLOCKS_MAX) write_statements(g, lengths[blocks], catches);
     g->scope.blocks = blocks;
     g->scope.depth = depth;

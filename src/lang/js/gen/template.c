@@ -40,7 +40,8 @@ static const char *intern_slice(const char *text, size_t length) {
 
 static const char *read_name(Parser *parser) {
     size_t length = name_length(parser->at);
-    if (!length) grammar_fault(parser->grammar, "a name is missing after @; write @@ for the sign itself");
+    if (!length)
+        grammar_fault(parser->grammar, "a name is missing after @; write @@ for the sign itself");
     parser->at += length;
     return intern_slice(parser->at - length, length);
 }
