@@ -13,7 +13,8 @@ var CASES_A_REALM = 500, OUTPUT_LIMIT = 1 << 20, QUIT = {};
 var LAST_WORDS = {c: "C", t: "T", s: "S", x: "X"}; // these ask for a new process
 
 // In a shell without realms, cases can replace any built-in.
-var parse = JSON.parse, toText = String, Compile = Function, exhaustion = host.exhaustion;
+var parse = JSON.parse, toText = String, Compile = Function;
+var exhaustion = RegExp("^(?:" + host.limits.join("|") + ")"), isOver = false;
 var namesOf = Object.getOwnPropertyNames, isExtensible = Object.isExtensible;
 var realm = null, evaluate, uses = 0, source = "", output = "", original = Object.create(null);
 
@@ -92,7 +93,9 @@ function statusOf(error) {
   try {
     if (error === QUIT) return "c";
     // The case may have replaced Error.prototype.toString.
-    if (exhaustion.test(error.name + error.message) || exhaustion.test(toText(error))) return "x";
+    var isError = typeof error != "string", message = isError ? error.message : error;
+    var text = isError ? error.name + ": " + message : error;
+    if (exhaustion.test(text) && source.indexOf(message) < 0) return "x";
     if (error.name !== "SyntaxError") return "t";
   } catch (unprintable) {
     return "t";
@@ -133,13 +136,15 @@ function reply(mode, status) {
   if (output.length > OUTPUT_LIMIT) status = "x";
   if (host.realm) output = output.replace(/\0/g, "\\0"); // SpiderMonkey prints up to the first
   if (!servesAgain(mode)) realm = null;
-  if (!host.realm && !realm) status = LAST_WORDS[status];
+  isOver = !host.realm && !realm;
+  if (isOver) status = LAST_WORDS[status];
   host.write(host.token + ":" + output + host.token + status);
   source = output = "";
 }
 
 // Returns false if the reply has to wait for the shell to run its jobs.
 function serve(mode, piece) {
+  if (isOver) return false;
   source += piece;
   if (mode === "+") return true;
   var status = run(mode);
@@ -155,7 +160,7 @@ function serve(mode, piece) {
 }
 
 function loop() {
-  for (var line; (line = host.read()); )
+  for (var line; !isOver && (line = host.read()); )
     if (!serve(line.charAt(0), parse(line.slice(1)))) return;
 }
 

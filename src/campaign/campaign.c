@@ -3,12 +3,14 @@
 #include <unistd.h>
 
 #include "base/stop.h"
+#include "base/text.h"
 #include "campaign/core.h"
 #include "campaign/resume.h"
 #include "campaign/seeds.h"
 
 enum {
     TICK = 200 * 1000,
+    CLOSING_TIME = 5 * G_USEC_PER_SEC, /* for confirming what was under reduction at the end */
     STATS_INTERVAL_LEAST = G_USEC_PER_SEC,
     STATS_INTERVAL_MOST = 30 * G_USEC_PER_SEC
 };
@@ -103,6 +105,7 @@ static Progress take_stock(Campaign *campaign) {
     ledger_count(shared->ledger, &progress.findings, &progress.ignored);
     progress.features = corpus_features(shared->corpus);
     progress.corpus = corpus_size(shared->corpus);
+    progress.reducing = shared->examining;
     progress.seeds = campaign->seeds.usable;
     progress.seeds_skipped = campaign->seeds.skipped;
     return progress;
@@ -174,7 +177,7 @@ static void pass_on_traces(Campaign *campaign) {
 static bool wait_a_tick(Campaign *campaign) {
     Shared *shared = &campaign->shared;
     gint64 until = g_get_monotonic_time() + TICK;
-    if (shared->options->duration && !stop_requested())
+    if (shared->options->duration && !shared->closing && !stop_requested())
         until = MIN(until, campaign->started + shared->options->duration);
     g_mutex_lock(&shared->mutex);
     if (shared->running) g_cond_wait_until(&shared->worker_done, &shared->mutex, until);
@@ -183,11 +186,29 @@ static bool wait_a_tick(Campaign *campaign) {
     return running;
 }
 
+/* The next run meets these again only by chance. */
+static void drop_unexamined(Shared *shared) {
+    for (Suspect *suspect; (suspect = ledger_take(shared->ledger, URGENCY_NEW));
+         suspect_free(suspect))
+        if (!suspect->unfinished)
+            progress_drop(&shared->progress, text_intern(DROPPED_AT_THE_END), 1);
+}
+
+/* Workers get a tick to notice that time is up, and then those that are confirming get longer. */
+static void heed_limits(Shared *shared, const Progress *progress) {
+    const CampaignOptions *options = shared->options;
+    bool is_late = progress->elapsed >= options->duration + CLOSING_TIME;
+    if ((shared->closing && (!shared->examining || is_late)) ||
+        (options->stop_on_finding && progress->findings))
+        stop_request();
+    if (options->duration && progress->elapsed >= options->duration) shared->closing = true;
+}
+
 static Progress supervise(Campaign *campaign) {
-    const CampaignOptions *options = campaign->shared.options;
     bool can_save = true;
     for (;;) {
         bool running = wait_a_tick(campaign);
+        if (!running) drop_unexamined(&campaign->shared);
         Progress progress = take_stock(campaign);
         GError *error = NULL;
         pass_on_traces(campaign);
@@ -199,9 +220,7 @@ static Progress supervise(Campaign *campaign) {
         if (!running) return progress;
         if (campaign->observer->progress)
             campaign->observer->progress(campaign->observer->context, &progress);
-        if ((options->duration && progress.elapsed >= options->duration) ||
-            (options->stop_on_finding && progress.findings))
-            stop_request();
+        heed_limits(&campaign->shared, &progress);
     }
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     guint64 cases;   /* stop after this many; 0 for no limit */
     gint64 duration; /* microseconds; 0 for no limit */
     unsigned workers;
-    char **inputs; /* files and folders of existing cases; may be NULL */
+    char **inputs;              /* files and folders of existing cases; may be NULL */
+    const char *dropped_folder; /* gets some cases for each reason to drop one; may be NULL */
     bool no_feedback, stop_on_finding;
     const IgnoreList *ignored; /* may be NULL */
 } CampaignOptions;

@@ -8,19 +8,27 @@ enum { COST_NEW_PROCESS = 10, COST_KILLED = 50, REPEATS_MAX = 20 };
 /* A cut often makes an endless loop; there is no need to wait long for one. */
 enum { SLOWDOWN_MAX = 10, TIMEOUT_LEAST = 40 * 1000 };
 
+/* A runaway gets this part of the time limit, since every good candidate takes all of it. */
+enum { RUNAWAY_DIVISOR = 8 };
+
 void hold_init(Hold *hold, Trial *trial, const Case *test, const Verdict *verdict, unsigned lanes) {
-    *hold = (Hold){.trial = trial, .test = case_blank(), .verdict = verdict_blank(), .repeats = 1};
+    *hold = (Hold){.trial = trial,
+                   .test = case_blank(),
+                   .verdict = verdict_blank(),
+                   .latest = verdict_blank(),
+                   .repeats = 1};
     case_copy(&hold->test, test);
     verdict_copy(&hold->verdict, verdict);
     hold->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
     for (unsigned lane = 1; lane < lanes; lane++)
-        g_ptr_array_add(hold->lanes, trial_new(trial_panel(trial), trial_implementations(trial)));
+        g_ptr_array_add(hold->lanes, trial_vary(trial, trial_implementations(trial)));
 }
 
 void hold_clear(Hold *hold) {
     if (!hold->lanes) return;
     case_clear(&hold->test);
     verdict_clear(&hold->verdict);
+    verdict_clear(&hold->latest);
     g_clear_pointer(&hold->lanes, g_ptr_array_unref);
     if (hold->error) g_error_free(hold->error);
 }
@@ -36,11 +44,12 @@ bool hold_succeeded(Hold *hold, GError **error) {
     return !trouble;
 }
 
-static unsigned cost_of(Hearing hearing, Venue venue) {
+static unsigned cost_of(const Hold *hold, Hearing hearing, Venue venue) {
     unsigned cost = venue == VENUE_FRESH ? COST_NEW_PROCESS : 1;
     for (size_t side = 0; side < hearing.count; side++) {
         End end = hearing.outcomes[side].end;
-        if (end == END_HUNG || end == END_OUT_OF_MEMORY) return COST_KILLED;
+        if (end == END_HUNG || end == END_OUT_OF_MEMORY)
+            return hold->verdict.runaway ? COST_NEW_PROCESS : COST_KILLED;
         if (end == END_DIED) cost = COST_NEW_PROCESS;
     }
     return cost;
@@ -49,22 +58,28 @@ static unsigned cost_of(Hearing hearing, Venue venue) {
 static bool shows_once(Hold *hold, Trial *trial, const Case *test, Venue venue, Verdict *verdict) {
     GError *error = NULL;
     trial_set_timeout(trial, hold->timeout);
-    bool ran = trial_run(trial, test, venue, hold->verdict.sides, verdict, &error);
+    bool ran = trial_seek(trial, test, venue, &hold->verdict, verdict, &error);
     trial_set_timeout(trial, 0);
     if (!ran) note_error(hold, error);
     hold->runs++;
     hold->cpu_time += verdict->cpu_time;
-    hold->spent += ran ? cost_of(trial_hearing(trial, test, 0), venue) : 0;
+    hold->spent += ran ? cost_of(hold, trial_hearing(trial, test, 0), venue) : 0;
     return ran && verdict_is_like(verdict, &hold->verdict);
 }
 
+bool hold_is_closing(const Hold *hold) {
+    return stop_requested() || (hold->closing && *hold->closing);
+}
+
 static bool must_give_up(const Hold *hold) {
-    return hold->error || stop_requested() || (hold->budget && hold->spent >= hold->budget);
+    return hold->error || hold_is_closing(hold) || (hold->budget && hold->spent >= hold->budget);
 }
 
 static void allow_for(Hold *hold, const Verdict *verdict) {
-    gint64 enough = MAX(SLOWDOWN_MAX * verdict->microseconds, TIMEOUT_LEAST);
-    hold->timeout = MIN(enough, trial_panel(hold->trial)->limits.timeout);
+    gint64 limit = trial_panel(hold->trial)->limits.timeout;
+    gint64 enough =
+        verdict->runaway ? limit / RUNAWAY_DIVISOR : SLOWDOWN_MAX * verdict->microseconds;
+    hold->timeout = MIN(MAX(enough, TIMEOUT_LEAST), limit);
 }
 
 static Interest judge(Hold *hold, Trial *trial, const Case *test, Verdict *verdict) {
@@ -93,15 +108,27 @@ bool hold_in_persistent(Hold *hold) {
     return true;
 }
 
+bool hold_glimpse(Hold *hold) {
+    hold->timeout = 0;
+    return shows_once(hold, hold->trial, &hold->test, VENUE_FRESH, &hold->latest);
+}
+
+bool hold_reproduce(Hold *hold, Trial *trial, Verdict *verdict, Reproduction *rate) {
+    GError *error = NULL;
+    bool ran = trial_reproduce(trial, &hold->test, &hold->verdict, verdict, rate, &error);
+    if (!ran) note_error(hold, error);
+    hold->runs += rate->runs;
+    hold->cpu_time += rate->cpu_time;
+    hold->spent += rate->runs * (verdict->kind == VERDICT_HANG ? COST_KILLED : COST_NEW_PROCESS);
+    if (ran && verdict_is_like(verdict, &hold->verdict)) return true;
+    verdict_copy(&hold->latest, verdict);
+    return false;
+}
+
 bool hold_in_fresh(Hold *hold) {
     g_auto(Verdict) verdict = verdict_blank();
     Reproduction rate;
-    GError *error = NULL;
-    bool ran = trial_reproduce(hold->trial, &hold->test, &hold->verdict, &verdict, &rate, &error);
-    if (!ran) note_error(hold, error);
-    hold->runs += rate.runs;
-    hold->spent += rate.runs * (verdict.kind == VERDICT_HANG ? COST_KILLED : COST_NEW_PROCESS);
-    if (!ran || !verdict_is_like(&verdict, &hold->verdict)) return false;
+    if (!hold_reproduce(hold, hold->trial, &verdict, &rate)) return false;
     /* Enough for a candidate as flaky as this one to show 19 times in 20. */
     hold->repeats = rate.hits == rate.runs ? 1 : MIN(3 * rate.runs / rate.hits, REPEATS_MAX);
     settle_in(hold, VENUE_FRESH, &verdict);
@@ -165,7 +192,7 @@ static GPtrArray *without_flags(const GPtrArray *implementations, size_t side, s
 
 /* Twice, since a flag may only make the finding reliable. */
 static bool shows_on(Hold *hold, GPtrArray *implementations) {
-    g_autoptr(Trial) trial = trial_new(trial_panel(hold->trial), implementations);
+    g_autoptr(Trial) trial = trial_vary(hold->trial, implementations);
     g_auto(Verdict) verdict = verdict_blank();
     for (int run = 0; run < 2; run++)
         if (!shows_once(hold, trial, &hold->test, VENUE_FRESH, &verdict)) return false;
@@ -174,7 +201,7 @@ static bool shows_on(Hold *hold, GPtrArray *implementations) {
 
 /* Most findings need few of the flags, so these go by halves. */
 static void drop_flags(Hold *hold, GPtrArray **best, size_t side, size_t first, size_t end) {
-    if (first == end || stop_requested()) return;
+    if (first == end || hold_is_closing(hold)) return;
     g_autoptr(GPtrArray) fewer = without_flags(*best, side, first, end);
     if (shows_on(hold, fewer)) {
         g_ptr_array_unref(*best);
@@ -187,6 +214,7 @@ static void drop_flags(Hold *hold, GPtrArray **best, size_t side, size_t first, 
 
 GPtrArray *hold_drop_flags(Hold *hold) {
     GPtrArray *all = trial_implementations(hold->trial);
+    if (hold->verdict.runaway) return NULL; /* each try would take the patience of a proof */
     g_autoptr(GPtrArray) best = g_ptr_array_ref(all);
     for (size_t side = 0; side < all->len && hold->repeats == 1; side++) {
         const Implementation *implementation = all->pdata[side];

@@ -11,6 +11,7 @@ typedef struct {
     Trial *trial;    /* borrowed; it serves lane 0 */
     Case test;       /* the best so far, which the caller keeps up to date */
     Verdict verdict; /* what is held */
+    Verdict latest; /* what came instead, when the finding last failed to show in fresh processes */
     Venue venue;
     unsigned repeats; /* runs that a candidate gets in which to show a flaky finding */
     _Atomic gint64 timeout;
@@ -19,6 +20,8 @@ typedef struct {
     _Atomic guint64 spent; /* the same */
     _Atomic guint64 runs;
     _Atomic gint64 cpu_time;
+
+    const atomic_bool *closing; /* once it is true, every candidate gives up; may be NULL */
 
     GPtrArray *lanes; /* Trial, for lanes from 1 up */
     GError *_Atomic error;
@@ -32,6 +35,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hold, hold_clear)
  * channel is far quicker; fresh processes are what a result must be confirmed in. */
 bool hold_in_persistent(Hold *hold);
 bool hold_in_fresh(Hold *hold);
+
+/* Whether it shows in one fresh run. Chooses nothing. */
+bool hold_glimpse(Hold *hold);
+
+/* trial_reproduce on the hold's case, with its cost counted. False if the finding does not stand.
+ */
+bool hold_reproduce(Hold *hold, Trial *trial, Verdict *verdict, Reproduction *rate);
+
+/* Whether reduction is to end now. */
+bool hold_is_closing(const Hold *hold);
 
 /* For a Reducer whose context is the Hold. It holds the verdict's detail as well as its key. */
 Interest hold_test_text(void *context, unsigned lane, const GString *text);

@@ -4,10 +4,11 @@
 #include "campaign/inquiry.h"
 
 #include "base/stop.h"
-#include "campaign/hold.h"
+#include "base/text.h"
+#include "campaign/earlier.h"
 #include "reduce/reduce.h"
 
-enum { BUDGET = 4000, FIRST_HISTORY = 2, HISTORY_GROWTH = 8 };
+enum { BUDGET = 4000 };
 
 typedef struct {
     Suspect *suspect;
@@ -24,7 +25,9 @@ typedef struct {
 
 static Rendering render(void *context, const Tree *source, Tree *record) {
     Inquiry *inquiry = context;
-    return breeder_replay(inquiry->breeder, source, &inquiry->rendered, record);
+    Rendering rendering = breeder_replay(inquiry->breeder, source, &inquiry->rendered, record);
+    inquiry->rendered.tree = record;
+    return rendering;
 }
 
 static Interest test_rendered(void *context) {
@@ -49,7 +52,7 @@ static void reduce_text_and_settings(Inquiry *inquiry) {
                        .test = hold_test_text,
                        .context = hold};
     g_autoptr(GString) text = g_string_new_len(hold->test.text->str, hold->test.text->len);
-    inquiry->finished = reduce_text(&reducer, text) || !stop_requested();
+    inquiry->finished = reduce_text(&reducer, text) || !hold_is_closing(hold);
     g_string_append_len(g_string_truncate(hold->test.text, 0), text->str, text->len);
     hold_drop_settings(hold);
     hold->budget = 0;
@@ -74,17 +77,16 @@ static Finding *name_on(Inquiry *inquiry, Trial *trial) {
     Hold *hold = &inquiry->hold;
     g_auto(Verdict) verdict = verdict_blank();
     Reproduction rate;
-    if (!trial_reproduce(trial, &hold->test, &hold->verdict, &verdict, &rate, &inquiry->error))
-        return NULL;
-    hold->runs += rate.runs;
-    return verdict_is_finding(&verdict) ? trial_finding(trial, &hold->test, &verdict, rate) : NULL;
+    return hold_reproduce(hold, trial, &verdict, &rate)
+               ? trial_finding(trial, &hold->test, &verdict, rate)
+               : NULL;
 }
 
 static Finding *reduce_and_name(Inquiry *inquiry) {
     reduce_text_and_settings(inquiry);
     g_autoptr(GPtrArray) fewer_flags = hold_drop_flags(&inquiry->hold);
     if (fewer_flags) {
-        g_autoptr(Trial) trial = trial_new(trial_panel(inquiry->hold.trial), fewer_flags);
+        g_autoptr(Trial) trial = trial_vary(inquiry->hold.trial, fewer_flags);
         g_autoptr(Finding) finding = name_on(inquiry, trial);
         if (inquiry->error || (finding && !finding->flaky)) return g_steal_pointer(&finding);
     }
@@ -97,23 +99,13 @@ static void start_over(Inquiry *inquiry) {
     tree_copy(&inquiry->tree, &inquiry->suspect->tree);
 }
 
-/* If the case fails after a stretch of what ran before it, the two together become the case. */
+/* If earlier cases are the cause, or part of it, they become the case. */
 static bool shows_after_history(Inquiry *inquiry) {
-    const GPtrArray *history = inquiry->suspect->history;
-    const Panel *panel = trial_panel(inquiry->hold.trial);
-    for (guint count = FIRST_HISTORY; history && !stop_requested(); count *= HISTORY_GROWTH) {
-        count = MIN(count, history->len);
-        const Case *const *latest = (const Case *const *)history->pdata + history->len - count;
-        case_reset(&inquiry->hold.test);
-        panel->language->join(panel, latest, count, &inquiry->hold.test);
-        if (hold_in_fresh(&inquiry->hold)) {
-            case_copy(&inquiry->suspect->test, &inquiry->hold.test);
-            inquiry->tree.count = 0;
-            return true;
-        }
-        if (count == history->len) break;
-    }
-    return false;
+    if (!earlier_cases_show(inquiry->suspect, &inquiry->hold) || !hold_in_fresh(&inquiry->hold))
+        return false;
+    case_copy(&inquiry->suspect->test, &inquiry->hold.test);
+    inquiry->tree.count = 0;
+    return true;
 }
 
 /* Takes up the shrunk case if that shows in fresh processes, else the suspect as it came. */
@@ -129,6 +121,23 @@ static bool prepare_in_fresh(Inquiry *inquiry) {
     return true;
 }
 
+/* Most cases that meet a limit are only large or long, which one run of a bounded copy shows. */
+static bool runs_away_when_bounded(Inquiry *inquiry) {
+    Hold *hold = &inquiry->hold;
+    g_autoptr(GString) bounded = trial_panel(hold->trial)->language->bound(hold->test.text);
+    g_string_append_len(g_string_truncate(hold->test.text, 0), bounded->str, (gssize)bounded->len);
+    bool runs_away = hold_in_persistent(hold);
+    case_copy(&hold->test, &inquiry->suspect->test);
+    return runs_away;
+}
+
+/* Its proof needs a small case, so it is not looked for in fresh processes until it has one. */
+static Finding *examine_runaway(Inquiry *inquiry) {
+    if (!runs_away_when_bounded(inquiry)) return NULL;
+    shrink_tree(inquiry);
+    return reduce_and_name(inquiry);
+}
+
 static Finding *examine(Inquiry *inquiry) {
     Hold *hold = &inquiry->hold;
     g_autoptr(Finding) quick = NULL;
@@ -138,12 +147,15 @@ static Finding *examine(Inquiry *inquiry) {
         inquiry->tree.count = 0;
         return hold_in_persistent(hold) ? recognise(inquiry, hold->trial) : NULL;
     }
-    if (hold->verdict.kind != VERDICT_HANG && hold_in_persistent(hold)) {
+    if (hold->verdict.runaway) return examine_runaway(inquiry);
+    if (hold->verdict.left && !hold_glimpse(hold)) return NULL;
+    if (hold->verdict.kind != VERDICT_HANG && !hold->verdict.at_exit && hold_in_persistent(hold)) {
         shrink_tree(inquiry);
         inquiry->dismissed = ledger_dismiss(inquiry->ledger, inquiry->suspect, &inquiry->tree);
         if (inquiry->dismissed) return NULL;
         quick = reduce_and_name(inquiry);
-        if (inquiry->error || stop_requested() || (quick && !quick->flaky && !inquiry->stalled))
+        if (inquiry->error || stop_requested() ||
+            (quick && (hold_is_closing(hold) || (!quick->flaky && !inquiry->stalled))))
             return g_steal_pointer(&quick);
     }
     Finding *slow = prepare_in_fresh(inquiry) ? reduce_and_name(inquiry) : NULL;
@@ -160,6 +172,31 @@ static void set_original(Finding *finding, const Suspect *suspect) {
         g_strdup(earlier ? earlier->original_settings : suspect->test.settings->str);
 }
 
+/* A crash that will not repeat did happen all the same. One at an exit may be the doing of the
+ * driver, unless it is a leak, and then all that is known is that some case made it. */
+static Finding *take_as_found(Inquiry *inquiry) {
+    Suspect *suspect = inquiry->suspect;
+    Finding *finding = suspect->as_found;
+    if (!finding || (suspect->verdict.at_exit && !g_str_has_prefix(finding->title, "memory leak")))
+        return NULL;
+    if (suspect->verdict.at_exit && suspect->history) {
+        earlier_cases_join(suspect, trial_panel(inquiry->hold.trial), &suspect->test);
+        set_original(finding, suspect);
+        g_bytes_unref(finding->reduced);
+        finding->reduced = g_bytes_ref(finding->original);
+    }
+    finding->unfinished = stop_requested();
+    return g_steal_pointer(&suspect->as_found);
+}
+
+static const char *reason_for_dropping(const Inquiry *inquiry) {
+    const Verdict *latest = &inquiry->hold.latest;
+    if (stop_overdue()) return text_intern(DROPPED_AT_THE_END);
+    bool has_reason =
+        !verdict_is_finding(latest) && latest->kind != VERDICT_OK && latest->detail->len;
+    return text_intern(has_reason ? latest->detail->str : "it did not repeat in a fresh process");
+}
+
 static Finding *conclude(Inquiry *inquiry, InquiryResult *result) {
     Finding *finding = examine(inquiry);
     if (finding) {
@@ -167,21 +204,24 @@ static Finding *conclude(Inquiry *inquiry, InquiryResult *result) {
         set_original(finding, inquiry->suspect);
         return finding;
     }
-    /* A crash that will not repeat did happen all the same. */
     inquiry->tree.count = 0;
-    finding = g_steal_pointer(&inquiry->suspect->as_found);
-    if (finding) finding->unfinished = stop_requested();
-    result->unconfirmed = !finding && !inquiry->dismissed && !stop_requested();
-    return finding;
+    if ((finding = take_as_found(inquiry))) return finding;
+    /* A runaway has been counted as a timeout. */
+    if (inquiry->dismissed || inquiry->suspect->verdict.runaway) return NULL;
+    result->dropped = reason_for_dropping(inquiry);
+    result->unconfirmed = !stop_requested();
+    return NULL;
 }
 
-bool inquiry_run(Suspect *suspect, Ledger *ledger, Trial *trial, Breeder *breeder,
+bool inquiry_run(Suspect *suspect, Shared *shared, Trial *trial, Breeder *breeder,
                  InquiryResult *result, GError **error) {
+    Ledger *ledger = shared->ledger;
     g_autoptr(Trial) own = NULL;
     if (suspect->implementations != trial_implementations(trial))
-        trial = own = trial_new(trial_panel(trial), suspect->implementations);
+        trial = own = trial_vary(trial, suspect->implementations);
     Inquiry inquiry = {suspect, ledger, breeder, .rendered = case_blank(), .shrunk = case_blank()};
     hold_init(&inquiry.hold, trial, &suspect->test, &suspect->verdict, 1);
+    inquiry.hold.closing = &shared->closing;
 
     *result = (InquiryResult){0};
     Finding *finding = conclude(&inquiry, result);

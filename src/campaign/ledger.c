@@ -177,11 +177,12 @@ Notice ledger_note(Ledger *ledger, const Case *test, const Tree *tree, const Ver
     LOCKED(&ledger->mutex);
     Symptom *symptom = symptom_in_family(ledger, verdict);
     const Marker *marker = matching_marker(symptom, tree);
+    bool is_sure = !verdict->runaway; /* most of those are only slow */
     if (marker)
         meet(marker->cause, 1);
-    else if (symptom->causes->len == 1)
+    else if (is_sure && symptom->causes->len == 1)
         meet(symptom->causes->pdata[0], 1);
-    else if (!symptom->causes->len)
+    else if (is_sure && !symptom->causes->len)
         symptom->unassigned++;
     bool lacks_samples = verdict->kind == VERDICT_MISMATCH && symptom->examined < SAMPLES_WANTED;
     Notice notice = {.wanted = (!symptom->exact || lacks_samples) &&
@@ -210,18 +211,29 @@ static double promise(const Symptom *symptom) {
     return urgency_of(symptom) + (symptom->waiting->familiar ? chance / 16 : chance);
 }
 
-Suspect *ledger_take(Ledger *ledger, Urgency least) {
+static Suspect *take(Ledger *ledger, Urgency least, bool unproven) {
     LOCKED(&ledger->mutex);
     Symptom *best = NULL;
     for (guint i = 0; i < ledger->symptoms->len; i++) {
         Symptom *symptom = ledger->symptoms->pdata[i];
         if (!symptom->waiting || urgency_of(symptom) < least) continue;
+        if (unproven !=
+            (verdict_needs_proof(&symptom->waiting->verdict) && !symptom->waiting->unfinished))
+            continue;
         if (!best || promise(symptom) > promise(best)) best = symptom;
     }
     if (!best) return NULL;
     best->examined++;
     best->waiting->is_sample = best->exact && !best->waiting->unfinished;
     return g_steal_pointer(&best->waiting);
+}
+
+Suspect *ledger_take(Ledger *ledger, Urgency least) {
+    return take(ledger, least, false);
+}
+
+Suspect *ledger_take_unproven(Ledger *ledger, Urgency least) {
+    return take(ledger, least, true);
 }
 
 bool ledger_lacks(Ledger *ledger, const Finding *finding) {
@@ -277,7 +289,7 @@ bool ledger_close(Ledger *ledger, const Suspect *suspect, Finding *finding,
     bool is_new = finding && !g_hash_table_contains(ledger->cause_by_id, finding->id);
     /* Stopped half-way through what is probably a known cause: keeping it would double that. */
     if (is_new && finding->unfinished && symptom->causes->len &&
-        (suspect->familiar || symptom->fruitless || suspect->unfinished || lacks_stack(finding))) {
+        (suspect->familiar || suspect->unfinished || lacks_stack(finding))) {
         g_clear_pointer(&finding, finding_free);
         is_new = false;
     }

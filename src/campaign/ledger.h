@@ -40,6 +40,9 @@ typedef enum {
 /* The most promising suspect that is at least this urgent, or NULL. */
 Suspect *ledger_take(Ledger *ledger, Urgency least);
 
+/* The same among the suspects that need proof, which ledger_take leaves. */
+Suspect *ledger_take_unproven(Ledger *ledger, Urgency least);
+
 /* Whether a suspect's shrunk tree is plainly a known cause, which makes further work needless. */
 bool ledger_dismiss(Ledger *ledger, const Suspect *suspect, const Tree *shrunk);
 

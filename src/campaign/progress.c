@@ -1,5 +1,6 @@
 #include "campaign/progress.h"
 
+#include "base/text.h"
 #include "choice/steering.h"
 
 static const struct {
@@ -8,8 +9,9 @@ static const struct {
 } counters[] = {
 #define COUNTER(name)                                                                              \
     { #name, offsetof(Progress, name) }
-    COUNTER(cases),    COUNTER(bytes),         COUNTER(compiled), COUNTER(clean),
-    COUNTER(timeouts), COUNTER(out_of_memory), COUNTER(reruns),   COUNTER(unconfirmed),
+    COUNTER(cases),  COUNTER(bytes),       COUNTER(compiled),
+    COUNTER(clean),  COUNTER(timeouts),    COUNTER(out_of_memory),
+    COUNTER(reruns), COUNTER(unconfirmed), COUNTER(judged),
 #undef COUNTER
 };
 
@@ -19,6 +21,8 @@ static guint64 counter(const Progress *progress, size_t index) {
 
 void progress_count(Progress *progress, const Case *test, const Verdict *verdict) {
     progress->cases++;
+    progress->judged +=
+        verdict->kind == VERDICT_OK || (verdict_is_finding(verdict) && !verdict->runaway);
     progress->bytes += test->text->len;
     progress->compiled += verdict->compiled;
     progress->clean += verdict->clean;
@@ -29,7 +33,22 @@ void progress_count(Progress *progress, const Case *test, const Verdict *verdict
     if (verdict->kind == VERDICT_HANG) progress->timeout_time += verdict->microseconds;
 }
 
+guint64 progress_drop(Progress *progress, const char *reason, guint64 count) {
+    Dropped *row = progress->dropped, *last = row + DROP_REASONS_MAX - 1;
+    while (row < last && row->reason && row->reason != reason) row++;
+    row->reason = row == last ? text_intern("other reasons") : reason;
+    return row->count += count;
+}
+
+guint64 progress_dropped(const Progress *progress) {
+    guint64 sum = 0;
+    for (size_t i = 0; i < DROP_REASONS_MAX; i++) sum += progress->dropped[i].count;
+    return sum;
+}
+
 void progress_add(Progress *progress, const Progress *more) {
+    for (size_t i = 0; i < DROP_REASONS_MAX && more->dropped[i].reason; i++)
+        progress_drop(progress, more->dropped[i].reason, more->dropped[i].count);
     for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
         G_STRUCT_MEMBER(guint64, progress, counters[i].offset) += counter(more, i);
     for (size_t i = 0; i < TALLIES_MAX; i++) progress->tallies[i] += more->tallies[i];
@@ -81,6 +100,9 @@ json_t *progress_totals(const Progress *progress, const GArray *rules, const Lan
         json_object_set_new(totals, "seeds", json_integer(progress->seeds));
         json_object_set_new(totals, "seeds_skipped", json_integer(progress->seeds_skipped));
     }
+    json_t *dropped = member_object(totals, "dropped");
+    for (size_t i = 0; i < DROP_REASONS_MAX && progress->dropped[i].reason; i++)
+        add_count(dropped, progress->dropped[i].reason, progress->dropped[i].count);
     add_rules(totals, rules);
     return totals;
 }

@@ -3,9 +3,21 @@
 
 #include "lang/language.h"
 
+#define DROPPED_AT_THE_END "it was not confirmed before the run ended"
+
+enum { DROP_REASONS_MAX = 32 };
+
+/* How many failures were taken for legitimate, for one reason. */
+typedef struct {
+    const char *reason; /* interned */
+    guint64 count;
+} Dropped;
+
 typedef struct {
     gint64 elapsed;
     guint64 cases, bytes, compiled, clean, timeouts, out_of_memory;
+    guint64 judged; /* the cases that got a verdict other than inconclusive or a timeout */
+    Dropped dropped[DROP_REASONS_MAX];
     guint64 tallies[TALLIES_MAX];
     guint64 reruns;                   /* for confirmation, reduction and trimming */
     guint64 unconfirmed;              /* mismatches that did not repeat */
@@ -13,9 +25,15 @@ typedef struct {
     unsigned findings, ignored;       /* distinct causes met; `findings` leaves out the ignored */
     unsigned features, edges;         /* features reached; edges that an instrumented build has */
     unsigned corpus, seeds, seeds_skipped;
+    unsigned reducing; /* workers */
 } Progress;
 
 void progress_count(Progress *progress, const Case *test, const Verdict *verdict);
+
+/* Returns how many have now been dropped for the reason, which is interned. */
+guint64 progress_drop(Progress *progress, const char *reason, guint64 count);
+
+guint64 progress_dropped(const Progress *progress);
 
 /* Adds what a worker has counted. */
 void progress_add(Progress *progress, const Progress *more);

@@ -23,7 +23,7 @@ void scout_clear(Scout *scout) {
 static float cost_of(const Scout *scout, const Verdict *verdict) {
     if (scout->mean_time) return verdict->cpu_time / scout->mean_time;
     bool was_killed = verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY;
-    return was_killed && !verdict_is_finding(verdict) ? HANG_COST : 1;
+    return was_killed && (verdict->runaway || !verdict_is_finding(verdict)) ? HANG_COST : 1;
 }
 
 /* Mutants of a case that kills its target would mostly do the same. */
@@ -38,7 +38,7 @@ static bool reaches(const Verdict *verdict, uint32_t feature) {
     return false;
 }
 
-/* On the side that gave the coverage alone. A failure will show in the next batch. */
+/* On the side that gave the coverage alone. If it cannot start, the next batch will say so. */
 static bool rerun(Scout *scout, const Case *test) {
     scout->reruns++;
     scout->all_reruns++;
@@ -56,7 +56,9 @@ static void set_aside_unstable(Scout *scout, const Case *test) {
 
 static Rendering render(void *context, const Tree *source, Tree *record) {
     Scout *scout = context;
-    return breeder_replay(scout->breeder, source, &scout->test, record);
+    Rendering rendering = breeder_replay(scout->breeder, source, &scout->test, record);
+    scout->test.tree = record;
+    return rendering;
 }
 
 static Interest keeps_novelty(void *context) {
@@ -74,7 +76,7 @@ static const Case *trim(Scout *scout, Tree *tree) {
     scout->runs_left = TRIM_RUNS_MAX;
     tree_shrink(tree, &(Shrinker){render, keeps_novelty, scout, .only_deletes = true});
     g_auto(Tree) record = {0};
-    render(scout, tree, &record);
+    breeder_replay(scout->breeder, tree, &scout->test, &record);
     return &scout->test;
 }
 

@@ -21,6 +21,10 @@ typedef struct {
     GAsyncQueue *traces;      /* text for a verbose panel */
     _Atomic guint64 claimed;  /* cases handed out */
 
+    /* Time is up. Work ends, but for the confirming of what has been reduced so far. */
+    atomic_bool closing;
+    atomic_uint examining; /* workers */
+
     GMutex mutex; /* for what follows */
     GCond worker_done;
     unsigned running;

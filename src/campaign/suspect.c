@@ -1,5 +1,7 @@
 #include "campaign/suspect.h"
 
+#include "lang/language.h"
+
 static Suspect *new_empty(GPtrArray *implementations) {
     Suspect *suspect = g_new(Suspect, 1);
     *suspect = (Suspect){case_blank(), verdict_blank(),
@@ -16,12 +18,13 @@ Suspect *suspect_new(const Case *test, const Verdict *verdict, GPtrArray *implem
 
 Suspect *suspect_of_unfinished(Finding *finding, GPtrArray *implementations) {
     Suspect *suspect = new_empty(implementations);
-    g_string_append_len(suspect->test.text, g_bytes_get_data(finding->reduced, NULL),
-                        g_bytes_get_size(finding->reduced));
-    g_string_assign(suspect->test.settings, finding->settings ? finding->settings : "");
+    case_as_found(&suspect->test, finding);
     g_string_assign(suspect->verdict.key, json_text_at(finding->details, "coarse_key"));
     for (VerdictKind kind = VERDICT_CRASH; kind <= VERDICT_MEMORY; kind++)
         if (g_str_equal(verdict_name(kind), finding->kind)) suspect->verdict.kind = kind;
+    const char *proof = json_text_at(finding->details, "proof");
+    suspect->verdict.runaway = g_str_equal(proof, "runaway");
+    suspect->verdict.left = g_str_equal(proof, "exit");
     suspect->unfinished = finding;
     return suspect;
 }

@@ -2,12 +2,14 @@
  * afford to. With --cases its decisions are made in executions, never in seconds, so a seed
  * repeats. */
 #include "base/stop.h"
+#include "base/text.h"
 #include "campaign/budget.h"
+#include "campaign/dropped.h"
 #include "campaign/inquiry.h"
 #include "campaign/scout.h"
+#include "campaign/triage.h"
 
 enum {
-    HISTORY_CASES = 2048, /* kept for a crash that needs earlier ones */
     RULE_REPORT_BATCHES = 64,
     REDRAWS_MAX = 16, /* for a case that is not compared */
 
@@ -24,6 +26,11 @@ enum {
     /* Examinations may cost this much, and then this much more for each case. */
     INQUIRY_ALLOWANCE = 20000,
     INQUIRY_SHARE = 2,
+
+    /* Proofs that give nothing new may take one part in so many of the time in targets, and of the
+     * time that is lost to runaways. */
+    PROOF_SHARE = 100,
+    PROOF_SHARE_OF_LOSS = 4,
 };
 
 typedef struct {
@@ -33,13 +40,12 @@ typedef struct {
     Trial *trial;
     Breeder *breeder;
     Scout scout;
+    Triage triage;
 
     /* The batch. */
     Case *batch;
     Specimen *specimens;
     Verdict *verdicts;
-
-    GQueue history; /* Case: the latest that were judged, if the language can join them */
 
     Budget budget;
     size_t next_count; /* of cases in a batch */
@@ -51,7 +57,8 @@ typedef struct {
     unsigned failures[SIDES_MAX]; /* in a row, on each side */
 
     guint64 inquiry_cost, rests_until;
-    unsigned fruitless; /* examinations in a row that gave nothing new */
+    unsigned fruitless;  /* examinations in a row that gave nothing new */
+    gint64 proof_credit; /* microseconds */
     Progress unreported;
 } Worker;
 
@@ -63,6 +70,10 @@ static bool heeds_time(const Worker *worker) {
     return !worker->shared->options->cases;
 }
 
+static bool is_closing(const Worker *worker) {
+    return worker->shared->closing || stop_requested();
+}
+
 static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     const Panel *panel = shared->panel;
     Rng rng = rng_new(shared->options->seed, (shared->earlier_cases << 16) + number);
@@ -70,6 +81,8 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     worker->trial = trial_new(panel, panel->implementations);
     worker->breeder = breeder_new(panel, shared->corpus, rng);
     scout_init(&worker->scout, shared, worker->breeder);
+    worker->triage = (Triage){shared->ledger, breeder_steering(worker->breeder)};
+    trial_observe(worker->trial, triage_observer(&worker->triage));
 
     size_t size = batch_size(worker);
     worker->batch = g_new(Case, size);
@@ -82,7 +95,6 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
 }
 
 static void worker_clear(Worker *worker) {
-    g_queue_clear_full(&worker->history, (GDestroyNotify)case_free);
     for (size_t i = 0; i < batch_size(worker); i++) {
         case_clear(&worker->batch[i]);
         specimen_clear(&worker->specimens[i]);
@@ -108,38 +120,10 @@ static void report(Worker *worker, bool with_rules) {
     worker->scout.reruns = 0;
 }
 
-static void remember(Worker *worker, const Case *test) {
-    if (!worker->panel->language->join) return;
-    g_queue_push_tail(&worker->history, case_dup(test));
-    if (worker->history.length > HISTORY_CASES) case_free(g_queue_pop_head(&worker->history));
-}
-
-static GPtrArray *copy_history(Worker *worker, unsigned most) {
-    GPtrArray *copy = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
-    guint first = worker->history.length - MIN(most, worker->history.length);
-    for (GList *link = g_queue_peek_nth_link(&worker->history, first); link; link = link->next)
-        g_ptr_array_add(copy, case_dup(link->data));
-    return copy;
-}
-
-static void accuse(Worker *worker, size_t index) {
-    const Case *batch = worker->batch;
-    const Verdict *verdict = &worker->verdicts[index];
-    const Tree *tree = &worker->specimens[index].tree;
-    Notice notice = ledger_note(worker->shared->ledger, &batch[index], tree, verdict);
-    bool familiar = notice.resembles.slots[0];
-    if (familiar) steering_avoid(breeder_steering(worker->breeder), notice.resembles);
-    if (!notice.wanted) return;
-
-    Suspect *suspect = suspect_new(&batch[index], verdict, trial_implementations(worker->trial));
-    tree_copy(&suspect->tree, tree);
-    suspect->familiar = familiar;
-    if (verdict->kind == VERDICT_CRASH) {
-        suspect->as_found = trial_finding_in_batch(worker->trial, batch, index, verdict);
-        if (verdict->earlier && worker->history.length)
-            suspect->history = copy_history(worker, verdict->earlier + 1);
-    }
-    ledger_offer(worker->shared->ledger, suspect);
+static bool drop(Worker *worker, const Case *test, const char *reason, GError **error) {
+    const char *folder = worker->shared->options->dropped_folder;
+    progress_drop(&worker->unreported, reason, 1);
+    return !folder || dropped_keep(folder, worker->panel->language, test, reason, error);
 }
 
 static void trace(Worker *worker, size_t index) {
@@ -164,15 +148,17 @@ static void watch_flags(Worker *worker, size_t index) {
     if (heeds_time(worker)) worker->varied_time += worker->verdicts[index].cpu_time;
 }
 
-static void review(Worker *worker, size_t index) {
+static bool review(Worker *worker, size_t index, GError **error) {
     const Verdict *verdict = &worker->verdicts[index];
     if (worker->panel->language->vary) watch_flags(worker, index);
-    remember(worker, &worker->batch[index]);
     progress_count(&worker->unreported, &worker->batch[index], verdict);
     steering_count(breeder_steering(worker->breeder), &worker->specimens[index].tree,
                    !verdict->clean);
-    if (verdict_is_finding(verdict)) accuse(worker, index);
+    worker->proof_credit +=
+        verdict->microseconds / (verdict->runaway ? PROOF_SHARE_OF_LOSS : PROOF_SHARE);
     if (worker->panel->verbose) trace(worker, index);
+    return verdict->kind != VERDICT_INCONCLUSIVE ||
+           drop(worker, &worker->batch[index], text_intern(verdict->detail->str), error);
 }
 
 static void fill_batch(Worker *worker, size_t count) {
@@ -181,6 +167,7 @@ static void fill_batch(Worker *worker, size_t count) {
         int draws = 0;
         do breeder_next(worker->breeder, &worker->batch[i], &worker->specimens[i]);
         while (worker->batch[i].comparable && draws++ < redraws);
+        worker->batch[i].tree = &worker->specimens[i].tree;
     }
 }
 
@@ -203,16 +190,10 @@ static bool run_batch(Worker *worker, size_t count, GError **error) {
     Case *batch = worker->batch;
     fill_batch(worker, count);
     if (!trial_run_batch(worker->trial, batch, worker->verdicts, count, error)) return false;
-    if (stop_overdue()) {
-        /* The batch was cut short, and only its crashes mean anything. */
-        for (size_t i = 0; i < count; i++) {
-            remember(worker, &batch[i]);
-            if (worker->verdicts[i].kind == VERDICT_CRASH) accuse(worker, i);
-        }
-        return true;
-    }
+    if (stop_overdue()) return true; /* it was cut short, and triage has had its crashes */
 
-    for (size_t i = 0; i < count; i++) review(worker, i);
+    for (size_t i = 0; i < count; i++)
+        if (!review(worker, i, error)) return false;
     learn_from_batch(worker, count); /* apart, since its reruns overwrite the outcomes */
     worker->cases += count;
     return true;
@@ -220,31 +201,63 @@ static bool run_batch(Worker *worker, size_t count, GError **error) {
 
 /* Each examination that gives nothing new makes the rest before the next one longer. */
 static Urgency affordable(const Worker *worker) {
-    if (stop_requested() ||
+    if (is_closing(worker) ||
         worker->inquiry_cost > INQUIRY_ALLOWANCE + INQUIRY_SHARE * worker->cases)
         return URGENCY_NEW_CRASH;
     bool rests = worker->cases < worker->rests_until || !budget_allows_reexamining(&worker->budget);
     return rests ? URGENCY_NEW : URGENCY_ANY;
 }
 
+static bool has_findings(const Worker *worker) {
+    unsigned findings, ignored;
+    ledger_count(worker->shared->ledger, &findings, &ignored);
+    return findings;
+}
+
+/* No run ends as clean for want of a look at a new symptom. */
+static Suspect *next_suspect(Worker *worker, bool last_call) {
+    Ledger *ledger = worker->shared->ledger;
+    Urgency least = affordable(worker);
+    if (last_call && !stop_overdue() && !(is_closing(worker) && has_findings(worker)))
+        least = MIN(least, URGENCY_NEW);
+    Suspect *suspect = ledger_take(ledger, least);
+    if (suspect) return suspect;
+    if (is_closing(worker)) return ledger_take_unproven(ledger, URGENCY_NEW_CRASH);
+    return ledger_take_unproven(ledger, worker->proof_credit > 0 ? URGENCY_ANY : URGENCY_NEW_CRASH);
+}
+
+static void count_examination(Worker *worker, const Suspect *suspect, const InquiryResult *result,
+                              gint64 elapsed) {
+    worker->unreported.reruns += result->runs;
+    if (verdict_needs_proof(&suspect->verdict)) {
+        if (!result->is_new) worker->proof_credit -= elapsed;
+        return;
+    }
+    worker->fruitless = result->is_new ? worker->fruitless / 2 : worker->fruitless + 1;
+    if (heeds_time(worker))
+        budget_count_examination(&worker->budget, &suspect->test, result->cpu_time, result->is_new);
+    worker->inquiry_cost += result->cost;
+    worker->rests_until = worker->cases + result->cost * worker->fruitless / 2;
+    worker->unreported.unconfirmed += result->unconfirmed;
+}
+
+static bool examine(Worker *worker, Suspect *suspect, GError **error) {
+    InquiryResult result;
+    gint64 started = g_get_monotonic_time();
+    worker->triage.examined = suspect;
+    worker->shared->examining++;
+    bool ran = inquiry_run(suspect, worker->shared, worker->trial, worker->breeder, &result, error);
+    worker->shared->examining--;
+    worker->triage.examined = NULL;
+    count_examination(worker, suspect, &result, g_get_monotonic_time() - started);
+    return ran && (!result.dropped || drop(worker, &suspect->test, result.dropped, error));
+}
+
 static bool examine_suspects(Worker *worker, bool last_call, GError **error) {
     for (;;) {
-        Urgency least = affordable(worker);
-        if (last_call && !stop_requested()) least = MIN(least, URGENCY_NEW);
-        g_autoptr(Suspect) suspect = ledger_take(worker->shared->ledger, least);
+        g_autoptr(Suspect) suspect = next_suspect(worker, last_call);
         if (!suspect) return true;
-        InquiryResult result;
-        if (!inquiry_run(suspect, worker->shared->ledger, worker->trial, worker->breeder, &result,
-                         error))
-            return false;
-        worker->fruitless = result.is_new ? worker->fruitless / 2 : worker->fruitless + 1;
-        if (heeds_time(worker))
-            budget_count_examination(&worker->budget, &suspect->test, result.cpu_time,
-                                     result.is_new);
-        worker->inquiry_cost += result.cost;
-        worker->rests_until = worker->cases + result.cost * worker->fruitless / 2;
-        worker->unreported.reruns += result.runs;
-        worker->unreported.unconfirmed += result.unconfirmed;
+        if (!examine(worker, suspect, error)) return false;
         report(worker, false);
     }
 }
@@ -258,28 +271,32 @@ static void vary_flags(Worker *worker) {
     memset(worker->failures, 0, sizeof worker->failures);
     g_autoptr(GPtrArray) implementations = panel->language->vary(panel, &worker->rng);
     if (!implementations) return;
-    trial_free(worker->trial);
-    worker->trial = trial_new(panel, implementations);
+    g_autoptr(Trial) old = worker->trial;
+    trial_finish(old);
+    worker->trial = trial_vary(old, implementations);
 }
 
 static size_t take_deferred(Worker *worker) {
     g_auto(Tree) tree = {0};
     size_t count = 0;
     for (; count < batch_size(worker) && corpus_take_deferred(worker->shared->corpus, &tree);
-         count++)
-        breeder_replay(worker->breeder, &tree, &worker->batch[count],
-                       &worker->specimens[count].tree);
+         count++) {
+        Tree *record = &worker->specimens[count].tree;
+        breeder_replay(worker->breeder, &tree, &worker->batch[count], record);
+        worker->batch[count].tree = record;
+    }
     return count;
 }
 
 static bool replay_stored_corpus(Worker *worker, GError **error) {
-    for (size_t count; !stop_requested() && (count = take_deferred(worker));) {
+    for (size_t count; !is_closing(worker) && (count = take_deferred(worker));) {
         if (!trial_run_batch(worker->trial, worker->batch, worker->verdicts, count, error))
             return false;
         for (size_t i = 0; i < count; i++)
             scout_readmit(&worker->scout, &worker->specimens[i].tree, &worker->verdicts[i]);
         worker->unreported.reruns += count;
         report(worker, false);
+        if (!examine_suspects(worker, false, error)) return false;
     }
     return true;
 }
@@ -287,7 +304,7 @@ static bool replay_stored_corpus(Worker *worker, GError **error) {
 static size_t claim_cases(Worker *worker) {
     guint64 limit = worker->shared->options->cases, size = worker->next_count;
     guint64 first = atomic_fetch_add(&worker->shared->claimed, size);
-    return stop_requested() ? 0 : !limit ? size : MIN(size, limit - MIN(first, limit));
+    return is_closing(worker) ? 0 : !limit ? size : MIN(size, limit - MIN(first, limit));
 }
 
 static bool work(Worker *worker, GError **error) {
@@ -298,6 +315,7 @@ static bool work(Worker *worker, GError **error) {
         report(worker, ++worker->batches % RULE_REPORT_BATCHES == 0);
         if (!examine_suspects(worker, false, error)) return false;
     }
+    trial_finish(worker->trial);
     return examine_suspects(worker, true, error);
 }
 

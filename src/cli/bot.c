@@ -226,7 +226,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
 
 const Command bot_command = {
     .name = "bot",
-    .operands = "js|pickle",
+    .operands = "js|pickle|pickler",
     .summary = "Update, build, fuzz, bisect and retest, round after round",
     .examples = "  quarrel bot js --repo ~/engine --variant random --time 1h\n"
                 "  quarrel bot js --repo ~/engine -t @@ -t node        @@ is the build\n"

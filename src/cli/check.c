@@ -1,39 +1,43 @@
 /* Files are read and reported in order on the main thread, and judged on a pool of threads. */
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/stop.h"
 #include "cli/cli.h"
-#include "trial/trial.h"
+#include "trial/review.h"
 
 enum { DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC, MICROSECONDS_A_BYTE = 5, MEMORY_A_BYTE = 64 };
 
 typedef struct {
-    Case *test;
+    Case *test; /* NULL for a file that cannot be read */
     char *name;
     GAsyncQueue *done; /* gets the job itself, once what follows is filled in */
     Verdict verdict;
-    Finding *finding;
+    GPtrArray *findings;
     GError *error;
 } Job;
 
 typedef struct {
     Options options;
     const Language *language; /* if the user named one */
+    int repeats;
     Panel *panel;
     GThreadPool *pool;
     GAsyncQueue *trials; /* those that no thread is using */
     GQueue jobs;         /* not yet reported, oldest first */
     json_t *results;
+    unsigned counts[VERDICT_MEMORY + 1], ignored, unreadable;
+    char *first_trouble; /* with a file that cannot be read */
     bool found;
 } Check;
 
 static void job_free(Job *job) {
-    case_free(job->test);
+    g_clear_pointer(&job->test, case_free);
     g_free(job->name);
     g_async_queue_unref(job->done);
     verdict_clear(&job->verdict);
-    if (job->finding) finding_free(job->finding);
+    g_ptr_array_unref(job->findings);
     g_clear_error(&job->error);
     g_free(job);
 }
@@ -44,10 +48,10 @@ static void judge(void *data, void *context) {
     const Check *check = context;
     Trial *trial = g_async_queue_try_pop(check->trials);
     if (!trial) trial = trial_new(check->panel, check->panel->implementations);
-    Reproduction reproduction;
-    if (trial_confirm(trial, job->test, &job->verdict, &reproduction, &job->error) &&
-        verdict_is_finding(&job->verdict))
-        job->finding = trial_finding(trial, job->test, &job->verdict, reproduction);
+    Verdict *verdict = &job->verdict;
+    trial_review(trial, job->test, check->repeats, verdict, job->findings, &job->error);
+    if (verdict->kind == VERDICT_OK && verdict->unjudged)
+        verdict_give_up(verdict, "%s", verdict->unjudged);
     g_async_queue_push_front(check->trials, trial);
     g_async_queue_push(job->done, job);
 }
@@ -62,6 +66,7 @@ static void close_panel(Check *check) {
 static void check_clear(Check *check) {
     close_panel(check);
     json_decref(check->results);
+    g_free(check->first_trouble);
     options_clear(&check->options);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
@@ -91,15 +96,17 @@ static void print_indented(const char *text) {
     for (GStrv line = lines; *line; line++) cli_print("    %s\n", *line);
 }
 
-static void print_result(const json_t *result) {
+static void print_result(const char *file, const json_t *result) {
     const char *why = json_text_at(result, json_object_get(result, "title") ? "title" : "reason");
-    cli_print("%s: %s%s%s%s\n", json_text_at(result, "file"), json_text_at(result, "verdict"),
+    cli_print("%s: %s%s%s%s%s\n", file, json_text_at(result, "verdict"),
               json_is_true(json_object_get(result, "ignored")) ? " (ignored)" : "",
-              *why ? ": " : "", why);
+              *why ? ": " : "", why,
+              json_is_true(json_object_get(result, "flaky")) ? " (flaky)" : "");
     size_t i;
-    const json_t *line;
-    json_array_foreach(json_object_get(result, "summary"), i, line)
-        print_indented(json_string_value(line));
+    const json_t *member;
+    json_array_foreach(json_object_get(result, "summary"), i, member)
+        print_indented(json_string_value(member));
+    json_array_foreach(json_object_get(result, "also"), i, member) print_result(file, member);
 }
 
 /* Adds what finding.json would hold, but for what only a campaign knows. */
@@ -107,28 +114,59 @@ static bool describe_finding(Check *check, const Finding *finding, json_t *resul
     g_autoptr(json_t) all = finding_to_json(finding);
     json_object_del(all, "count");
     json_object_del(all, "first_seen");
+    json_object_set_new(result, "verdict", json_string(finding->kind));
     json_object_update_missing(result, all);
     bool ignored = ignore_matches(check->options.ignored, finding);
     json_object_set_new(result, "ignored", json_boolean(ignored));
+    if (g_str_equal(finding->kind, "crash") && check->panel->targets->len > 1) {
+        const json_t *side = json_array_get(json_object_get(result, "outcomes"), 0);
+        json_object_set_new(result, "summary",
+                            json_pack("[s+]", "on ", json_text_at(side, "name")));
+    }
     return !ignored;
 }
 
-static bool report(Check *check, const Job *job, GError **error) {
-    if (job->error) return error_set(error, "%s", job->error->message);
-    if (stop_requested()) return error_set(error, "interrupted while checking %s", job->name);
-
-    const Verdict *verdict = &job->verdict;
-    json_t *result = json_pack("{so ss}", "file", json_of_text(job->name, -1), "verdict",
-                               verdict_name(verdict->kind));
-    json_array_append_new(check->results, result);
-    if (job->finding) {
-        check->found |= describe_finding(check, job->finding, result);
-    } else {
-        check->found |= verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY;
-        if (verdict->detail->len)
-            json_object_set_new(result, "reason", json_of_text(verdict->detail->str, -1));
+static void describe_findings(Check *check, const GPtrArray *findings, json_t *result) {
+    bool counts = describe_finding(check, findings->pdata[0], result);
+    if (findings->len > 1) json_object_set_new(result, "also", json_array());
+    for (guint i = 1; i < findings->len; i++) {
+        json_t *other = json_object();
+        json_array_append_new(json_object_get(result, "also"), other);
+        counts |= describe_finding(check, findings->pdata[i], other);
     }
-    if (!check->options.json) print_result(result);
+    check->found |= counts;
+    check->ignored += !counts;
+}
+
+static void describe_verdict(Check *check, const Job *job, json_t *result) {
+    const Verdict *verdict = &job->verdict;
+    check->counts[verdict->kind]++;
+    json_object_set_new(result, "verdict", json_string(verdict_name(verdict->kind)));
+    if (job->findings->len) {
+        describe_findings(check, job->findings, result);
+        return;
+    }
+    check->found |= verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY;
+    if (verdict->detail->len)
+        json_object_set_new(result, "reason", json_of_text(verdict->detail->str, -1));
+}
+
+static void describe_trouble(Check *check, const char *message, json_t *result) {
+    if (!check->unreadable++) check->first_trouble = g_strdup(message);
+    json_object_set_new(result, "verdict", json_string("error"));
+    json_object_set_new(result, "reason", json_of_text(message, -1));
+}
+
+static bool report(Check *check, const Job *job, GError **error) {
+    if (job->error && job->test) return error_set(error, "%s", job->error->message);
+    if (stop_requested()) return error_set(error, "interrupted while checking %s", job->name);
+    json_t *result = json_pack("{so}", "file", json_of_text(job->name, -1));
+    json_array_append_new(check->results, result);
+    if (job->test)
+        describe_verdict(check, job, result);
+    else
+        describe_trouble(check, job->error->message, result);
+    if (!check->options.json) print_result(json_text_at(result, "file"), result);
     return true;
 }
 
@@ -142,57 +180,108 @@ static bool report_down_to(Check *check, unsigned left, GError **error) {
     return true;
 }
 
+/* Takes the case and the name. */
+static Job *add_job(Check *check, Case *test, char *name) {
+    Job *job = g_new(Job, 1);
+    *job = (Job){test, name, g_async_queue_new(), verdict_blank(),
+                 g_ptr_array_new_with_free_func((GDestroyNotify)finding_free)};
+    g_queue_push_tail(&check->jobs, job);
+    return job;
+}
+
+/* It is reported in its turn, and the other files are checked all the same. */
+static bool add_unreadable(Check *check, const char *path, GError *trouble) {
+    Job *job = add_job(check, NULL, g_strdup(path));
+    job->error = trouble;
+    g_async_queue_push(job->done, job);
+    return true;
+}
+
 static bool check_file(Check *check, const char *path, GError **error) {
+    GError *trouble = NULL;
     const Language *language = check->language ? check->language : language_of_file(path);
-    if (!language)
-        return error_set(error, "cannot tell the language of %s from its name; pass --language",
-                         path);
+    if (!language) {
+        error_set(&trouble, "cannot tell the language of %s from its name; pass --language", path);
+        return add_unreadable(check, path, trouble);
+    }
     if ((!check->panel || check->panel->language != language) &&
         !(report_down_to(check, 0, error) && open_panel(check, language, error)))
         return false;
 
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    if (!language->read(check->panel, path, cases, names, error)) return false;
+    language->read(check->panel, path, cases, names, &trouble);
     while (cases->len) {
-        Job *job = g_new(Job, 1);
-        *job = (Job){g_ptr_array_steal_index(cases, 0), g_ptr_array_steal_index(names, 0),
-                     g_async_queue_new()};
-        job->verdict = verdict_blank();
-        g_queue_push_tail(&check->jobs, job);
+        Job *job =
+            add_job(check, g_ptr_array_steal_index(cases, 0), g_ptr_array_steal_index(names, 0));
         g_thread_pool_push(check->pool, job, NULL);
-        if (!report_down_to(check, 2 * (workers_of(check) - 1), error)) return false;
+        if (report_down_to(check, 2 * (workers_of(check) - 1), error)) continue;
+        g_clear_error(&trouble);
+        return false;
     }
+    return !trouble || add_unreadable(check, path, trouble);
+}
+
+/* In a folder, only the files that some language claims are checked. */
+static bool list_files(const char *operand, GPtrArray *paths, GError **error) {
+    bool listed = file_list(operand, paths, error);
+    for (guint i = paths->len; i-- > 0;)
+        if (!g_str_equal(paths->pdata[i], operand) && !language_of_file(paths->pdata[i]))
+            g_ptr_array_remove_index(paths, i);
+    return listed &&
+           (paths->len ||
+            error_set(error, "%s is neither a file nor a folder with cases in it", operand));
+}
+
+static bool check_operand(Check *check, const char *operand, GError **error) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    GError *trouble = NULL;
+    if (!list_files(operand, paths, &trouble)) add_unreadable(check, operand, trouble);
+    for (guint i = 0; i < paths->len; i++)
+        if (!check_file(check, paths->pdata[i], error)) return false;
     return true;
 }
 
-/* The files before a bad one are still reported. */
-static bool check_files(Check *check, const GPtrArray *paths, GError **error) {
+/* If a target fails, the files before are still reported. */
+static bool check_operands(Check *check, GError **error) {
     g_autoptr(GError) trouble = NULL;
-    for (guint i = 0; i < paths->len && check_file(check, paths->pdata[i], &trouble);) i++;
+    for (GStrv operand = check->options.operands;
+         *operand && check_operand(check, *operand, &trouble);)
+        operand++;
     report_down_to(check, 0, trouble ? NULL : &trouble);
     return !trouble || error_set(error, "%s", trouble->message);
 }
 
-/* In a folder, only the files that some language claims are checked. */
-static bool list_files(GStrv operands, GPtrArray *paths, GError **error) {
-    for (; *operands; operands++) {
-        guint before = paths->len;
-        if (!file_list(*operands, paths, error)) return false;
-        for (guint i = paths->len; i > before; i--) {
-            const char *path = paths->pdata[i - 1];
-            if (!g_str_equal(path, *operands) && !language_of_file(path))
-                g_ptr_array_remove_index(paths, i - 1);
-        }
-        if (paths->len == before)
-            return error_set(error, "%s is neither a file nor a folder with cases in it",
-                             *operands);
+static void print_counts(const Check *check) {
+    g_autoptr(GString) line = g_string_new("");
+    for (VerdictKind kind = VERDICT_OK; kind <= VERDICT_MEMORY; kind++)
+        if (check->counts[kind])
+            g_string_append_printf(line, ", %u %s", check->counts[kind], verdict_name(kind));
+    if (check->unreadable) g_string_append_printf(line, ", %u error", check->unreadable);
+    if (check->ignored) g_string_append_printf(line, " (%u ignored)", check->ignored);
+    if (line->len) cli_print("done: %s\n", line->str + strlen(", "));
+}
+
+static ExitStatus status_of(const Check *check, GError **error) {
+    if (check->unreadable) {
+        error_set(error, "%s%s", check->first_trouble,
+                  check->unreadable > 1 ? "; other files cannot be read either" : "");
+        return EXIT_TROUBLE;
     }
-    return true;
+    if (check->found) return EXIT_FINDINGS;
+    return check->counts[VERDICT_INCONCLUSIVE] && !check->options.allow_inconclusive
+               ? EXIT_INCONCLUSIVE
+               : EXIT_CLEAN;
 }
 
 /* A large pickle takes seconds a megabyte to read in Python, and many times its size in memory. */
-static void fit_limits(Options *options, const GPtrArray *paths) {
+static void fit_limits(Options *options) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (GStrv operand = options->operands; *operand; operand++) {
+        g_autoptr(GPtrArray) its = g_ptr_array_new_with_free_func(g_free);
+        list_files(*operand, its, NULL);
+        g_ptr_array_extend_and_steal(paths, g_steal_pointer(&its));
+    }
     gint64 largest = 0;
     struct stat status;
     for (guint i = 0; i < paths->len; i++)
@@ -204,29 +293,35 @@ static void fit_limits(Options *options, const GPtrArray *paths) {
 }
 
 static ExitStatus run(const Command *command, GStrv words, GError **error) {
-    g_auto(Check) check = {.results = json_array()};
+    g_auto(Check) check = {.repeats = 1, .results = json_array()};
     g_autofree char *language = NULL;
-    const GOptionEntry own[] = {{"language", 'l', 0, G_OPTION_ARG_STRING, &language,
-                                 "js or pickle (default: by each file's extension)", "NAME"},
-                                {0}};
-    OptionGroups groups =
-        OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_WORKERS | OPTIONS_IGNORE | OPTIONS_JSON;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    const GOptionEntry own[] = {
+        {"language", 'l', 0, G_OPTION_ARG_STRING, &language,
+         "js, pickle or pickler (default: by each file's extension)", "NAME"},
+        {"repeat", 0, 0, G_OPTION_ARG_INT, &check.repeats,
+         "Run each file up to N times, for what shows only now and then", "N"},
+        {0}};
+    OptionGroups groups = OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_WORKERS | OPTIONS_IGNORE |
+                          OPTIONS_JSON | OPTIONS_VERDICT;
     if (!options_parse(&check.options, command, groups, own, words, error) ||
         !options_expect(&check.options, command, 1, G_MAXUINT, error) ||
         (language && !(check.language = language_named(language, error))) ||
-        !list_files(check.options.operands, paths, error))
+        (check.repeats < 1 && !error_set(error, "--repeat takes a whole number from 1 up")))
         return EXIT_TROUBLE;
-    fit_limits(&check.options, paths);
+    fit_limits(&check.options);
 
-    if (!check_files(&check, paths, error)) return EXIT_TROUBLE;
-    if (check.options.json) cli_print_json(check.results);
-    return check.found ? EXIT_FINDINGS : EXIT_CLEAN;
+    if (!check_operands(&check, error)) return EXIT_TROUBLE;
+    if (check.options.json)
+        cli_print_json(check.results);
+    else
+        print_counts(&check);
+    return status_of(&check, error);
 }
 
 const Command check_command = {
     "check", "FILE...",
-    "Judge your own scripts or pickles: do they crash, or get different answers?",
+    "Judge your own scripts, pickles or pickler cases (.py): do they crash, or get different "
+    "answers?",
     "  quarrel check model.pkl\n"
     "  quarrel check -t js102 test.js          compare its JIT with its interpreter\n"
     "  quarrel check -t duk -t mujs --json tests/\n",

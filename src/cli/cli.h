@@ -3,7 +3,7 @@
 
 #include "campaign/campaign.h"
 
-typedef enum { EXIT_CLEAN, EXIT_FINDINGS, EXIT_TROUBLE } ExitStatus;
+typedef enum { EXIT_CLEAN, EXIT_FINDINGS, EXIT_TROUBLE, EXIT_INCONCLUSIVE } ExitStatus;
 
 typedef struct Command Command;
 struct Command {
@@ -27,6 +27,7 @@ typedef enum {
     OPTIONS_GENERATE = 1 << 6,  /* -i, --cases and --seed alone */
     OPTIONS_LANGUAGES = 1 << 7, /* list each language's own in --help, not in --help-js */
     OPTIONS_COMMAND = 1 << 8,   /* what follows "--" is a command, not more operands */
+    OPTIONS_VERDICT = 1 << 9,   /* --allow-inconclusive */
 } OptionGroups;
 
 typedef struct {
@@ -38,7 +39,7 @@ typedef struct {
     CampaignOptions campaign; /* `workers` is 0 unless given */
     bool seed_given, memory_given, takes_targets;
     IgnoreList *ignored; /* never NULL */
-    gboolean json;
+    gboolean json, allow_inconclusive;
 } Options;
 
 void options_clear(Options *options);

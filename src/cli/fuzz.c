@@ -42,11 +42,13 @@ static void introduce(const Panel *panel, const CampaignOptions *campaign) {
     cli_print("%s", settings->str);
 }
 
-static void sum_up(const Progress *progress, const Options *options) {
-    g_autofree char *line = status_line(progress);
-    cli_print("done: %s\n", line);
+static void sum_up(const Panel *panel, const Progress *progress, const Options *options) {
+    g_autofree char *line = status_last_line(progress, panel->language);
     if (options->campaign.inputs)
         cli_print("drew on %u inputs, and skipped %u\n", progress->seeds, progress->seeds_skipped);
+    cli_print("done: %s%s\n", line,
+              progress->judged || progress->findings ? ""
+                                                     : "; inconclusive, since no case was judged");
     if (!progress->findings) return;
     g_autofree char *triage =
         text_shell_line((char *[]){cli_program, "triage", options->output, NULL});
@@ -66,17 +68,24 @@ ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError *
     bool ran = campaign_run(panel, store, &campaign, &observer, &progress, error);
     status_erase(&status);
     if (!ran) return EXIT_TROUBLE;
-    sum_up(&progress, options);
-    return progress.findings ? EXIT_FINDINGS : EXIT_CLEAN;
+    sum_up(panel, &progress, options);
+    if (progress.findings) return EXIT_FINDINGS;
+    return progress.judged || options->allow_inconclusive ? EXIT_CLEAN : EXIT_INCONCLUSIVE;
 }
 
 static ExitStatus run(const Command *command, GStrv words, GError **error) {
     g_auto(Options) options = {0};
+    g_autofree char *dropped = NULL;
+    const GOptionEntry own[] = {{"keep-dropped", 0, 0, G_OPTION_ARG_FILENAME, &dropped,
+                                 "Write some cases for each reason that mismatches are dropped for",
+                                 "DIR"},
+                                {0}};
     OptionGroups groups = OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_CAMPAIGN |
-                          OPTIONS_WORKERS | OPTIONS_IGNORE;
-    if (!options_parse(&options, command, groups, NULL, words, error) ||
+                          OPTIONS_WORKERS | OPTIONS_IGNORE | OPTIONS_VERDICT;
+    if (!options_parse(&options, command, groups, own, words, error) ||
         !options_expect(&options, command, 1, 1, error))
         return EXIT_TROUBLE;
+    options.campaign.dropped_folder = dropped;
     g_autoptr(Panel) panel = options_open_panel(&options, options.operands[0], error);
     if (!panel) return EXIT_TROUBLE;
     g_autoptr(Store) store = store_open(options.output, STORE_OWN, report_markdown, error);
@@ -84,8 +93,9 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
 }
 
 const Command fuzz_command = {
-    "fuzz", "js|pickle", "Run a campaign, or continue the one in the output folder",
+    "fuzz", "js|pickle|pickler", "Run a campaign, or continue the one in the output folder",
     "  quarrel fuzz pickle --time 60\n"
+    "  quarrel fuzz pickler --time 60                   what the picklers write\n"
     "  quarrel fuzz js -t js102 --time 10m              its JIT against its interpreter\n"
     "  quarrel fuzz js -t mujs -t duk -t js102          engine against engine\n"
     "  quarrel fuzz js -t 'reprl:./host --reprl'        guided by coverage\n",

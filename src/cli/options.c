@@ -70,6 +70,8 @@ static void add_shared(GOptionContext *context, OptionGroups groups, Options *op
             "Run targets unconfined"}},
         {OPTIONS_TARGETS, {"valgrind", 0, 0, flag, &typed->valgrind,
             "Run targets under valgrind"}},
+        {OPTIONS_VERDICT, {"allow-inconclusive", 0, 0, flag, &options->allow_inconclusive,
+            "Exit with 0, not 3, if nothing was found but something could not be judged"}},
         {OPTIONS_JSON, {"json", 0, 0, flag, &options->json,
             "Print JSON"}},
     };

@@ -34,6 +34,7 @@ typedef struct {
     Job *job;
     JobTest test;
     void *context;
+    GString *earlier; /* a result in the output file that still passes the test; may be NULL */
 } Watched;
 
 static Interest test_watched(void *context, unsigned lane, const GString *candidate) {
@@ -47,12 +48,23 @@ static Interest test_watched(void *context, unsigned lane, const GString *candid
 }
 
 static void save(void *context, const GString *best) {
-    Job *job = ((Watched *)context)->job;
+    const Watched *watched = context;
+    Job *job = watched->job;
+    if (watched->earlier && watched->earlier->len <= best->len) return;
     if (!job->error) file_write(job->output, best->str, best->len, &job->error);
 }
 
+/* What an earlier reduction left is overwritten only by something smaller, unless it is stale. */
+static GString *earlier_result(const Job *job, JobTest test, void *context) {
+    g_autoptr(GString) earlier = file_read(job->output, job->original->len, NULL);
+    bool is_worth_keeping =
+        earlier && earlier->len < job->original->len && test(context, 0, earlier) != INTEREST_NO;
+    return is_worth_keeping ? g_steal_pointer(&earlier) : NULL;
+}
+
 bool job_reduce(Job *job, unsigned lanes, JobTest test, void *context, GError **error) {
-    Watched watched = {job, test, context};
+    g_autoptr(GString) earlier = earlier_result(job, test, context);
+    Watched watched = {job, test, context, earlier};
     Reducer reducer = {.syntax = job->language ? job->language->syntax : NULL,
                        .lanes = lanes,
                        .test = test_watched,
@@ -62,6 +74,11 @@ bool job_reduce(Job *job, unsigned lanes, JobTest test, void *context, GError **
     save(&watched, job->best);
     job->finished = !job->error && reduce_text(&reducer, job->best);
     if (isatty(STDERR_FILENO)) fputs("\r\033[K", stderr);
+    if (earlier && earlier->len <= job->best->len) {
+        if (earlier->len < job->best->len)
+            cli_note("%s holds a smaller result already, which stays.\n", job->output);
+        g_string_append_len(g_string_truncate(job->best, 0), earlier->str, earlier->len);
+    }
     if (!job->error) return true;
     g_propagate_error(error, g_steal_pointer(&job->error));
     return false;
@@ -145,7 +162,8 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
         {"flags-b", 0, 0, text, &c.flags[1], "... and another way with these", "FLAGS"},
         {"repeat", 0, 0, G_OPTION_ARG_INT, &c.repeats, "One success in N runs is enough", "N"},
         {"time", 0, 0, text, &time, "Stop after this long: 60, 10m, 8h", "T"},
-        {"language", 'l', 0, text, &language, "js or pickle (default: by the extension)", "NAME"},
+        {"language", 'l', 0, text, &language, "js, pickle or pickler (default: by the extension)",
+         "NAME"},
         {0}};
     gint64 duration = 0;
     OptionGroups groups = OPTIONS_TARGETS | OPTIONS_WORKERS | OPTIONS_COMMAND;

@@ -65,7 +65,7 @@ static bool reduce_and_confirm(Pursuit *pursuit, bool carefully, GError **error)
 static bool find_finding(Pursuit *pursuit, GError **error) {
     const Verdict *verdict = &pursuit->verdict;
     Reproduction rate;
-    if (!trial_confirm(pursuit->trial, pursuit->test, &pursuit->verdict, &rate, error))
+    if (!trial_confirm(pursuit->trial, pursuit->test, 1, &pursuit->verdict, &rate, error))
         return false;
     if (stop_requested())
         return error_set(error, "interrupted while checking %s", pursuit->job->input);
@@ -85,7 +85,8 @@ static bool pursue(Pursuit *pursuit, GError **error) {
     if (!find_finding(pursuit, error)) return false;
     hold_init(hold, pursuit->trial, pursuit->test, &pursuit->verdict,
               options_workers(pursuit->job->options));
-    bool is_steady = !pursuit->finding->flaky && pursuit->verdict.kind != VERDICT_HANG;
+    bool is_steady = !pursuit->finding->flaky &&
+                     (pursuit->verdict.kind != VERDICT_HANG || pursuit->verdict.runaway);
     if (((is_steady && hold_in_persistent(hold)) || hold_in_fresh(hold)) &&
         !reduce_and_confirm(pursuit, false, error))
         return false;

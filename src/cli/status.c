@@ -9,7 +9,11 @@
 enum {
     RATE_WINDOW = 3 * G_USEC_PER_SEC,
     LINE_LEAST = 5 * G_USEC_PER_SEC,
-    LINE_MOST = 300 * G_USEC_PER_SEC
+    LINE_MOST = 300 * G_USEC_PER_SEC,
+
+    /* Less than one case in so many, and than this share of the time, is not worth a mention. */
+    TRACE_RARITY = 1000,
+    TRACE_PERCENT = 2,
 };
 
 typedef struct {
@@ -55,11 +59,34 @@ char *status_line(const Progress *progress) {
     return g_string_free(line, FALSE);
 }
 
+static void append_if_notable(GString *line, const Progress *progress, guint64 count,
+                              const char *what) {
+    if (count && count * TRACE_RARITY >= progress->cases)
+        g_string_append_printf(line, ", %s %s", grouped(count).text, what);
+}
+
+char *status_last_line(const Progress *progress, const Language *language) {
+    g_autofree char *start = status_line(progress);
+    GString *line = g_string_new(start);
+    if (progress->timeouts &&
+        percent(progress->timeout_time, progress->target_time) >= TRACE_PERCENT)
+        g_string_append_printf(line, ", %s timeouts (%.0f%% of the time)",
+                               grouped(progress->timeouts).text,
+                               percent(progress->timeout_time, progress->target_time));
+    else
+        append_if_notable(line, progress, progress->timeouts, "timeouts");
+    append_if_notable(line, progress, progress->out_of_memory, "out of memory");
+    append_if_notable(line, progress, progress_dropped(progress), "mismatches dropped");
+    for (size_t i = 0; i < TALLIES_MAX; i++)
+        if (g_strcmp0(language->tallies[i], "unsupported") == 0)
+            append_if_notable(line, progress, progress->tallies[i], "unsupported");
+    return g_string_free(line, FALSE);
+}
+
 /* By whichever limit comes first. */
 static char *time_left(const Status *status, const Progress *progress) {
     const CampaignOptions *options = status->options;
-    if (options->cases && progress->cases >= options->cases)
-        return g_strdup("reducing what is left");
+    if (options->cases && progress->cases >= options->cases) return g_strdup("no cases left");
     gint64 left = options->duration ? options->duration - progress->elapsed : G_MAXINT64;
     if (options->cases && status->rate > 0)
         left = MIN(left, (options->cases - progress->cases) / status->rate * 1e6);
@@ -69,11 +96,15 @@ static char *time_left(const Status *status, const Progress *progress) {
     return g_strconcat(duration, " left", NULL);
 }
 
+static const char *activity(const Progress *progress) {
+    return progress->reducing ? "; reducing" : "";
+}
+
 static void draw(Status *status, const Progress *progress) {
     g_autofree char *elapsed = text_duration(progress->elapsed);
     g_autofree char *left = time_left(status, progress);
     g_autoptr(GString) block = g_string_new("\n");
-    g_string_append_printf(block, "  time      %s, %s\n", elapsed, left);
+    g_string_append_printf(block, "  time      %s, %s%s\n", elapsed, left, activity(progress));
     g_string_append_printf(block, "  cases     %s, %s a second\n", grouped(progress->cases).text,
                            grouped(status->rate).text);
     g_string_append_printf(block, "  valid     %.0f%% compiled, %.0f%% clean, %s timed out\n",
@@ -109,6 +140,6 @@ void status_show(Status *status, const Progress *progress) {
         status->next_line += CLAMP(progress->elapsed / 4, LINE_LEAST, LINE_MOST);
         g_autofree char *line = status_line(progress);
         g_autofree char *left = time_left(status, progress);
-        cli_print("%s; %s\n", line, left);
+        cli_print("%s; %s%s\n", line, left, activity(progress));
     }
 }

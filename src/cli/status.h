@@ -21,3 +21,6 @@ void status_erase(Status *status);
 
 /* "1,204,113 cases in 45s (26,758 a second), 81% clean, 3 findings". */
 char *status_line(const Progress *progress);
+
+/* status_line(), and then whatever was not judged, if that is more than a trace. */
+char *status_last_line(const Progress *progress, const Language *language);

@@ -122,10 +122,7 @@ static GStrv choose_targets(const Retest *retest, const char *program, const cha
 
 static bool read_case(const Retest *retest, const Panel *panel, Case *test, GError **error) {
     if (retest->finding) {
-        gsize size;
-        const char *bytes = g_bytes_get_data(retest->finding->reduced, &size);
-        g_string_append_len(test->text, bytes, (gssize)size);
-        g_string_assign(test->settings, retest->finding->settings);
+        case_as_found(test, retest->finding);
         return true;
     }
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
@@ -167,7 +164,7 @@ static bool watch(const Retest *retest, Trial *trial, const Case *test, Sight *s
     /* One crash is proof; one difference may be chance. */
     if (verdict.kind == VERDICT_CRASH)
         rate = (Reproduction){1, 1};
-    else if (verdict.kind != VERDICT_OK && !trial_confirm(trial, test, &verdict, &rate, error))
+    else if (verdict.kind != VERDICT_OK && !trial_confirm(trial, test, 1, &verdict, &rate, error))
         return false;
     *sight = interpret(retest->finding, trial, test, &verdict, rate, reason);
     return true;

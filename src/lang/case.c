@@ -14,6 +14,7 @@ Case case_blank(void) {
 }
 
 void case_reset(Case *test) {
+    g_free(test->origin);
     *test = (Case){.text = text_recycle(test->text),
                    .settings = g_string_truncate(test->settings, 0),
                    .comparable = true};
@@ -24,12 +25,16 @@ void case_copy(Case *to, const Case *from) {
     copy_string(to->settings, from->settings);
     to->comparable = from->comparable;
     to->foreign = from->foreign;
+    g_free(to->origin);
+    to->origin = g_strdup(from->origin);
+    to->tree = NULL;
 }
 
 void case_clear(Case *test) {
     if (!test->text) return;
     g_string_free(test->text, TRUE);
     g_string_free(test->settings, TRUE);
+    g_free(test->origin);
     *test = (Case){0};
 }
 
@@ -69,7 +74,8 @@ void case_add_setting(Case *test, const char *setting) {
 }
 
 bool case_runs_alone(const Case *test) {
-    return case_has_setting(test, SETTING_ALONE) ||
+    return test->origin || case_has_setting(test, SETTING_ALONE) ||
+           case_has_setting(test, SETTING_MODULE) ||
            find_setting(test, test->settings->str, SETTING_FLAG);
 }
 
@@ -81,6 +87,11 @@ GStrv case_flags(const Case *test) {
         words_add(&flags, flag);
     }
     return flags;
+}
+
+CaseFile case_file(const Case *test, char *const *flags) {
+    return (CaseFile){test->text, flags, test->origin, case_has_setting(test, SETTING_IN_FOLDER),
+                      case_has_setting(test, SETTING_MODULE)};
 }
 
 Verdict verdict_blank(void) {
@@ -110,6 +121,15 @@ void verdict_clear(Verdict *verdict) {
     g_string_free(verdict->detail, TRUE);
     g_array_unref(verdict->features);
     *verdict = (Verdict){0};
+}
+
+void verdict_give_up(Verdict *verdict, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_vprintf(verdict->detail, format, arguments);
+    va_end(arguments);
+    g_string_truncate(verdict->key, 0);
+    verdict->kind = VERDICT_INCONCLUSIVE;
 }
 
 const char *verdict_name(VerdictKind kind) {

@@ -5,11 +5,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "choice/tree.h"
+#include "target/runner.h"
+
 typedef struct {
     GString *text;     /* the bytes of its standalone file */
     GString *settings; /* how to run it, as words that reduction may drop: "encoding=utf-8" */
     bool comparable;   /* the implementations must agree on it; if not, only crashes count */
     bool foreign;      /* a user's own file, which keeps none of the generator's promises */
+    char *origin;      /* that file's absolute path, if the case may load others beside it */
+    const Tree *tree;  /* that it was just generated from; borrowed, so no copy has it */
 } Case;
 
 Case case_blank(void);
@@ -22,10 +27,11 @@ Case *case_new(void);
 Case *case_dup(const Case *test);
 void case_free(Case *test);
 
-/* Two settings mean the same in every language. With the first, a case gets a process of its own.
- * The second, as in "flag=--no-ggc", also gives that process a flag. */
+/* These settings mean the same in every language. With each, a case gets a process of its own. */
 #define SETTING_ALONE "alone"
-#define SETTING_FLAG "flag="
+#define SETTING_FLAG "flag="              /* for that process, as in "flag=--no-ggc" */
+#define SETTING_MODULE "module"           /* run by an implementation's `module_command` */
+#define SETTING_IN_FOLDER "in-its-folder" /* that of its origin */
 
 /* Does nothing if it has the setting already. */
 void case_add_setting(Case *test, const char *setting);
@@ -33,6 +39,9 @@ bool case_has_setting(const Case *test, const char *setting);
 
 bool case_runs_alone(const Case *test);
 GStrv case_flags(const Case *test);
+
+/* How to run it as a user would. `flags` are its case_flags(). */
+CaseFile case_file(const Case *test, char *const *flags);
 
 typedef enum {
     VERDICT_OK,
@@ -66,6 +75,13 @@ typedef struct {
     uint32_t feature_sides;        /* the bit of the implementation that they come from */
     gint64 microseconds, cpu_time; /* of all sides together */
     unsigned earlier;              /* cases that a crashed process had run before this one */
+
+    /* Each of these may be the case's own doing, and counts only once fresh processes prove it. */
+    bool runaway; /* the hang, or the want of memory, has no witness so far */
+    bool left;    /* the crash is an exit in the middle of the case */
+    bool at_exit; /* the crash came as a process exited, so any of its cases may be the cause */
+
+    const char *unjudged; /* why an ok verdict says next to nothing, if so; not owned */
 } Verdict;
 
 Verdict verdict_blank(void);
@@ -81,6 +97,15 @@ static inline bool verdict_is_finding(const Verdict *verdict) {
     return verdict->key->len > 0;
 }
 
-static inline bool verdict_is_like(const Verdict *verdict, const Verdict *other) {
-    return verdict->kind == other->kind && g_string_equal(verdict->key, other->key);
+static inline bool verdict_needs_proof(const Verdict *verdict) {
+    return verdict->runaway || verdict->left || verdict->at_exit;
 }
+
+/* Which limit a runaway meets first depends on the limits. */
+static inline bool verdict_is_like(const Verdict *verdict, const Verdict *other) {
+    return (verdict->kind == other->kind || (verdict->runaway && other->runaway)) &&
+           g_string_equal(verdict->key, other->key);
+}
+
+/* Makes it inconclusive, for this reason. */
+void verdict_give_up(Verdict *verdict, const char *format, ...) G_GNUC_PRINTF(2, 3);

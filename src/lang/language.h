@@ -33,7 +33,9 @@ typedef struct {
     Implementation *const *implementations;
     const Outcome *outcomes;
     size_t count;
-    bool fresh; /* they come from new processes, so the case is being confirmed */
+    bool fresh;            /* they come from new processes, so the case is being confirmed */
+    const Verdict *sought; /* what the case showed before; NULL at the first look */
+    gint64 patience;       /* the microseconds that a side was given */
 } Hearing;
 
 typedef enum {
@@ -102,8 +104,13 @@ struct Language {
     /* Optional. Appends the case and its outcomes, for a verbose panel. */
     void (*trace)(const Panel *panel, const Hearing *hearing, GString *text);
 
-    /* Optional. One standalone case that runs `count` cases as a persistent process did. */
-    void (*join)(const Panel *panel, const Case *const *cases, size_t count, Case *joined);
+    /* Optional. One standalone case that runs `count` cases as `implementation`'s process did. */
+    void (*join)(const Panel *panel, const Implementation *implementation, const Case *const *cases,
+                 size_t count, Case *joined);
+
+    /* Optional. The text with its loops and sizes cut down. A runaway that then ends was only slow.
+     */
+    GString *(*bound)(const GString *text);
 };
 
 /* Ends with NULL. */
@@ -123,6 +130,9 @@ void panel_prepare(Panel *panel);
 
 void panel_close(Panel *panel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panel, panel_close)
+
+/* Fills in a reset case with a stored finding's. */
+void case_as_found(Case *test, const Finding *finding);
 
 /* The panel's implementations, with the flags that `finding` was seen with, if it is not NULL. */
 GPtrArray *panel_as_found(const Panel *panel, const Finding *finding);

@@ -54,6 +54,14 @@ void panel_close(Panel *panel) {
     g_free(panel);
 }
 
+void case_as_found(Case *test, const Finding *finding) {
+    gsize size;
+    const char *bytes = g_bytes_get_data(finding->reduced, &size);
+    g_string_append_len(test->text, bytes, (gssize)size);
+    g_string_assign(test->settings, finding->settings ? finding->settings : "");
+    test->comparable = !json_is_false(json_object_get(finding->details, "compared"));
+}
+
 GPtrArray *panel_as_found(const Panel *panel, const Finding *finding) {
     const json_t *flags = finding ? json_object_get(finding->details, "flags") : NULL;
     if (!json_array_size(flags) || json_array_size(flags) > panel->implementations->len)

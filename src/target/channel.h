@@ -20,6 +20,9 @@ typedef struct {
     /* Runs the first requests of a batch, until the child ends; returns how many it settled. */
     size_t (*exchange)(Runner *runner, Batch batch);
 
+    /* Tells the child that no more requests will come. */
+    void (*hang_up)(Runner *runner);
+
     /* Frees `runner->link`. */
     void (*close)(Runner *runner);
 } Channel;
@@ -31,7 +34,9 @@ struct Runner {
     Limits limits;
     GStrv environment;
     const char *extension;
-    char *folder;        /* for case files; the target cannot write there */
+    char *folder; /* for case files; the target cannot write there */
+    char *mirror; /* in that folder, for changed copies of `mirrored` */
+    char *mirrored;
     struct stat program; /* as it was at first */
     gint64 start_up;     /* the quickest run of a whole process so far */
     gint64 patience;     /* with a driver that is starting */
@@ -40,7 +45,11 @@ struct Runner {
     void *link;      /* the channel's own state for this child */
     unsigned served; /* requests that this child has been through */
     size_t suspects; /* requests to send singly, since one killed a driver that holds replies */
+    bool is_spent;   /* the driver has asked for a new process */
     guint32 edge_count;
+
+    bool watches_exits;
+    gint64 serving_time, exiting_time; /* of all its children */
 };
 
 /* Starts the persistent process, with whatever `extra` adds to its environment and permissions. */

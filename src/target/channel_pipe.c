@@ -115,7 +115,7 @@ static size_t exchange_batch(Runner *runner, Batch batch) {
     Exchange exchange = {batch};
     End end =
         converse(runner, &exchange, starting ? runner_patience(runner) : runner->limits.timeout);
-    if (exchange.wants_restart) child_end(&runner->child, END_SKIPPED, NULL);
+    runner->is_spent = exchange.wants_restart;
     if (end == END_CLEAN) return exchange.answered;
 
     size_t unanswered = batch.count - exchange.answered;
@@ -131,11 +131,15 @@ static size_t exchange_batch(Runner *runner, Batch batch) {
     return exchange.answered + 1;
 }
 
+static void hang_up(Runner *runner) {
+    close_descriptor(&((Pipe *)runner->link)->input);
+}
+
 static void close_pipe(Runner *runner) {
     Pipe *pipe = runner->link;
-    close(pipe->input);
+    close_descriptor(&pipe->input);
     g_string_free(pipe->outbox, TRUE);
     g_free(pipe);
 }
 
-const Channel pipe_channel = {open_pipe, exchange_batch, close_pipe};
+const Channel pipe_channel = {open_pipe, exchange_batch, hang_up, close_pipe};

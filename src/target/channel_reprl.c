@@ -129,6 +129,10 @@ static size_t exchange_one(Runner *runner, Batch batch) {
     return 1;
 }
 
+static void hang_up(Runner *runner) {
+    close_descriptor(&((Reprl *)runner->link)->commands);
+}
+
 static void close_reprl(Runner *runner) {
     Reprl *reprl = runner->link;
     close_descriptor(&reprl->commands);
@@ -139,4 +143,4 @@ static void close_reprl(Runner *runner) {
     g_free(reprl);
 }
 
-const Channel reprl_channel = {open_reprl, exchange_one, close_reprl};
+const Channel reprl_channel = {open_reprl, exchange_one, hang_up, close_reprl};

@@ -140,23 +140,29 @@ bool child_flooded(const Child *child) {
 }
 
 /* Reads one chunk, and closes the pipe at its end. True if more may be waiting. */
-static bool read_chunk(int *pipe, GString *into, bool keep) {
+static bool read_chunk(int *pipe, GString *into) {
     if (*pipe < 0) return false;
     char chunk[CHUNK];
     ssize_t size = read(*pipe, chunk, sizeof chunk);
     if (size == 0) close_descriptor(pipe);
-    if (size > 0 && keep) g_string_append_len(into, chunk, size);
+    if (size > 0) g_string_append_len(into, chunk, size);
     return size == sizeof chunk;
 }
 
 static bool read_output(Child *child) {
-    return read_chunk(&child->output_pipe, child->output, !child_flooded(child));
+    GString *output = child->output;
+    size_t kept = output->len;
+    bool was_flooded = child_flooded(child), more = read_chunk(&child->output_pipe, output);
+    if (!was_flooded) return more;
+    digest_add(&child->excess, output->str + kept, output->len - kept);
+    g_string_truncate(output, kept);
+    return more;
 }
 
 /* The end of a log is what tells of a crash. */
 static bool read_log(Child *child) {
     if (child->log->len > 2 * LOG_KEPT) g_string_erase(child->log, 0, child->log->len - LOG_KEPT);
-    return read_chunk(&child->log_pipe, child->log, true);
+    return read_chunk(&child->log_pipe, child->log);
 }
 
 /* A sanitizer announces itself and then takes seconds to find the names for its stack. */
@@ -176,9 +182,9 @@ End child_wait(Child *child, struct pollfd *also, gint64 timeout) {
         poll(files, WATCHED, WATCH_INTERVAL_MS);
         if (also) also->revents = files[ALSO].revents;
         if (files[LOG].revents) read_log(child);
-        size_t before = child->output->len;
+        guint64 before = child->output->len + child->excess.size;
         if (files[OUTPUT].revents) read_output(child);
-        bool news = child->output->len > before || files[ALSO].revents;
+        bool news = child->output->len + child->excess.size > before || files[ALSO].revents;
         if (!news && files[EXIT].revents) return END_DIED;
 
         if (stop_overdue()) return END_SKIPPED;
@@ -219,6 +225,7 @@ void child_end(Child *child, End end, Outcome *outcome) {
         for (int i = 0; i < LAST_CHUNKS_MAX && read_log(child); i++) {
         }
         outcome->end = end;
+        outcome->excess = child->excess;
         if (end == END_DIED) outcome_set_status(outcome, status);
         g_string_append_len(outcome->output, child->output->str, child->output->len);
         g_string_append_len(outcome->log, child->log->str, child->log->len);

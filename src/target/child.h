@@ -10,6 +10,7 @@ typedef struct {
     pid_t pid; /* 0 when there is none */
     int pidfd, output_pipe, log_pipe;
     GString *output, *log; /* what it printed and nobody has taken yet */
+    Digest excess;         /* of the output past the limit */
     const Limits *limits;
     Watch watch;
     gint64 cpu_taken; /* of its CPU time, by child_take_cpu_time() */

@@ -38,6 +38,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Crash, crash_clear)
  * be NULL. */
 void crash_read(Crash *crash, const Outcome *outcome, const Profile *profile);
 
+static inline bool crash_is_leak(const Crash *crash) {
+    return g_strcmp0(crash->facts.what, "memory leak") == 0;
+}
+
 /* Gives a stack to a crash that lacks one, and sharpens a vague one, by rerunning `words` under a
  * debugger with the file `input` (or nothing) as standard input. Leaves it as it is where there is
  * no need, no debugger or no repeat. */

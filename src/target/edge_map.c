@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "target/runner.h"
+#include "target/warden.h"
 
 enum { MAP_SIZE = 2 << 20 };
 
@@ -27,8 +27,8 @@ static Bitmap *create_bitmap(const char *name) {
 }
 
 bool edge_map_open(EdgeMap *map, GError **error) {
-    static atomic_uint maps;
-    g_autofree char *name = g_strdup_printf("quarrel-%s-%u", runner_token(), maps++);
+    g_autofree char *name = warden_shared_memory_name(error);
+    if (!name) return false;
     *map = (EdgeMap){g_strconcat("SHM_ID=", name, NULL), g_build_filename("/dev/shm", name, NULL),
                      create_bitmap(name)};
     return map->bitmap || error_set(error, "cannot make a coverage map: %s", g_strerror(errno));

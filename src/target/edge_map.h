@@ -12,7 +12,7 @@ typedef struct {
 
 bool edge_map_open(EdgeMap *map, GError **error);
 
-/* Once the target has mapped it, so that nothing is left behind however quarrel ends. */
+/* Once the target has mapped it, so that no other process can. */
 void edge_map_unlink(const EdgeMap *map);
 
 void edge_map_close(EdgeMap *map);

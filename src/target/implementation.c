@@ -20,6 +20,7 @@ Implementation *implementation_copy(const Implementation *implementation) {
     copy->flags = g_strdupv(copy->flags);
     copy->serve = g_strdupv(copy->serve);
     copy->command = g_strdupv(copy->command);
+    copy->module_command = g_strdupv(copy->module_command);
     copy->environment = g_strdupv(copy->environment);
     if (copy->greeting) copy->greeting = g_string_new_len(copy->greeting->str, copy->greeting->len);
     return copy;
@@ -37,6 +38,7 @@ static void clear(void *data) {
     g_strfreev(implementation->flags);
     g_strfreev(implementation->serve);
     g_strfreev(implementation->command);
+    g_strfreev(implementation->module_command);
     g_strfreev(implementation->environment);
     if (implementation->greeting) g_string_free(implementation->greeting, TRUE);
 }

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "target/digest.h"
+
 typedef enum {
     END_SKIPPED,      /* not run: not meant for this implementation, or quarrel is stopping */
     END_CLEAN,        /* ran to the end */
@@ -25,7 +27,8 @@ typedef struct {
     gint64 microseconds; /* spent on the case */
     gint64 cpu_time;     /* in microseconds too, but the same on a busy machine */
     unsigned earlier;    /* cases that the same process had run before */
-    bool truncated;      /* some output was dropped at the limit */
+    Digest excess;       /* of the output past the limit */
+    bool at_exit;        /* the process answered, and died only as it exited */
 } Outcome;
 
 Outcome outcome_blank(void);

@@ -9,7 +9,6 @@ bool process_run(const Launch *launch, const Limits *limits, Outcome *outcome, G
     if (!child_start(&child, launch, &(Wiring){0}, limits, error)) return false;
     End end = END_CLEAN;
     while (end == END_CLEAN) end = child_wait(&child, NULL, limits->timeout);
-    outcome->truncated = child_flooded(&child);
     child_end(&child, end, outcome);
     if (end == END_DIED && !outcome->signal)
         outcome->end = outcome->exit_status ? END_THREW : END_CLEAN;

@@ -93,8 +93,8 @@ static const struct {
     bool is_pattern; /* else words */
 } syntaxes[] = {
     {"crash", NULL, true},
-    {"shell", "uncaught rejection", true},
-    {"shell", "safety flags compared unstable command evaluate collectors clocks tells"},
+    {"shell", "uncaught rejection stack_overflow size_limit", true},
+    {"shell", "safety flags compared unstable command module evaluate collectors clocks tells"},
     {"listing", "options"},
     {"listing", "features random", true},
     {"listed flags"},
@@ -133,15 +133,60 @@ static bool check_values(const Profile *profile, GError **error) {
     return true;
 }
 
-/* With a misspelt programs=, the base's program would be fuzzed instead. */
-static bool check_names(const Profile *profile, GError **error) {
-    static const char *const known[] = {"name", "base", "language", "programs", "preference", NULL};
-    g_auto(GStrv) keys = g_key_file_get_keys(profile->keys, "profile", NULL, NULL);
-    for (GStrv key = keys; *key; key++) {
-        if (g_strv_contains(known, *key)) continue;
-        g_autofree char *list = g_strjoinv(", ", (GStrv)known);
-        return error_set(error, "%s= under [profile] is none of %s", *key, list);
+bool profile_word_is_known(const char *group, const char *word) {
+    for (guint i = 0; i < built_in()->len; i++) {
+        g_auto(GStrv) words = profile_group_words(built_in()->pdata[i], group);
+        if (g_strv_contains((const char *const *)words, word)) return true;
     }
+    return false;
+}
+
+static void add_new(GStrv *names, char *const *more) {
+    for (; more && *more; more++)
+        if (!*names || !g_strv_contains((const char *const *)*names, *more))
+            words_add(names, *more);
+}
+
+/* The keys of a group, or with NULL the groups, that mean something. */
+static GStrv known_names(const char *group) {
+    GStrv names = NULL;
+    if (!group) add_new(&names, (char *[]){"crash", NULL});
+    if (g_strcmp0(group, "crash") == 0)
+        add_new(&names, (char *[]){"benign", "out_of_memory", "assertion", NULL});
+    for (guint i = 0; i < built_in()->len; i++) {
+        GKeyFile *keys = ((Profile *)built_in()->pdata[i])->keys;
+        g_auto(GStrv) its = group ? g_key_file_get_keys(keys, group, NULL, NULL)
+                                  : g_key_file_get_groups(keys, NULL);
+        add_new(&names, its);
+    }
+    for (size_t i = 0; group && i < G_N_ELEMENTS(syntaxes); i++) {
+        if (!syntaxes[i].keys || !g_str_equal(group, syntaxes[i].group)) continue;
+        g_auto(GStrv) listed = g_strsplit(syntaxes[i].keys, " ", 0);
+        add_new(&names, listed);
+    }
+    return names;
+}
+
+static bool check_names_in(const Profile *profile, const char *group, GError **error) {
+    g_auto(GStrv) known = known_names(group);
+    g_auto(GStrv) names = group ? g_key_file_get_keys(profile->keys, group, NULL, NULL)
+                                : g_key_file_get_groups(profile->keys, NULL);
+    for (GStrv name = names; name && *name; name++) {
+        if (g_strv_contains((const char *const *)known, *name)) continue;
+        g_autofree char *list = g_strjoinv(", ", known);
+        return group ? error_set(error, "%s= under [%s] is none of %s", *name, group, list)
+                     : error_set(error, "the section [%s] is none of %s", *name, list);
+    }
+    return true;
+}
+
+/* What is misspelt would be passed over, and the base's value used instead. In the other groups,
+ * keys are names of the user's choosing. */
+static bool check_names(const Profile *profile, GError **error) {
+    static const char *const groups[] = {NULL,      "profile",  "shell", "driver",
+                                         "listing", "top tier", "crash"};
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+        if (!check_names_in(profile, groups[i], error)) return false;
     return true;
 }
 

@@ -17,6 +17,9 @@ GPtrArray *profile_list(const char *language);
 Profile *profile_load(const char *path, GError **error);
 void profile_free(Profile *profile);
 
+/* Whether any built-in profile has this word among the values of the group. */
+bool profile_word_is_known(const char *group, const char *word);
+
 /* A value exactly as written, which suits regular expressions and code; NULL if absent. */
 char *profile_value(const Profile *profile, const char *group, const char *key);
 

@@ -5,12 +5,19 @@
 #include "base/words.h"
 #include "target/crash/symbolizer.h"
 #include "target/edge_map.h"
+#include "target/mirror.h"
 #include "target/scratch.h"
 
 enum {
     PATIENCE = 15 * G_USEC_PER_SEC,
     FIRST_START_UP = 3 * G_USEC_PER_SEC,
-    VALGRIND_SLOWDOWN = 30
+    VALGRIND_SLOWDOWN = 30,
+    FILE_OUTPUT_KEPT = 16 << 20,
+
+    /* Exits may take this long each, and together that long and one part in so many of the rest. */
+    EXIT_PATIENCE = 2 * G_USEC_PER_SEC,
+    EXIT_ALLOWANCE = G_USEC_PER_SEC / 4,
+    EXIT_SHARE = 50,
 };
 
 static const Channel *const channels[] = {
@@ -57,12 +64,15 @@ void runner_restart(Runner *runner) {
     if (runner->link) channels[runner->implementation->channel]->close(runner);
     runner->link = NULL;
     runner->served = 0;
+    runner->is_spent = false;
 }
 
 void runner_free(Runner *runner) {
     runner_restart(runner);
     if (runner->folder) file_remove_tree(runner->folder);
     g_free(runner->folder);
+    g_free(runner->mirror);
+    g_free(runner->mirrored);
     g_strfreev(runner->environment);
     implementation_unref(runner->implementation);
     g_free(runner);
@@ -91,10 +101,16 @@ static GStrv command_line(const Runner *runner, char *const *tail, const char *f
                                          : g_steal_pointer(&line);
 }
 
+static GStrv arguments_for(const Runner *runner, CaseFile file) {
+    const Implementation *implementation = runner->implementation;
+    return words_join(file.flags,
+                      file.is_module ? implementation->module_command : implementation->command);
+}
+
 GStrv runner_command(const Runner *runner, CaseFile file) {
     const Implementation *implementation = runner->implementation;
     if (!implementation->command) return NULL;
-    g_auto(GStrv) tail = words_join(file.flags, implementation->command);
+    g_auto(GStrv) tail = arguments_for(runner, file);
     g_auto(GStrv) line = command_line(runner, tail, NULL);
     if (!*implementation->environment) return g_steal_pointer(&line);
     g_auto(GStrv) settings = words_join((char *[]){"env", NULL}, implementation->environment);
@@ -117,41 +133,68 @@ bool runner_fail(Runner *runner, End end, const char *problem, GError **error) {
     return error_set(error, "%s %s: it %s", runner->implementation->name, problem, ending);
 }
 
-static char *write_case(Runner *runner, const GString *text, GError **error) {
+static bool holds_text(const char *path, const GString *text) {
+    g_autoptr(GString) there = file_read(path, text->len, NULL);
+    return there && g_string_equal(there, text);
+}
+
+static const char *folder_for(Runner *runner, const char *origin, GError **error) {
     if (!runner->folder && !(runner->folder = scratch_folder(error))) return NULL;
-    g_autofree char *path = g_strconcat(runner->folder, "/case", runner->extension, NULL);
-    return scratch_write(path, text->str, text->len, error) ? g_steal_pointer(&path) : NULL;
+    if (!origin) return runner->folder;
+    if (runner->mirror && g_str_equal(origin, runner->mirrored)) return runner->mirror;
+    g_autofree char *root = g_build_filename(runner->folder, "mirror", NULL);
+    file_remove_tree(root);
+    g_free(runner->mirrored);
+    g_free(runner->mirror);
+    runner->mirrored = g_strdup(origin);
+    return runner->mirror = mirror_surroundings(origin, root, error);
+}
+
+/* A user's file runs where it lies. */
+static char *place_case(Runner *runner, CaseFile file, GError **error) {
+    if (file.origin && holds_text(file.origin, file.text)) return g_strdup(file.origin);
+    const char *folder = folder_for(runner, file.origin, error);
+    if (!folder) return NULL;
+    /* In a mirror, a name that is taken is a link to the user's own file. */
+    g_autofree char *path = g_strconcat(folder, "/", file.origin ? runner_token() : "case",
+                                        file.is_module ? ".mjs" : runner->extension, NULL);
+    return scratch_write(path, file.text->str, file.text->len, error) ? g_steal_pointer(&path)
+                                                                      : NULL;
 }
 
 /* An instrumented build reports its edges outside REPRL too. */
-static bool run_command(Runner *runner, char *const *words, Outcome *outcome, GError **error) {
+static bool run_command(Runner *runner, char *const *words, const char *folder, Outcome *outcome,
+                        GError **error) {
     const Implementation *implementation = runner->implementation;
     Limits limits = runner->limits;
     if (limits.timeout) limits.timeout += runner->start_up;
+    if (!limits.output) limits.output = FILE_OUTPUT_KEPT;
     g_auto(EdgeMap) map = {0};
     bool has_edges = implementation->channel == CHANNEL_REPRL && !implementation->writable;
     if (has_edges && !edge_map_open(&map, error)) return false;
     g_auto(GStrv) environment = words_join(runner->environment, (char *[]){map.setting, NULL});
-    Launch launch = {words, environment,
+    Launch launch = {words, environment, folder,
                      .writable = has_edges ? map.path : implementation->writable};
     if (!process_run(&launch, &limits, outcome, error)) return false;
     if (has_edges) edge_map_take(&map, outcome->edges);
     edge_map_drop_notices(outcome->output);
+    if (outcome->output->len + outcome->excess.size > limits.output / 2)
+        digest_abridge(outcome->output, limits.output / 4, outcome->excess);
     return is_unchanged(runner, error);
 }
 
 bool runner_run_file(Runner *runner, CaseFile file, Outcome *outcome, GError **error) {
     if (!is_unchanged(runner, error)) return false;
-    g_autofree char *path = write_case(runner, file.text, error);
+    g_autofree char *path = place_case(runner, file, error);
     if (!path) return false;
-    g_auto(GStrv) tail = words_join(file.flags, runner->implementation->command);
+    g_auto(GStrv) tail = arguments_for(runner, file);
     g_auto(GStrv) words = command_line(runner, tail, path);
-    if (!run_command(runner, words, outcome, error)) return false;
+    g_autofree char *folder = file.origin && file.in_its_folder ? g_path_get_dirname(path) : NULL;
+    if (!run_command(runner, words, folder, outcome, error)) return false;
     if (outcome->end == END_CLEAN) runner->start_up = MIN(runner->start_up, outcome->microseconds);
     /* The folder differs from side to side, and is gone by the time anyone reads of it. */
     g_autofree char *name = g_path_get_basename(path);
     g_string_replace(outcome->output, path, name, 0);
-    if (outcome->truncated && outcome->end != END_DIED) outcome->end = END_EXHAUSTED;
     return true;
 }
 
@@ -162,18 +205,65 @@ void runner_debug(Runner *runner, CaseFile file, const GString *request, Crash *
     if (implementation->greeting)
         g_string_append_len(input, implementation->greeting->str, implementation->greeting->len);
     g_string_append_len(input, request->str, request->len);
-    g_autofree char *path = write_case(runner, by_file ? file.text : input, NULL);
+    g_autofree char *path = place_case(runner, by_file ? file : (CaseFile){input}, NULL);
     if (!path) return;
     g_auto(GStrv) tail =
-        words_join(file.flags, by_file ? implementation->command : implementation->serve);
+        by_file ? arguments_for(runner, file) : words_join(file.flags, implementation->serve);
     g_auto(GStrv) words = implementation_line(implementation, tail, path);
     crash_debug(crash, words, runner->environment, by_file ? NULL : path, &runner->limits);
 }
 
-static bool is_worn_out(const Runner *runner) {
+/* 0 for no limit. What shows at an exit must be among the cases that are remembered. */
+static unsigned requests_a_process(const Runner *runner) {
     unsigned most = runner->implementation->restart_after;
+    return most || !runner->watches_exits ? most : RUNNER_HISTORY;
+}
+
+static bool is_worn_out(const Runner *runner) {
+    unsigned most = requests_a_process(runner);
     guint64 cap = runner->limits.memory;
-    return (most && runner->served >= most) || (cap && runner->child.watch.resident > cap / 2);
+    return runner->is_spent || (most && runner->served >= most) ||
+           (cap && runner->child.watch.resident > cap / 2);
+}
+
+void runner_watch_exits(Runner *runner, bool watches) {
+    runner->watches_exits = watches;
+}
+
+static void await_exit(Runner *runner, Outcome *outcome) {
+    gint64 started = g_get_monotonic_time();
+    channels[runner->implementation->channel]->hang_up(runner);
+    watch_progress(&runner->child.watch);
+    End end = END_CLEAN;
+    while (end == END_CLEAN) end = child_wait(&runner->child, NULL, slowed(runner, EXIT_PATIENCE));
+    child_end(&runner->child, end, outcome);
+    runner->exiting_time += g_get_monotonic_time() - started;
+}
+
+bool runner_retire(Runner *runner, Outcome *outcome) {
+    g_auto(Outcome) last = outcome_blank();
+    g_auto(Crash) crash = {0};
+    unsigned served = runner->served;
+    if (runner->child.pid && served) await_exit(runner, &last);
+    runner_restart(runner);
+    crash_read(&crash, &last, runner->implementation->profile);
+    /* REPRL has no way to say goodbye, and some engines abort when it ends. */
+    bool may_abort = runner->implementation->channel == CHANNEL_REPRL;
+    if (crash.kind != CRASH_FAULT || (may_abort && !crash_is_leak(&crash))) return false;
+    outcome_clear(outcome);
+    last.at_exit = true;
+    last.earlier = served - 1;
+    *outcome = last;
+    last = (Outcome){0};
+    return true;
+}
+
+static void end_turn(Runner *runner, Outcome *last) {
+    bool has_time = runner->exiting_time < EXIT_ALLOWANCE + runner->serving_time / EXIT_SHARE;
+    if (last && runner->watches_exits && has_time)
+        runner_retire(runner, last);
+    else
+        runner_restart(runner);
 }
 
 /* Returns how many requests it settled. */
@@ -185,10 +275,14 @@ static size_t serve(Runner *runner, Batch batch, GError **error) {
         runner_restart(runner);
         if (!channel->open(runner, error)) return 0;
     }
-    unsigned most = runner->implementation->restart_after;
+    unsigned most = requests_a_process(runner);
     if (most) batch.count = MIN(batch.count, most - runner->served);
     size_t settled = channel->exchange(runner, batch);
-    for (size_t i = 0; i < settled; i++) batch.outcomes[i]->earlier = runner->served++;
+    for (size_t i = 0; i < settled; i++) {
+        batch.outcomes[i]->earlier = runner->served++;
+        runner->serving_time += batch.outcomes[i]->microseconds;
+    }
+    if (is_worn_out(runner)) end_turn(runner, settled ? batch.outcomes[settled - 1] : NULL);
     return settled;
 }
 

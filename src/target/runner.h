@@ -12,6 +12,9 @@
 
 typedef struct Runner Runner;
 
+/* The cases of one process that are worth remembering, for a crash that needs earlier ones. */
+enum { RUNNER_HISTORY = 2048 };
+
 /* Random letters and digits, new for each run of quarrel, so that no case can forge a reply. The
  * language hands it to its driver, in the greeting or on the command line. */
 const char *runner_token(void);
@@ -33,9 +36,13 @@ bool runner_run_fresh(Runner *runner, GString *request, Outcome *outcome, GError
 typedef struct {
     const GString *text;
     char *const *flags; /* its own, which go after the implementation's; may be NULL */
+    const char *origin; /* the user's file, if the text may load others beside it; absolute */
+    bool in_its_folder; /* it looks for those in the current folder */
+    bool is_module;
 } CaseFile;
 
-/* Runs a file through the implementation's `command`, in a process of its own. */
+/* Runs a file through the implementation's `command`, in a process of its own. Very long output
+ * is abridged, and ends in a hash of it all. */
 bool runner_run_file(Runner *runner, CaseFile file, Outcome *outcome, GError **error);
 
 /* That command in full, with @@ for the file; NULL if there is none. */
@@ -47,6 +54,13 @@ void runner_debug(Runner *runner, CaseFile file, const GString *request, Crash *
 
 /* Ends the process, so that the next request gets a new one. */
 void runner_restart(Runner *runner);
+
+/* Some faults, such as leaks, show only when a process exits. With this on, a process whose turn is
+ * over is let exit rather than killed, and a crash then becomes the outcome of its last request. */
+void runner_watch_exits(Runner *runner, bool watches);
+
+/* Lets the process exit now. True, with the outcome, if it crashed in doing so. */
+bool runner_retire(Runner *runner, Outcome *outcome);
 
 void runner_set_timeout(Runner *runner, gint64 microseconds);
 

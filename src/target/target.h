@@ -37,10 +37,11 @@ typedef struct {
 
     /* A command line is `launcher`, then `flags`, then `serve` or `command`. */
     GStrv launcher;
-    GStrv flags;       /* reduced to those that a finding needs; each is split as by a shell */
-    GStrv serve;       /* starts the persistent process */
-    GStrv command;     /* runs the case file @@ without quarrel; NULL if nothing can */
-    GStrv environment; /* NAME=VALUE; nothing else is inherited but PATH and LD_LIBRARY_PATH */
+    GStrv flags;          /* reduced to those that a finding needs; each is split as by a shell */
+    GStrv serve;          /* starts the persistent process */
+    GStrv command;        /* runs the case file @@ without quarrel; NULL if nothing can */
+    GStrv module_command; /* the same for a module; NULL if nothing can */
+    GStrv environment;    /* NAME=VALUE; nothing else is inherited but PATH and LD_LIBRARY_PATH */
 
     const char *writable; /* a folder that `command` may write to though confined; not owned */
 

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -34,7 +35,9 @@ static _Noreturn void keep_watch(int lifeline) {
     }
     for (size_t i = 0; i < GROUPS_MAX; i++)
         if (warden.groups[i] > 0) kill(-warden.groups[i], SIGKILL);
-    execl("/bin/rm", "rm", "-rf", "--one-file-system", "--", warden.folder, NULL);
+    execle("/bin/sh", "sh", "-c",
+           "exec /bin/rm -rf --one-file-system -- \"$0\" /dev/shm/\"${0##*/}\"-*", warden.folder,
+           NULL, (char *[]){NULL});
     _exit(1);
 }
 
@@ -89,6 +92,12 @@ const char *warden_folder(GError **error) {
     static GMutex mutex;
     LOCKED(&mutex);
     return (warden.folder ? restore_folder : start)(error) ? warden.folder : NULL;
+}
+
+char *warden_shared_memory_name(GError **error) {
+    static atomic_uint named;
+    const char *folder = warden_folder(error);
+    return folder ? g_strdup_printf("%s-%u", strrchr(folder, '/') + 1, named++) : NULL;
 }
 
 _Atomic pid_t *warden_reserve(GError **error) {

@@ -9,6 +9,9 @@
 /* The scratch folder, made if it is missing. The first call starts the warden. */
 const char *warden_folder(GError **error);
 
+/* A new name for shm_open(), under which the warden removes whatever is left. */
+char *warden_shared_memory_name(GError **error);
+
 /* A place in the warden's list, where a new child writes its own pid before it runs anything. Zero
  * gives the place back. */
 _Atomic pid_t *warden_reserve(GError **error);

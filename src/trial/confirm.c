@@ -40,19 +40,31 @@ static const Implementation *wavering_side(const Trial *trial, const Record *rec
     return NULL;
 }
 
-static void give_up(Verdict *verdict, const Verdict *expected, const Implementation *wavering) {
+static const char *verdict_noun(VerdictKind kind) {
+    if (kind == VERDICT_CRASH) return "a crash";
+    return kind == VERDICT_MISMATCH ? "a mismatch" : "a hang or a want of memory";
+}
+
+/* If the `latest` run was excused, that is the reason. */
+static void give_up(Verdict *verdict, const Verdict *expected, const Verdict *latest,
+                    const Implementation *wavering) {
     verdict_reset(verdict);
-    verdict->kind = VERDICT_INCONCLUSIVE;
     if (wavering)
-        g_string_printf(verdict->detail, "it is unstable: %s prints something else on each run",
+        verdict_give_up(verdict, "it is unstable: %s prints something else on each run",
                         wavering->name);
+    else if (!verdict_is_finding(latest) && latest->kind != VERDICT_OK && latest->detail->len)
+        verdict_give_up(verdict, "%s", latest->detail->str);
     else
-        g_string_printf(verdict->detail, "it is unstable: a %s did not repeat in fresh processes",
-                        verdict_name(expected->kind));
+        verdict_give_up(verdict, "it is unstable: %s did not repeat in fresh processes",
+                        expected->left ? "an exit" : verdict_noun(expected->kind));
+}
+
+static bool met_a_limit(const Verdict *verdict) {
+    return verdict->kind == VERDICT_HANG || verdict->runaway;
 }
 
 static unsigned runs_needed(const Trial *trial, const Case *test, const Verdict *expected) {
-    if (expected->kind == VERDICT_HANG || !has_commands(trial, expected->sides)) return RUNS_SLOW;
+    if (met_a_limit(expected) || !has_commands(trial, expected->sides)) return RUNS_SLOW;
     bool chancy =
         expected->kind == VERDICT_CRASH || (test->foreign && expected->kind == VERDICT_MISMATCH);
     return chancy ? RUNS_CHANCY : RUNS_GENERATED;
@@ -63,19 +75,20 @@ static bool run_again(Trial *trial, const Case *test, const Verdict *expected, u
                       Verdict *verdict, GError **error) {
     if (run && !has_commands(trial, expected->sides))
         return trial_explain(trial, test, expected->sides, verdict, error);
-    return trial_run(trial, test, VENUE_FRESH, expected->sides, verdict, error);
+    return trial_seek(trial, test, VENUE_FRESH, expected, verdict, error);
 }
 
 static bool repeat(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
                    Reproduction *tally, Record *record, GError **error) {
     g_auto(Verdict) latest = verdict_blank();
     const Implementation *wavering = NULL;
-    bool may_be_flaky = expected->kind == VERDICT_CRASH;
+    bool may_be_flaky = expected->kind == VERDICT_CRASH && !verdict_needs_proof(expected);
     unsigned needed = runs_needed(trial, test, expected);
     while (tally->runs < needed && !wavering) {
         if (!run_again(trial, test, expected, tally->runs, &latest, error)) return false;
         if (stop_overdue()) break;
         tally->runs++;
+        tally->cpu_time += latest.cpu_time;
         bool hit = verdict_is_like(&latest, expected);
         if (tally->hits && expected->kind == VERDICT_MISMATCH)
             wavering = wavering_side(trial, record);
@@ -87,7 +100,7 @@ static bool repeat(Trial *trial, const Case *test, const Verdict *expected, Verd
     }
     if (tally->hits) swap_outcomes(trial, record);
     bool stands = may_be_flaky ? tally->hits : needed && tally->hits == needed && !wavering;
-    if (!stands) give_up(verdict, expected, wavering);
+    if (!stands) give_up(verdict, expected, &latest, wavering);
     return true;
 }
 
@@ -95,7 +108,7 @@ bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Ve
                      Reproduction *reproduction, GError **error) {
     Record record = {0};
     for (size_t side = 0; side < trial->sides; side++) record.outcomes[side] = outcome_blank();
-    bool patient = expected->kind == VERDICT_HANG && !test->foreign;
+    bool patient = met_a_limit(expected) && !test->foreign;
     trial_set_timeout(trial, patient ? HANG_PATIENCE * trial->panel->limits.timeout : 0);
     *reproduction = (Reproduction){0};
     bool ran = repeat(trial, test, expected, verdict, reproduction, &record, error);
@@ -104,14 +117,26 @@ bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Ve
     return ran;
 }
 
-bool trial_confirm(Trial *trial, const Case *test, Verdict *verdict, Reproduction *reproduction,
-                   GError **error) {
+static bool look(Trial *trial, const Case *test, Verdict *verdict, GError **error) {
+    return has_commands(trial, 0) ? trial_run(trial, test, VENUE_FRESH, 0, verdict, error)
+                                  : trial_explain(trial, test, 0, verdict, error);
+}
+
+bool trial_confirm(Trial *trial, const Case *test, unsigned looks, Verdict *verdict,
+                   Reproduction *reproduction, GError **error) {
+    g_auto(Verdict) seen = verdict_blank();
+    verdict_reset(verdict);
     *reproduction = (Reproduction){1, 1};
-    if (!(has_commands(trial, 0) ? trial_run(trial, test, VENUE_FRESH, 0, verdict, error)
-                                 : trial_explain(trial, test, 0, verdict, error)))
-        return false;
-    if (!verdict_is_finding(verdict)) return true;
-    g_auto(Verdict) first = verdict_blank();
-    verdict_copy(&first, verdict);
-    return trial_reproduce(trial, test, &first, verdict, reproduction, error);
+    for (unsigned missed = 0; missed < looks && !(missed && stop_requested()); missed++) {
+        if (!look(trial, test, &seen, error)) return false;
+        if (verdict_is_finding(&seen)) {
+            if (!trial_reproduce(trial, test, &seen, verdict, reproduction, error)) return false;
+            reproduction->runs += missed;
+        } else if (verdict->kind == VERDICT_OK) {
+            verdict_copy(verdict, &seen); /* a doubt outlasts the runs that go well */
+        }
+        if (verdict_is_finding(verdict) || seen.kind == VERDICT_HANG || seen.kind == VERDICT_MEMORY)
+            break;
+    }
+    return true;
 }

@@ -11,10 +11,15 @@ struct Trial {
     RequestKind served[SIDES_MAX]; /* by each runner's process, last */
     gint64 timeout;
 
-    Venue venue;       /* of the latest outcomes */
-    size_t capacity;   /* cases */
-    Outcome *outcomes; /* for each case, one for each side */
-    GString **encoded; /* for each case */
+    TrialObserver observer;
+    GQueue histories[SIDES_MAX]; /* Case, shared: the latest that each runner has served */
+    GPtrArray *remembered;       /* the same, for each case of the latest batch; may have gaps */
+
+    const Verdict *sought; /* while a case is heard */
+    Venue venue;           /* of the latest outcomes */
+    size_t capacity;       /* cases */
+    Outcome *outcomes;     /* for each case, one for each side */
+    GString **encoded;     /* for each case */
 
     /* What goes to one runner. */
     GString **requests;
@@ -27,6 +32,18 @@ static inline Implementation *trial_side(const Trial *trial, size_t side) {
 
 /* Turns the outcomes of the case at `index` into a verdict. */
 void trial_judge(Trial *trial, const Case *cases, size_t index, Verdict *verdict);
+
+/* Passes a verdict on to the observer. */
+void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *verdict);
+
+/* history.c */
+void history_begin_batch(Trial *trial, size_t count);
+void history_note(Trial *trial, size_t side, const Case *cases, size_t index);
+void history_clear(Trial *trial);
+
+static inline bool history_is_kept(const Trial *trial) {
+    return trial->observer.wants_history && trial->panel->language->join;
+}
 
 /* What stays the same for one crash. `implementation` tells bare signals apart. */
 void crash_key(const Crash *crash, const Implementation *implementation, GString *key);

@@ -10,7 +10,7 @@ static json_t *describe_side(const Trial *trial, const Hearing *hearing, size_t 
     json_t *view = json_pack("{so ss? ss}", "name", json_of_text(implementation->name, -1),
                              "version", implementation->version, "end", end_name(outcome->end));
     g_auto(GStrv) flags = case_flags(hearing->test);
-    g_auto(GStrv) command = runner_command(trial->runners[side], (CaseFile){.flags = flags});
+    g_auto(GStrv) command = runner_command(trial->runners[side], case_file(hearing->test, flags));
     if (!command) return view; /* its output is a reply that only the language can read */
     json_array_append_new(commands, json_of_words(command));
     json_object_set_new(view, "command", json_of_words(command));
@@ -47,7 +47,7 @@ static void name_crash(Trial *trial, const Hearing *hearing, const Verdict *verd
     crash_read(&crash, &hearing->outcomes[side], implementation->profile);
     g_assert(crash.kind == CRASH_FAULT);
     g_auto(GStrv) flags = case_flags(hearing->test);
-    CaseFile file = {hearing->test->text, flags};
+    CaseFile file = case_file(hearing->test, flags);
     if (repeats) runner_debug(trial->runners[side], file, trial->encoded[0], &crash);
     GString *key = g_string_new("");
     crash_key(&crash, implementation, key);
@@ -77,13 +77,17 @@ static Finding *write_up(Trial *trial, Hearing hearing, const Verdict *verdict,
     json_object_set_new(finding->details, "coarse_key", json_of_text(verdict->key->str, -1));
     json_object_set_new(finding->details, "reproduction",
                         json_pack("{si si}", "runs", reproduction.runs, "hits", reproduction.hits));
+    if (!test->comparable) json_object_set_new(finding->details, "compared", json_false());
+    if (verdict->runaway || verdict->left)
+        json_object_set_new(finding->details, "proof",
+                            json_string(verdict->left ? "exit" : "runaway"));
     describe_sides(trial, &hearing, verdict, finding->details);
-    if (verdict->kind == VERDICT_CRASH) {
+    if (verdict->kind == VERDICT_CRASH && !verdict->left) {
         name_crash(trial, &hearing, verdict, reproduction.hits > 0, finding);
     } else {
         finding->key = g_strdup(verdict->key->str);
         finding->title = g_strdup(verdict->key->len ? verdict->key->str : finding->kind);
-        finding->rank = RANK_OTHER;
+        finding->rank = verdict->left ? RANK_CRASH : RANK_OTHER;
     }
     language->describe(trial->panel, &hearing, verdict, finding);
     finding->id = finding_id(finding->key);

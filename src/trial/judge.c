@@ -11,14 +11,18 @@ void crash_key(const Crash *crash, const Implementation *implementation, GString
 }
 
 /* An abort for want of memory is no crash, and is marked as what it is. */
-static bool crashed(const Implementation *implementation, Outcome *outcome, Verdict *verdict) {
+static bool crashed(const Trial *trial, size_t side, Outcome *outcome, Verdict *verdict) {
     if (outcome->end != END_DIED && !outcome->log->len) return false;
+    const Implementation *implementation = trial_side(trial, side);
     g_auto(Crash) crash = {0};
     crash_read(&crash, outcome, implementation->profile);
     if (crash.kind == CRASH_RESOURCE) outcome->end = END_OUT_OF_MEMORY;
     if (crash.kind != CRASH_FAULT) return false;
     verdict->kind = VERDICT_CRASH;
     crash_key(&crash, implementation, verdict->key);
+    verdict->sides = 1U << side;
+    verdict->earlier = outcome->earlier;
+    verdict->at_exit = outcome->at_exit || (outcome->earlier && crash_is_leak(&crash));
     return true;
 }
 
@@ -48,18 +52,31 @@ void trial_judge(Trial *trial, const Case *cases, size_t index, Verdict *verdict
         }
         verdict->microseconds += outcome->microseconds;
         verdict->cpu_time += outcome->cpu_time;
-        if (crashed(trial_side(trial, side), outcome, verdict)) {
-            verdict->sides = 1U << side;
-            verdict->earlier = outcome->earlier;
-            return;
-        }
+        if (crashed(trial, side, outcome, verdict)) return;
         note_outcome(outcome, side, verdict);
     }
     if (!first || (incomplete && stop_overdue())) {
-        verdict->kind = VERDICT_INCONCLUSIVE;
-        g_string_assign(verdict->detail, "it was not run to the end");
+        verdict_give_up(verdict, stop_overdue() ? "it was not run to the end"
+                                                : "no target can run such a file");
         return;
     }
     Hearing hearing = trial_hearing(trial, cases, index);
     trial->panel->language->compare(trial->panel, &hearing, verdict);
+}
+
+static bool is_same_program(const Trial *trial, size_t one, size_t other) {
+    return g_str_equal(trial_side(trial, one)->launcher[0], trial_side(trial, other)->launcher[0]);
+}
+
+void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *verdict) {
+    const TrialObserver *observer = &trial->observer;
+    if (!observer->found || !verdict_is_finding(verdict)) return;
+    observer->found(observer->context, trial, cases, index, verdict);
+    if (verdict->kind != VERDICT_CRASH) return;
+    g_auto(Verdict) other = verdict_blank();
+    size_t first = g_bit_nth_lsf(verdict->sides, -1);
+    for (size_t side = first + 1; side < trial->sides; side++)
+        if (crashed(trial, side, &trial->outcomes[index * trial->sides + side], &other) &&
+            !(verdict_is_like(&other, verdict) && is_same_program(trial, first, side)))
+            observer->found(observer->context, trial, cases, index, &other);
 }

@@ -15,7 +15,18 @@ Trial *trial_new(const Panel *panel, GPtrArray *implementations) {
     return trial;
 }
 
+void trial_observe(Trial *trial, TrialObserver observer) {
+    trial->observer = observer;
+}
+
+Trial *trial_vary(const Trial *trial, GPtrArray *implementations) {
+    Trial *varied = trial_new(trial->panel, implementations);
+    trial_observe(varied, trial->observer);
+    return varied;
+}
+
 void trial_free(Trial *trial) {
+    history_clear(trial);
     for (size_t side = 0; side < trial->sides; side++) runner_free(trial->runners[side]);
     for (size_t i = 0; i < trial->capacity * trial->sides; i++) outcome_clear(&trial->outcomes[i]);
     for (size_t i = 0; i < trial->capacity; i++) g_string_free(trial->encoded[i], TRUE);
@@ -54,9 +65,13 @@ void trial_set_timeout(Trial *trial, gint64 microseconds) {
 }
 
 Hearing trial_hearing(const Trial *trial, const Case *cases, size_t index) {
-    return (Hearing){&cases[index], (Implementation **)trial->implementations->pdata,
-                     trial->outcomes + index * trial->sides, trial->sides,
-                     trial->venue == VENUE_FRESH};
+    return (Hearing){&cases[index],
+                     (Implementation **)trial->implementations->pdata,
+                     trial->outcomes + index * trial->sides,
+                     trial->sides,
+                     trial->venue == VENUE_FRESH,
+                     trial->sought,
+                     trial->timeout};
 }
 
 static void make_room(Trial *trial, size_t count) {
@@ -79,14 +94,19 @@ typedef struct {
     RequestKind kind;
     Venue venue;
     uint32_t sides;
+    const Verdict *sought;
 } Docket;
 
 static bool attends(const Trial *trial, const Docket *docket, size_t side, size_t index) {
     const Implementation *implementation = trial_side(trial, side);
     const Language *language = trial->panel->language;
     const Case *test = &docket->cases[index];
+    if (!implementation->module_command && case_has_setting(test, SETTING_MODULE)) return false;
+    /* A side that crashed is asked again, even with cases that are joined and no longer compared.
+     */
+    bool is_named = docket->sought && docket->sought->sides;
     return sides_include(docket->sides, side) &&
-           (test->comparable || !implementation->only_compares) &&
+           (test->comparable || !implementation->only_compares || is_named) &&
            (!language->attends ||
             language->attends(trial->panel, implementation, test, docket->kind));
 }
@@ -115,7 +135,7 @@ static bool run_in_own_process(Trial *trial, size_t side, const Case *test, GStr
     Runner *runner = trial->runners[side];
     if (!trial_side(trial, side)->command) return runner_run_fresh(runner, request, outcome, error);
     g_auto(GStrv) flags = case_flags(test);
-    return runner_run_file(runner, (CaseFile){test->text, flags}, outcome, error);
+    return runner_run_file(runner, case_file(test, flags), outcome, error);
 }
 
 static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **error) {
@@ -131,6 +151,7 @@ static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **
         } else if (needs_own_process(docket, implementation, test)) {
             if (!run_in_own_process(trial, side, test, request, outcome, error)) return false;
         } else {
+            history_note(trial, side, docket->cases, i);
             trial->requests[count] = request;
             trial->answers[count++] = outcome;
         }
@@ -139,6 +160,7 @@ static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **
     Runner *runner = trial->runners[side];
     if (implementation->lacks_realms && docket->kind != trial->served[side]) runner_restart(runner);
     trial->served[side] = docket->kind;
+    runner_watch_exits(runner, history_is_kept(trial) && docket->kind == REQUEST_FUZZ);
     return runner_run(runner, trial->requests, trial->answers, count, error);
 }
 
@@ -146,7 +168,8 @@ static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **
  * the target is. Only a target that takes one process a case is asked, where this costs little. */
 static bool charge_stall(Trial *trial, const Hearing *hearing, Verdict *verdict, GError **error) {
     const char *disarm = trial->panel->language->disarm;
-    if (!disarm || verdict->kind != VERDICT_HANG || verdict_is_finding(verdict)) return true;
+    if (!disarm || verdict->kind != VERDICT_HANG) return true;
+    if (verdict_is_finding(verdict) && !verdict->runaway) return true;
     size_t side = 0;
     while (side < trial->sides && hearing->outcomes[side].end != END_HUNG) side++;
     if (side == trial->sides || trial_side(trial, side)->channel != CHANNEL_PROCESS) return true;
@@ -159,6 +182,7 @@ static bool charge_stall(Trial *trial, const Hearing *hearing, Verdict *verdict,
     g_autofree char *program = g_path_get_basename(trial_side(trial, side)->launcher[0]);
     g_string_printf(verdict->key, "%s hangs before it runs the case", program);
     verdict->sides = 1U << side;
+    verdict->runaway = false;
     return true;
 }
 
@@ -188,6 +212,7 @@ static bool hear_side_briskly(Trial *trial, const Docket *docket, size_t side, G
 
 static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError **error) {
     make_room(trial, docket->count);
+    history_begin_batch(trial, docket->count);
     trial->venue = docket->venue;
     Docket rest = *docket;
     for (size_t side = 0; side < trial->sides; side++) {
@@ -197,9 +222,12 @@ static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError *
             rest.sides = 1U << side;
     }
     for (size_t i = 0; i < docket->count; i++) {
+        trial->sought = docket->sought;
         trial_judge(trial, docket->cases, i, &verdicts[i]);
+        trial->sought = NULL;
         Hearing hearing = trial_hearing(trial, docket->cases, i);
         if (!charge_stall(trial, &hearing, &verdicts[i], error)) return false;
+        trial_tell(trial, docket->cases, i, &verdicts[i]);
     }
     return true;
 }
@@ -209,10 +237,20 @@ bool trial_run_batch(Trial *trial, const Case *cases, Verdict *verdicts, size_t 
     return hear(trial, &(Docket){cases, count, REQUEST_FUZZ}, verdicts, error);
 }
 
+static RequestKind kind_for(Venue venue) {
+    return venue == VENUE_FRESH ? REQUEST_EXPLAIN : REQUEST_ISOLATE;
+}
+
 bool trial_run(Trial *trial, const Case *test, Venue venue, uint32_t sides, Verdict *verdict,
                GError **error) {
-    RequestKind kind = venue == VENUE_FRESH ? REQUEST_EXPLAIN : REQUEST_ISOLATE;
-    return hear(trial, &(Docket){test, 1, kind, venue, sides}, verdict, error);
+    return hear(trial, &(Docket){test, 1, kind_for(venue), venue, sides}, verdict, error);
+}
+
+bool trial_seek(Trial *trial, const Case *test, Venue venue, const Verdict *sought,
+                Verdict *verdict, GError **error) {
+    /* Any side that ends may be the witness against a runaway. */
+    uint32_t sides = sought->runaway && venue == VENUE_FRESH ? 0 : sought->sides;
+    return hear(trial, &(Docket){test, 1, kind_for(venue), venue, sides, sought}, verdict, error);
 }
 
 bool trial_explain(Trial *trial, const Case *test, uint32_t sides, Verdict *verdict,

@@ -12,6 +12,20 @@ Trial *trial_new(const Panel *panel, GPtrArray *implementations);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
+/* Hears of every finding of every run, whatever that was made for, while its outcomes are still the
+ * trial's latest. A case that crashes several sides in different ways is told of once for each. */
+typedef struct {
+    void (*found)(void *context, Trial *trial, const Case *cases, size_t index,
+                  const Verdict *verdict);
+    void *context;
+    bool wants_history; /* see trial_history */
+} TrialObserver;
+
+void trial_observe(Trial *trial, TrialObserver observer);
+
+/* A trial with the same panel and observer. */
+Trial *trial_vary(const Trial *trial, GPtrArray *implementations);
+
 /* The fast path: a batch, in persistent processes. */
 bool trial_run_batch(Trial *trial, const Case *cases, Verdict *verdicts, size_t count,
                      GError **error);
@@ -25,6 +39,10 @@ typedef enum {
 bool trial_run(Trial *trial, const Case *test, Venue venue, uint32_t sides, Verdict *verdict,
                GError **error);
 
+/* The same, on the sides that it takes to show `sought`. */
+bool trial_seek(Trial *trial, const Case *test, Venue venue, const Verdict *sought,
+                Verdict *verdict, GError **error);
+
 /* Like a persistent trial_run, but with all that trial_finding needs. */
 bool trial_explain(Trial *trial, const Case *test, uint32_t sides, Verdict *verdict,
                    GError **error);
@@ -35,6 +53,7 @@ static inline bool sides_include(uint32_t sides, size_t side) {
 
 typedef struct {
     unsigned runs, hits;
+    gint64 cpu_time;
 } Reproduction;
 
 /* Looks for `expected` again, in fresh processes. A crash may be flaky. A mismatch stands only if
@@ -42,9 +61,9 @@ typedef struct {
 bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
                      Reproduction *reproduction, GError **error);
 
-/* The careful judgement: a run on its own, and trial_reproduce for whatever that finds. */
-bool trial_confirm(Trial *trial, const Case *test, Verdict *verdict, Reproduction *reproduction,
-                   GError **error);
+/* The careful judgement: up to `looks` runs on its own, and trial_reproduce for what they find. */
+bool trial_confirm(Trial *trial, const Case *test, unsigned looks, Verdict *verdict,
+                   Reproduction *reproduction, GError **error);
 
 /* The finding for the case just upheld or explained: named, with an id and a count of 1. */
 Finding *trial_finding(Trial *trial, const Case *test, const Verdict *verdict,
@@ -53,6 +72,13 @@ Finding *trial_finding(Trial *trial, const Case *test, const Verdict *verdict,
 /* The finding for a crash in the latest batch, unconfirmed and so marked flaky. */
 Finding *trial_finding_in_batch(Trial *trial, const Case *cases, size_t index,
                                 const Verdict *verdict);
+
+/* For a crash in the latest batch: the Cases that its process had run, ending with this one. NULL
+ * if there were no others, or the language cannot join them. */
+GPtrArray *trial_history(const Trial *trial, size_t index, const Verdict *verdict);
+
+/* Lets the persistent processes exit, for the observer to hear of what shows only then. */
+void trial_finish(Trial *trial);
 
 /* Ends the persistent processes of these sides, and with them whatever cases have left there. */
 void trial_restart(Trial *trial, uint32_t sides);

@@ -17,7 +17,8 @@ def check(quarrel, host, scripts, *options, status=1):
     for number, script in enumerate(scripts):
         files.append(quarrel.folder / f"it's case {number}.js")
         files[-1].write_text(script)
-    return quarrel.json("check", *files, "-t", f"'{host}'", *options, status=status)
+    return quarrel.json("check", *files, "-t", f"'{host}'", "--no-compare-jit", *options,
+                        status=status)
 
 
 def by_two_paths(names):

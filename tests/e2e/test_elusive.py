@@ -17,7 +17,7 @@ ELUSIVE = {
     # Every run of a file crashes, but only eight of those in a persistent process.
     "fade": Fault("duk_bi_array_prototype_reverse",
                   """char name[] = "0"; while (*name < '8' && mkdir(name, 0700)) ++*name;
-                  assert(getenv("SHM_ID") && *name == '8');""", "", ""),
+                  assert(access("/proc/self/fd/100", F_OK) == 0 && *name == '8');""", "", ""),
 }
 
 

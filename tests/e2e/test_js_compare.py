@@ -86,9 +86,11 @@ def test_files_are_checked_at_once_and_reported_in_order(quarrel):
     for name, text in zip(names, texts):
         (quarrel.folder / name).write_text(text)
     (quarrel.folder / "wide.js").write_text("print(1);", encoding="utf-16")
-    done = quarrel("check", "-t", "mujs", "-t", "duk", "-j", 3, *names, "wide.js", status=2)
+    done = quarrel("check", "-t", "mujs", "-t", "duk", "-j", 3, "wide.js", *names, status=2)
     assert [line.split(": ")[:2] for line in done.stdout.splitlines() if line[0] != " "] == [
-        [name, "mismatch" if text == MUJS_BUG else "ok"] for name, text in zip(names, texts)]
+        ["wide.js", "error"],
+        *([name, "mismatch" if text == MUJS_BUG else "ok"] for name, text in zip(names, texts)),
+        ["done", "3 ok, 2 mismatch, 1 error"]]
     assert "wide.js is in UTF-16" in done.stderr
 
 
@@ -152,7 +154,7 @@ ENGINES = ["-t", "duk", "-t", "js102", "--no-compare-jit"]
     (ENGINES, "print((() => 1)());", "not every engine has"),
 ])
 def test_what_may_differ_is_inconclusive(quarrel, targets, text, reason):
-    result = check(quarrel, text, *targets, status=0)
+    result = check(quarrel, text, *targets, status=3)
     assert result["verdict"] == "inconclusive"
     assert reason in result["reason"]
 

@@ -30,7 +30,7 @@ def check(quarrel, payloads, *options, targets=(PYTHON,)):
     for name, payload in zip(names, payloads):
         (quarrel.folder / name).write_bytes(payload)
     words = [word for target in targets for word in ("-t", target)]
-    return quarrel.json("check", *words, *options, *names, status=(0, 1))
+    return quarrel.json("check", *words, *options, *names, status=(0, 1, 3))
 
 
 def generate(quarrel, count, *options, **variables):

@@ -78,9 +78,9 @@ def test_every_command_confines_its_target(quarrel, command):
     mark = quarrel.folder / "mark"
     target = wrapper(quarrel, f'touch {shlex.quote(str(mark))} 2>/dev/null\nexec mujs "$@"')
     (quarrel.folder / "a.js").write_text("1;")
-    quarrel(*command, "-t", target, status=(0, 1, 2))
+    quarrel(*command, "-t", target, status=(0, 1, 2, 3))
     assert not mark.exists()
-    quarrel(*command, "-t", target, "--no-sandbox", status=(0, 1, 2))
+    quarrel(*command, "-t", target, "--no-sandbox", status=(0, 1, 2, 3))
     assert mark.exists()
 
 
@@ -113,6 +113,8 @@ def test_a_pickle_is_reduced_on_its_target(quarrel):
 
 @pytest.mark.parametrize("group, key, value", [
     ("profile", "program", "./js"),
+    ("shell", "flag", "-a"),
+    ("driver", "restartafter", "1"),
     ("crash", "benign", "(open"),
     ("crash", "out_of_memory", "[a-"),
     ("crash", "assertion", "(?<what"),
@@ -125,6 +127,15 @@ def test_a_malformed_value_in_a_profile_is_named(quarrel, group, key, value):
         f"[profile]\nname=mine\nbase=mujs\n[{group}]\n{key}={value}\n")
     message = quarrel("fuzz", "js", "-t", "mine.ini", "--cases", 1, status=2).stderr
     assert message.count("\n") == 1 and f"{key}= under [{group}]" in message
+
+
+@pytest.mark.parametrize("lines, complaint", [
+    ("[tier]\njit=--ion-eager", "the section [tier] is none of"),
+    ("[tiers]\njit=--fast-warmup --ion-eagre", "does not take --ion-eagre")])
+def test_a_misspelt_section_or_tier_flag_is_an_error(quarrel, lines, complaint):
+    (quarrel.folder / "mine.ini").write_text(
+        f"[profile]\nname=mine\nbase=spidermonkey\nprograms=js102\n{lines}\n")
+    assert complaint in quarrel("fuzz", "js", "-t", "mine.ini", "--cases", 1, status=2).stderr
 
 
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])

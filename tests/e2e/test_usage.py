@@ -78,7 +78,8 @@ def test_awkward_paths_work_in_the_commands_that_are_printed(quarrel):
 def test_files_may_follow_two_dashes(quarrel):
     for name in "a.js", "-b.js":
         (quarrel.folder / name).write_text("1;")
-    assert quarrel("check", "-t", "mujs", "a.js", "--", "-b.js").stdout == "a.js: ok\n-b.js: ok\n"
+    done = quarrel("check", "-t", "mujs", "--no-compare-jit", "a.js", "--", "-b.js")
+    assert done.stdout == "a.js: ok\n-b.js: ok\ndone: 2 ok\n"
 
 
 @pytest.mark.parametrize("arguments, limit", [

@@ -1,6 +1,7 @@
 /* A script that quarrel did not write, or has cut down, may print what is allowed to differ. So
- * before a mismatch is believed, both sides run it once more behind drivers/js/audit.js. If that
- * met the end of the stack, or if the sides then agree, the mismatch is excused. */
+ * before a mismatch is believed, both sides run it once more behind drivers/js/audit.js. If the
+ * sides then agree, or if a limit of theirs accounts for the difference, the mismatch is excused.
+ */
 #include <string.h>
 #include <xxhash.h>
 
@@ -8,69 +9,116 @@
 #include "lang/js/audited.h"
 #include "lang/js/compare.h"
 
-enum { FURTHER_IN = 32 };
+/* What the auditor said on one side. */
+typedef struct {
+    const char *reason;    /* the first thing that it had to pin; interned */
+    bool met[LIMIT_KINDS]; /* the engine threw its error for this limit */
+    bool imitates;         /* the script threw such an error itself */
+} Remarks;
 
-/* Takes the auditor's lines out of an output, and returns the weightiest, interned. */
-static const char *take_remarks(GString *output, const char *reason) {
+/* Takes the auditor's lines out of an output. A limit is told by its number. */
+static Remarks take_remarks(GString *output) {
+    Remarks remarks = {0};
     g_autofree char *mark = g_strconcat(runner_token(), "!", NULL);
     for (char *line; (line = memmem(output->str, output->len, mark, strlen(mark)));) {
         size_t length = strcspn(line, "\n");
         g_autofree char *remark = g_strndup(line + strlen(mark), length - strlen(mark));
-        if (!reason || g_str_equal(remark, JS_EXHAUSTED)) reason = text_intern(remark);
+        if (*remark >= '0' && *remark < '0' + LIMIT_KINDS)
+            remarks.met[*remark - '0'] = true;
+        else if (g_str_equal(remark, "imitates"))
+            remarks.imitates = true;
+        else if (!remarks.reason)
+            remarks.reason = text_intern(remark);
         g_string_erase(output, line - output->str, (gssize)(length + (line[length] != '\0')));
     }
-    return reason;
+    return remarks;
 }
 
-static bool run_script(const Panel *panel, Implementation *implementation, const GString *script,
-                       Outcome *outcome) {
-    g_autoptr(Runner) runner = runner_new(implementation, &panel->limits, ".js");
-    return runner_run_file(runner, (CaseFile){script}, outcome, NULL);
+/* Where a script starts: so many calls in, or if negative, with that part of the stack left. */
+enum { START_PLAIN = 0, START_FURTHER_IN = 33, START_NEAR_THE_END = -8 };
+
+/* The way down is through a getter, which takes both the engine's stack and the machine's. */
+static bool run_at_depth(const Panel *panel, const Hearing *hearing, size_t side, int start,
+                         Outcome *outcome) {
+    g_autoptr(GString) script =
+        g_string_new("(function (start) {\nvar depth = 0, goal = start < 0 ? -1 : start;\n"
+                     "var stairs = {get down() { if (depth++ != goal) return stairs.down, 0; ");
+    js_append_evaluation(script, hearing->implementations[side]->profile, hearing->test->text);
+    g_string_append_printf(
+        script,
+        "; }};\nif (start < 0) try { stairs.down; } catch (full) {\n"
+        "goal = depth + depth / start | 0; depth = 0; }\nstairs.down;\n})(%d);\n",
+        start);
+    return js_run_variant(panel, hearing, side, script, outcome);
 }
 
-static bool run_at_depth(const Panel *panel, Implementation *implementation, const GString *source,
-                         unsigned depth, Outcome *outcome) {
-    g_autofree char *run = profile_value(implementation->profile, "shell", "script");
-    g_autoptr(GString) script = g_string_new("");
-    g_string_printf(script, "(function down(depth) { if (depth) down(depth - 1); else %s(",
-                    run ? run : "(0, eval)");
-    js_append_literal(script, source->str, source->len);
-    g_string_append_printf(script, "); })(%u);\n", depth);
-    return run_script(panel, implementation, script, outcome);
+static bool is_same_run(const Engine *engine, const Outcome *one, const Outcome *other) {
+    Difference difference;
+    return one->end == other->end && !js_difference_find(&difference, js_printed(engine, one),
+                                                         js_printed(engine, other), false);
 }
 
-/* A promise that nothing handles swallows an error where no watcher can see it. But a script that
- * meets the end of the stack tends to print something else if it starts a few calls further in. */
-static bool feels_the_stack(const Panel *panel, Implementation *implementation,
-                            const GString *source) {
-    if (!strstr(source->str, "async") && !strstr(source->str, "Promise")) return false;
-    g_auto(Outcome) shallow = outcome_blank(), deep = outcome_blank();
-    return run_at_depth(panel, implementation, source, 0, &shallow) &&
-           run_at_depth(panel, implementation, source, FURTHER_IN, &deep) &&
-           !g_string_equal(shallow.output, deep.output);
+/* Whether the side does something else when it has less stack, and only then. */
+static bool moves_with_depth(const Panel *panel, const Hearing *hearing, size_t side, int start) {
+    const Engine *engine = js_side(panel, side)->engine;
+    g_auto(Outcome) plain = outcome_blank(), other = outcome_blank();
+    return run_at_depth(panel, hearing, side, START_PLAIN, &plain) &&
+           run_at_depth(panel, hearing, side, start, &other) &&
+           !is_same_run(engine, &plain, &other) &&
+           run_at_depth(panel, hearing, side, START_PLAIN, &other) &&
+           is_same_run(engine, &plain, &other);
+}
+
+/* Two tiers that both overflow must still agree, if how much stack they get makes no difference. */
+static bool overflow_matters(const Panel *panel, const Hearing *hearing, const Dispute *dispute) {
+    if (dispute->across_engines || case_has_setting(hearing->test, SETTING_MODULE)) return true;
+    for (int i = 0; i < 2; i++) {
+        size_t side = i ? dispute->odd : dispute->witness;
+        if (moves_with_depth(panel, hearing, side, START_FURTHER_IN) ||
+            moves_with_depth(panel, hearing, side, START_NEAR_THE_END))
+            return true;
+    }
+    return false;
+}
+
+static bool met_a_limit(const Panel *panel, const Hearing *hearing, const Dispute *dispute,
+                        const Remarks remarks[2]) {
+    if (remarks[0].met[LIMIT_SIZE] || remarks[1].met[LIMIT_SIZE]) return true;
+    if (remarks[0].met[LIMIT_STACK] != remarks[1].met[LIMIT_STACK]) return true;
+    if (remarks[0].met[LIMIT_STACK]) return overflow_matters(panel, hearing, dispute);
+    /* An error may be swallowed where the auditor cannot see it. */
+    const Case *test = hearing->test;
+    bool may_hide =
+        test->origin || strstr(test->text->str, "async") || strstr(test->text->str, "Promise");
+    return may_hide && moves_with_depth(panel, hearing, dispute->witness, START_FURTHER_IN);
+}
+
+static bool audit_side(const Panel *panel, const Hearing *hearing, const Dispute *dispute,
+                       size_t side, Outcome *outcome, Remarks *remarks) {
+    const Engine *engine = js_side(panel, side)->engine;
+    g_autoptr(GString) script =
+        js_audited(hearing->test->text, engine->profile, dispute->across_engines);
+    bool ran = js_run_variant(panel, hearing, side, script, outcome);
+    *remarks = take_remarks(outcome->output);
+    for (LimitKind kind = 0; kind < LIMIT_KINDS && !remarks->imitates; kind++)
+        remarks->met[kind] |= js_complains(panel, hearing, side, engine->limits[kind]);
+    return ran;
 }
 
 static const char *run_audit(const Panel *panel, const Hearing *hearing, const Dispute *dispute) {
     Outcome outcomes[SIDES_MAX];
-    const char *reason = NULL;
-    bool ran = true;
-    for (size_t side = 0; side < hearing->count; side++) {
-        outcomes[side] = outcome_blank();
-        if (side != dispute->odd && side != dispute->witness) continue;
-        Implementation *implementation = hearing->implementations[side];
-        g_autoptr(GString) script =
-            js_audited(hearing->test->text, implementation->profile, dispute->across_engines);
-        ran &= run_script(panel, implementation, script, &outcomes[side]);
-        reason = take_remarks(outcomes[side].output, reason);
-    }
+    Remarks remarks[2] = {0};
+    for (size_t side = 0; side < hearing->count; side++) outcomes[side] = outcome_blank();
+    bool ran =
+        audit_side(panel, hearing, dispute, dispute->odd, &outcomes[dispute->odd], &remarks[0]) &&
+        audit_side(panel, hearing, dispute, dispute->witness, &outcomes[dispute->witness],
+                   &remarks[1]);
     Hearing again = {hearing->test, hearing->implementations, outcomes, hearing->count};
     Dispute remaining;
-    if (g_strcmp0(reason, JS_EXHAUSTED) != 0 &&
-        (!ran || js_dispute_find(&remaining, panel, &again)))
-        reason = NULL;
+    bool agree = ran && !js_dispute_find(&remaining, panel, &again);
     for (size_t side = 0; side < hearing->count; side++) outcome_clear(&outcomes[side]);
-    Implementation *witness = hearing->implementations[dispute->witness];
-    return !reason && feels_the_stack(panel, witness, hearing->test->text) ? JS_EXHAUSTED : reason;
+    if (met_a_limit(panel, hearing, dispute, remarks)) return JS_EXHAUSTED;
+    return !agree ? NULL : remarks[0].reason ? remarks[0].reason : remarks[1].reason;
 }
 
 static XXH64_hash_t hash_words(char *const *words, XXH64_hash_t hash) {
@@ -81,6 +129,7 @@ static XXH64_hash_t hash_words(char *const *words, XXH64_hash_t hash) {
 /* An audit holds for one text on two programs with their flags; a bisection meets many. */
 static XXH64_hash_t audit_key(const Hearing *hearing, const Dispute *dispute) {
     XXH64_hash_t hash = XXH3_64bits(hearing->test->text->str, hearing->test->text->len);
+    hash = hash_words((char *[]){hearing->test->settings->str, hearing->test->origin, NULL}, hash);
     for (int i = 0; i < 2; i++) {
         const Implementation *side = hearing->implementations[i ? dispute->witness : dispute->odd];
         hash = hash_words(side->command, hash_words(side->flags, hash_words(side->launcher, hash)));

@@ -4,6 +4,7 @@
 
 #include "base/asset.h"
 #include "lang/js/driver.h"
+#include "lang/js/patch.h"
 #include "lang/js/syntax/token.h"
 #include "target/runner.h"
 
@@ -44,10 +45,11 @@ static void append_auditor(GString *script, const Profile *profile, bool across_
     js_append_names(script, profile, "shell", "clocks");
     g_string_append(script, ", tells: ");
     js_append_names(script, profile, "shell", "tells");
+    g_string_append(script, ", limits: ");
+    js_append_exhaustion(script, profile);
     g_string_append_printf(script,
-                           ", token: \"%s!\", engines: %d, exhaustion: /%s/i, exhausted: \"%s\"}, "
-                           "Function(\"return this\")());\n",
-                           runner_token(), across_engines, JS_EXHAUSTION, JS_EXHAUSTED);
+                           ", token: \"%s!\", engines: %d}, Function(\"return this\")());\n",
+                           runner_token(), across_engines);
 }
 
 static bool spells(const char *text, const GArray *tokens, guint index, const char *spelling) {
@@ -85,7 +87,39 @@ static void append_watched(GString *script, const GString *source, const GArray 
     g_string_append_len(script, text + done, (gssize)(source->len - done));
 }
 
-GString *js_audited(const GString *source, const Profile *profile, bool across_engines) {
+static bool is_power(const JsTree *tree, const JsNode *node) {
+    const JsNode *left = js_child(node, ROLE_LEFT), *right = js_child(node, ROLE_RIGHT);
+    return left && right && memmem(tree->text->str + left->end, right->start - left->end, "**", 2);
+}
+
+/* These have getters in audit.js. */
+static bool is_trace_of_error(const JsTree *tree, const JsNode *node) {
+    static const char *const keys[] = {"stack",     "fileName", "lineNumber", "columnNumber",
+                                       "sourceURL", "line",     "column"};
+    for (size_t i = 0; node->kind == NODE_PROPERTY && i < G_N_ELEMENTS(keys); i++)
+        if (js_node_is(tree, node, keys[i])) return js_parent(node)->kind == NODE_MEMBER;
+    return false;
+}
+
+/* Shows the auditor what no built-in is called for. */
+static GString *with_hooks(const GString *source, bool across_engines) {
+    g_autoptr(JsTree) tree = js_tree_parse(source->str, source->len);
+    g_autoptr(Patch) patch = patch_new();
+    JS_EACH_NODE (node, tree->nodes) {
+        const JsNode *parent = js_parent(node);
+        if (parent->kind == NODE_THROW) patch_wrap(patch, node, " " WATCHER ".raise((", "))");
+        if (is_trace_of_error(tree, node)) patch_wrap(patch, node, "quarrel$", "");
+        if (across_engines && node->kind == NODE_BINARY && is_power(tree, node))
+            patch_wrap(patch, node, " " WATCHER ".round(", ")");
+        if (across_engines && node->role == ROLE_RIGHT &&
+            parent->kind == NODE_COMPOUND_ASSIGNMENT && is_power(tree, parent))
+            patch_wrap(patch, node, WATCHER ".exponent(", ")");
+    }
+    return patch_apply(patch, source);
+}
+
+GString *js_audited(const GString *original, const Profile *profile, bool across_engines) {
+    g_autoptr(GString) source = with_hooks(original, across_engines);
     g_autoptr(GArray) tokens = tokens_of_code(source);
     size_t start = prologue_end(source->str, tokens);
     GString *script = g_string_new_len(source->str, (gssize)start);

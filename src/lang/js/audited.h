@@ -4,4 +4,4 @@
 #include "target/profile.h"
 
 /* Each line that the auditor prints begins with runner_token() and "!". */
-GString *js_audited(const GString *source, const Profile *profile, bool across_engines);
+GString *js_audited(const GString *original, const Profile *profile, bool across_engines);

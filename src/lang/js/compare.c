@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { DETAIL_LONGEST = 60, HANG_RATIO = 40 };
+enum { DETAIL_LONGEST = 60 };
 
 static bool was_heard(const Hearing *hearing, size_t side) {
     return hearing->outcomes[side].end != END_SKIPPED;
@@ -101,66 +101,6 @@ bool js_dispute_find(Dispute *dispute, const Panel *panel, const Hearing *hearin
            find_across_engines(dispute, panel, hearing);
 }
 
-static bool holds(Printed text, const char *words) {
-    return text.size && memmem(text.start, text.size, words, strlen(words));
-}
-
-/* Whether the report of an uncaught error, in the log or after the output, matches. */
-static bool complains(const Panel *panel, const Hearing *hearing, size_t side,
-                      const char *pattern) {
-    const Outcome *outcome = &hearing->outcomes[side];
-    if (outcome->end == END_CLEAN) return false;
-    Printed printed = printed_by(panel, hearing, side);
-    GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_RAW;
-    return g_regex_match_simple(pattern, printed.start + printed.size, flags, 0) ||
-           g_regex_match_simple(pattern, outcome->log->str, flags, 0);
-}
-
-static bool was_exhausted(const Panel *panel, const Hearing *hearing, size_t side) {
-    return hearing->outcomes[side].end == END_EXHAUSTED ||
-           holds(printed_by(panel, hearing, side), JS_EXHAUSTED) ||
-           complains(panel, hearing, side, JS_EXHAUSTION);
-}
-
-static bool lacks_the_language(const Panel *panel, const Hearing *hearing, size_t side) {
-    return hearing->outcomes[side].end == END_SYNTAX_ERROR ||
-           complains(panel, hearing, side, "SyntaxError|ReferenceError");
-}
-
-static bool is_ill_formed(Printed token) {
-    return token.size &&
-           (!g_utf8_validate_len(token.start, token.size, NULL) || holds(token, "\uFFFD"));
-}
-
-/* Where old engines outvote a new one, it is as a rule the standard that changed. */
-static bool is_between_editions(const Panel *panel, const Dispute *dispute) {
-    for (int side = -1; (side = g_bit_nth_lsf(dispute->witnesses, side)) >= 0;)
-        if (!js_side(panel, side)->engine->is_es5) return false;
-    return dispute->has_majority && !js_side(panel, dispute->odd)->engine->is_es5;
-}
-
-/* Why a dispute is no finding, as words that follow "it"; NULL if it is one. */
-static const char *excuse(const Panel *panel, const Hearing *hearing, const Dispute *dispute) {
-    const Case *test = hearing->test;
-    if (was_exhausted(panel, hearing, dispute->odd) ||
-        was_exhausted(panel, hearing, dispute->witness))
-        return JS_EXHAUSTED;
-    if (strstr(test->text->str, "Float") && js_difference_is_nan_bits(&dispute->difference))
-        return "prints the bits of a NaN";
-    if (dispute->across_engines && (is_ill_formed(dispute->difference.tokens[0]) ||
-                                    is_ill_formed(dispute->difference.tokens[1])))
-        return "prints a surrogate or a NUL, which shells write in different ways";
-    if (test->foreign && dispute->across_engines &&
-        (lacks_the_language(panel, hearing, dispute->odd) ||
-         lacks_the_language(panel, hearing, dispute->witness)))
-        return "uses syntax or a global that not every engine has";
-    if (!test->foreign && is_between_editions(panel, dispute))
-        return "prints one thing by ES5 and another by later editions";
-    if (!test->foreign && dispute->voters > 2 && !dispute->has_majority)
-        return "gets another answer from every engine";
-    return hearing->fresh ? js_audit(panel, hearing, dispute) : NULL;
-}
-
 static bool stopped_short(const Hearing *hearing, const Dispute *dispute, int side) {
     return !dispute->difference.lines[side].start &&
            hearing->outcomes[side ? dispute->witness : dispute->odd].end != END_CLEAN;
@@ -198,8 +138,10 @@ static void charge(const Panel *panel, const Hearing *hearing, const Dispute *di
                                           : hearing->implementations[dispute->witness]->name);
     bool is_of_values = append_way(panel, hearing, dispute, verdict->key);
     if (js_is_modern(hearing->test)) g_string_append(verdict->detail, JS_MODERN_SETTING "\n");
+    Printed expected = dispute->difference.tokens[1];
     /* A shell without realms may still know a name whose declaration was cut. */
-    if (dispute->across_engines && holds(dispute->difference.tokens[1], "ReferenceError"))
+    if (dispute->across_engines && expected.size &&
+        memmem(expected.start, expected.size, "ReferenceError", strlen("ReferenceError")))
         g_string_append(verdict->detail, "undeclared\n");
     for (int side = 0; dispute->across_engines && is_of_values && side < 2; side++) {
         Printed token = dispute->difference.tokens[side];
@@ -208,31 +150,32 @@ static void charge(const Panel *panel, const Hearing *hearing, const Dispute *di
     }
 }
 
-/* A case that is slow everywhere is the generator's fault; one that hangs only the JIT is not. */
-static void charge_hang(const Panel *panel, const Hearing *hearing, Verdict *verdict) {
-    for (size_t side = 0; side < hearing->count && !verdict->key->len; side++) {
-        int reference = js_side(panel, side)->reference;
-        if (js_side(panel, side)->kind != SIDE_MAIN || reference < 0) continue;
-        const Outcome *quick = &hearing->outcomes[reference];
-        if (hearing->outcomes[side].end != END_HUNG || quick->end != END_CLEAN) continue;
-        if (!hearing->fresh && quick->microseconds > panel->limits.timeout / HANG_RATIO) continue;
-        verdict->sides = 1U << side | 1U << reference;
-        g_string_printf(verdict->key, "%s JIT never ends", js_side(panel, side)->engine->name);
-    }
+bool js_run_variant(const Panel *panel, const Hearing *hearing, size_t side, const GString *text,
+                    Outcome *outcome) {
+    g_autoptr(Runner) runner = runner_new(hearing->implementations[side], &panel->limits, ".js");
+    if (hearing->patience > panel->limits.timeout) runner_set_timeout(runner, hearing->patience);
+    g_auto(GStrv) flags = case_flags(hearing->test);
+    CaseFile file = case_file(hearing->test, flags);
+    file.text = text;
+    return runner_run_file(runner, file, outcome, NULL);
 }
 
 void js_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict) {
-    if (hearing->test->comparable && verdict->kind == VERDICT_HANG)
-        charge_hang(panel, hearing, verdict);
-    if (!hearing->test->comparable || verdict->kind != VERDICT_OK) return;
+    if (verdict->kind != VERDICT_OK) {
+        js_judge_runaway(panel, hearing, verdict);
+        return;
+    }
+    if (js_judge_exit(panel, hearing, verdict) || !hearing->test->comparable) return;
     verdict->tallies[0] = 1;
     Dispute dispute;
-    if (!js_dispute_find(&dispute, panel, hearing)) return;
-    const char *reason = excuse(panel, hearing, &dispute);
-    if (reason) {
-        verdict->kind = VERDICT_INCONCLUSIVE;
-        g_string_printf(verdict->detail, "it %s", reason);
-    } else {
-        charge(panel, hearing, &dispute, verdict);
+    if (!js_dispute_find(&dispute, panel, hearing)) {
+        if (hearing->test->foreign && !hearing->sought)
+            verdict->unjudged = js_why_unjudged(panel, hearing);
+        return;
     }
+    const char *reason = js_excuse(panel, hearing, &dispute);
+    if (reason)
+        verdict_give_up(verdict, "it %s", reason);
+    else
+        charge(panel, hearing, &dispute, verdict);
 }

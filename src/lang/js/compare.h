@@ -19,6 +19,26 @@ bool js_dispute_find(Dispute *dispute, const Panel *panel, const Hearing *hearin
 
 void js_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict);
 
+/* excuse.c: why a dispute is no finding, as words that follow "it"; NULL if it is one. */
+const char *js_excuse(const Panel *panel, const Hearing *hearing, const Dispute *dispute);
+
+/* Why sides that agree have shown next to nothing about a user's file; NULL if they have. */
+const char *js_why_unjudged(const Panel *panel, const Hearing *hearing);
+
+/* Whether the side ended in an uncaught error whose report matches. */
+bool js_complains(const Panel *panel, const Hearing *hearing, size_t side, const GRegex *regex);
+
+/* newer_syntax.c: whether the case may use syntax that the side's engine does not have at all. */
+bool js_lacks_syntax(const Panel *panel, const Hearing *hearing, size_t side);
+
+/* unfinished.c: for a hang or memory verdict, and for a side that may have exited early. */
+void js_judge_runaway(const Panel *panel, const Hearing *hearing, Verdict *verdict);
+bool js_judge_exit(const Panel *panel, const Hearing *hearing, Verdict *verdict);
+
+/* Runs another text in the case's stead, in a process of its own. False if that cannot start. */
+bool js_run_variant(const Panel *panel, const Hearing *hearing, size_t side, const GString *text,
+                    Outcome *outcome);
+
 /* audit.c: runs both sides again without all that may differ. The reason why the dispute is no
  * finding, as words that follow "it", or NULL if it stands. */
 const char *js_audit(const Panel *panel, const Hearing *hearing, const Dispute *dispute);

@@ -8,6 +8,7 @@
 #include "lang/js/compare.h"
 
 enum { RANK_WITHIN_ENGINE = 10, RANK_OUTVOTED = 20, RANK_UNDECIDED = 30, LINE_SHOWN = 48 };
+enum { LOG_SHOWN = 4000 };
 
 static char *shown(const Hearing *hearing, const Dispute *dispute, int side) {
     size_t index = side ? dispute->witness : dispute->odd;
@@ -74,18 +75,32 @@ static void blame(const char *odd, json_t *details) {
     }
 }
 
-static void describe_hang(const Hearing *hearing, const Verdict *verdict, Finding *finding) {
-    g_autofree char *culprit = js_culprit(hearing->test->text, false);
-    g_free(finding->title);
-    finding->title = g_strdup_printf("%s: %s", verdict->key->str, culprit);
+/* Whether a runaway passes the time limit or the memory cap depends on those, so both are one. */
+static void describe_unfinished(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
+                                Finding *finding) {
+    size_t side = g_bit_nth_lsf(verdict->sides, -1);
+    g_autofree char *culprit = js_culprit(hearing->test->text, verdict_needs_proof(verdict));
     g_free(finding->key);
-    finding->key = g_strconcat("js: ", finding->title, NULL);
+    finding->key = g_strdup_printf("js: %s: %s", verdict->key->str, culprit);
+    g_free(finding->title);
+    finding->title =
+        !verdict->runaway
+            ? g_strdup_printf("%s: %s", verdict->key->str, culprit)
+            : g_strdup_printf("%s %s: %s", js_side(panel, side)->engine->name,
+                              verdict->kind == VERDICT_HANG ? "never ends"
+                                                            : "takes memory without bound",
+                              culprit);
+    const GString *log = hearing->outcomes[side].log;
+    if (verdict->left && log->len)
+        json_object_set_new(finding->details, "crash_report",
+                            json_of_text(log->str + log->len - MIN(log->len, LOG_SHOWN), -1));
 }
 
 void js_describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
                  Finding *finding) {
     bool has_witness = __builtin_popcount(verdict->sides) > 1;
-    if (verdict->kind == VERDICT_HANG && has_witness) describe_hang(hearing, verdict, finding);
+    if (verdict->runaway || verdict->left || (verdict->kind == VERDICT_HANG && has_witness))
+        describe_unfinished(panel, hearing, verdict, finding);
     Dispute dispute;
     if (verdict->kind != VERDICT_MISMATCH || !js_dispute_find(&dispute, panel, hearing)) return;
     g_autofree char *party = party_of(panel, hearing, &dispute);

@@ -23,10 +23,21 @@ static Printed take(Printed *rest, size_t size, size_t skipped) {
     return front;
 }
 
-static Printed take_line(Printed *rest) {
+Printed js_take_line(Printed *rest) {
     if (!rest->size) return (Printed){0};
     const char *end = memchr(rest->start, '\n', rest->size);
     return take(rest, end ? (size_t)(end - rest->start) : rest->size, 1);
+}
+
+bool js_is_exhaustion_hint(Printed line) {
+    Printed mark = {JS_EXHAUSTION_MARK, strlen(JS_EXHAUSTION_MARK)};
+    return is_same(mark, (Printed){line.start, MIN(line.size, mark.size)});
+}
+
+static Printed take_compared_line(Printed *rest) {
+    Printed line = js_take_line(rest);
+    while (js_is_exhaustion_hint(line)) line = js_take_line(rest);
+    return line;
 }
 
 static size_t span(Printed text, const char *set, bool within) {
@@ -107,7 +118,8 @@ static void find_tokens(Difference *difference) {
 bool js_difference_find(Difference *difference, Printed one, Printed other, bool lenient) {
     if (is_same(one, other)) return false;
     for (size_t line = 0; one.size || other.size; line++) {
-        Printed first = take_line(&one), second = take_line(&other);
+        Printed first = take_compared_line(&one), second = take_compared_line(&other);
+        if (!first.start && !second.start) break;
         if (first.start && second.start && says_the_same(first, second, lenient)) continue;
         *difference = (Difference){line, {first, second}};
         find_tokens(difference);

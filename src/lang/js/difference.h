@@ -9,6 +9,12 @@ typedef struct {
     Printed tokens[2]; /* the first that differ within the lines */
 } Difference;
 
+/* Takes a line off the front; its `start` is NULL if there is none. */
+Printed js_take_line(Printed *rest);
+
+/* Whether it begins with JS_EXHAUSTION_MARK. */
+bool js_is_exhaustion_hint(Printed line);
+
 /* False if they say the same. If `lenient`, so do two spellings of one number that differ in the
  * last digit, and two errors of one type, since the standard leaves both open. */
 bool js_difference_find(Difference *difference, Printed one, Printed other, bool lenient);

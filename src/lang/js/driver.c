@@ -87,8 +87,9 @@ static void append_host(GString *script, const Profile *profile) {
             g_string_append_printf(script, "%s: function (%s) { return %s; },\n", methods[i][0],
                                    methods[i][1], body);
     }
-    g_string_append_printf(script, "token: \"%s\", exhaustion: /%s/i};\n", runner_token(),
-                           JS_EXHAUSTION);
+    g_string_append_printf(script, "token: \"%s\", limits: ", runner_token());
+    js_append_exhaustion(script, profile);
+    g_string_append(script, "};\n");
 }
 
 bool js_driver_install(const Engine *engine, Implementation *implementation, GError **error) {
@@ -141,6 +142,19 @@ GStrv js_driver_command(const Profile *profile, const char *before, const char *
         *word = code_to_run(profile, before, after);
     }
     return *words ? g_steal_pointer(&words) : NULL;
+}
+
+GStrv js_driver_module_command(const Profile *profile) {
+    g_autofree char *shim = profile_value(profile, "shell", "shim");
+    g_auto(GStrv) words = profile_words(profile, "shell", "module");
+    return *words ? words_replace(words, "SHIM", shim ? shim : "") : NULL;
+}
+
+void js_append_evaluation(GString *script, const Profile *profile, const GString *source) {
+    g_autofree char *run = profile_value(profile, "shell", "script");
+    g_string_append_printf(script, "%s(", run ? run : "(0, eval)");
+    js_append_literal(script, source->str, source->len);
+    g_string_append_c(script, ')');
 }
 
 Printed js_printed(const Engine *engine, const Outcome *outcome) {

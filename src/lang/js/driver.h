@@ -27,6 +27,12 @@ void js_driver_request(const Engine *engine, const GString *source, Realm realm,
 /* A command that runs the file @@ between `before` and `after`; NULL if the shell has none. */
 GStrv js_driver_command(const Profile *profile, const char *before, const char *after);
 
+/* A command that runs the file @@ as a module; NULL if the shell has none. */
+GStrv js_driver_module_command(const Profile *profile);
+
+/* Appends an expression that runs `source` as a script. */
+void js_append_evaluation(GString *script, const Profile *profile, const GString *source);
+
 /* Some bytes of an outcome. */
 typedef struct {
     const char *start;

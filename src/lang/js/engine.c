@@ -39,6 +39,8 @@ void js_engine_free(Engine *engine) {
     g_free(engine->banner);
     if (engine->uncaught) g_regex_unref(engine->uncaught);
     if (engine->rejection) g_regex_unref(engine->rejection);
+    for (LimitKind kind = 0; kind < LIMIT_KINDS; kind++)
+        if (engine->limits[kind]) g_regex_unref(engine->limits[kind]);
     g_free(engine);
 }
 
@@ -97,6 +99,8 @@ static Implementation *as_named(const Target *target) {
 }
 
 static void take_command(Engine *engine, const Profile *profile) {
+    g_strfreev(engine->base->module_command);
+    engine->base->module_command = js_driver_module_command(profile);
     GStrv command = js_driver_command(profile, "", "");
     if (!command) return;
     g_strfreev(engine->base->command);
@@ -313,17 +317,34 @@ unsigned js_engine_slowdown(const Engine *engine, const Limits *limits) {
     return slowdown;
 }
 
+static void read_limits(Engine *engine) {
+    for (LimitKind kind = 0; kind < LIMIT_KINDS; kind++) {
+        g_autofree char *pattern = js_limit_pattern(engine->profile, kind);
+        engine->limits[kind] = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    }
+}
+
+static void probe_failure_statuses(Engine *engine, const Limits *limits) {
+    static const char *const scripts[] = {"throw 0;", "("};
+    g_auto(Outcome) outcome = outcome_blank();
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
+        if (js_ask_outcome(engine, engine->base, limits, scripts[i], &outcome, NULL))
+            engine->failure_statuses[i] = outcome.exit_status;
+}
+
 bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
     if (engine->base->channel == CHANNEL_REPRL && !shows_crashes(engine, limits, error))
         return false;
     if (!read_pattern(engine, "uncaught", &engine->uncaught, error) ||
         !read_pattern(engine, "rejection", &engine->rejection, error))
         return false;
+    read_limits(engine);
     take_command(engine, engine->profile);
     if (!js_engine_probe_flags(engine, limits, error)) return false;
     if (engine->base->channel == CHANNEL_PROCESS && has_key(engine, "driver", "serve"))
         try_driver(engine, limits);
     if (!engine->dialect && !probe_dialect(engine, engine->base, limits, error)) return false;
+    if (engine->base->channel == CHANNEL_PROCESS) probe_failure_statuses(engine, limits);
     engine->is_es5 = !dialect_has(engine->dialect, "class");
     return true;
 }

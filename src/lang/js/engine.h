@@ -1,6 +1,7 @@
 /* An engine is a target that has been probed: its family, its flags and what it understands. */
 #pragma once
 
+#include "lang/js/exhaustion.h"
 #include "lang/js/generate.h"
 #include "lang/js/listing.h"
 #include "target/runner.h"
@@ -41,6 +42,10 @@ typedef struct {
     char *banner;        /* what it prints before any script does */
     GRegex *uncaught;    /* begins the report of an uncaught error, if that goes to the output */
     GRegex *rejection;   /* in the log, for a rejected promise that nothing handled */
+    GRegex *limits[LIMIT_KINDS]; /* what it says when it meets one */
+
+    /* With one process a case: the exit statuses for an uncaught error and a syntax error. */
+    int failure_statuses[2];
 } Engine;
 
 /* The built-in profiles, the most trusted first. */

@@ -4,12 +4,15 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "lang/js/bound.h"
 #include "lang/js/compare.h"
 #include "lang/js/driver.h"
 #include "lang/js/syntax/syntax.h"
+#include "lang/js/syntax/token.h"
 
 enum {
     FILE_LIMIT = 32 << 20,
+    BOUNDED_STEPS = 20000, /* more than a generated case needs to get to its end */
 
     /* Where cases are compared, one in so many is still only run. Beside a case that has to be
      * optimized, that costs a tenth. */
@@ -110,6 +113,34 @@ static bool add_seed(Panel *panel, const char *path, GBytes *text) {
     return usable;
 }
 
+/* Whether one of its strings is the path of a file from its own folder, and not from ours. */
+static bool looks_in_its_folder(const Case *test) {
+    g_autofree char *folder = g_path_get_dirname(test->origin);
+    g_autoptr(GArray) tokens = js_tokens(test->text->str, test->text->len);
+    for (guint i = 0; i < tokens->len; i++) {
+        const JsToken *token = &g_array_index(tokens, JsToken, i);
+        if (token->kind != TOKEN_STRING || token->end - token->start <= 2) continue;
+        g_autofree char *name =
+            g_strndup(test->text->str + token->start + 1, token->end - token->start - 2);
+        g_autofree char *beside = g_build_filename(folder, name, NULL);
+        g_autofree char *required = g_strconcat(beside, ".js", NULL);
+        bool is_there = g_file_test(beside, G_FILE_TEST_IS_REGULAR) ||
+                        g_file_test(required, G_FILE_TEST_IS_REGULAR);
+        if (is_there && !g_file_test(name, G_FILE_TEST_IS_REGULAR)) return true;
+    }
+    return false;
+}
+
+static void note_origin(Case *test, const char *path) {
+    const char *loading = "\\b(load|read|run|snarf|require)\\w*\\s*\\(|\\bimport\\b|\\bfrom\\s*[\"'"
+                          "]|scriptPath|__dirname";
+    g_autofree char *lowered = g_ascii_strdown(path, -1);
+    if (g_str_has_suffix(lowered, ".mjs")) case_add_setting(test, SETTING_MODULE);
+    if (!g_regex_match_simple(loading, test->text->str, G_REGEX_RAW, 0)) return;
+    test->origin = g_canonicalize_filename(path, NULL);
+    if (looks_in_its_folder(test)) case_add_setting(test, SETTING_IN_FOLDER);
+}
+
 static bool read_case(G_GNUC_UNUSED const Panel *panel, const char *path, GPtrArray *cases,
                       GPtrArray *names, GError **error) {
     g_autoptr(GString) text = file_read(path, FILE_LIMIT, error);
@@ -121,6 +152,7 @@ static bool read_case(G_GNUC_UNUSED const Panel *panel, const char *path, GPtrAr
     Case *test = case_new();
     g_string_append_len(test->text, text->str, (gssize)text->len);
     test->foreign = true;
+    note_origin(test, path);
     g_ptr_array_add(cases, test);
     g_ptr_array_add(names, g_strdup(path));
     return true;
@@ -173,9 +205,9 @@ static void encode(const Panel *panel, const Implementation *implementation, con
                       realm_for(panel->state, side->engine, test, kind), request);
 }
 
-static void join(const Panel *panel, const Case *const *cases, size_t count, Case *joined) {
-    const Engine *engine = kept_to(panel->state, cases[count - 1]);
-    if (!engine) engine = js_side(panel, 0)->engine;
+static void join(const Panel *panel, const Implementation *implementation, const Case *const *cases,
+                 size_t count, Case *joined) {
+    const Engine *engine = js_side(panel, implementation->role)->engine;
     g_autofree char *alone = profile_value(engine->profile, "driver", "alone");
     g_autofree char *run =
         engine->has_realms ? NULL : profile_value(engine->profile, "driver", "run");
@@ -185,19 +217,22 @@ static void join(const Panel *panel, const Case *const *cases, size_t count, Cas
                     "function runAlone(source) { try { %s; } catch (e) {} }\n",
                     run, alone ? alone : run);
     for (size_t i = 0; i < count; i++) {
-        const Engine *kin = kept_to(panel->state, cases[i]);
-        if ((kin && !js_are_kin(kin, engine)) || case_runs_alone(cases[i])) continue;
         bool is_alone = engine->has_realms && cases[i]->comparable;
         g_string_append(joined->text, is_alone ? "runAlone(" : "run(");
         js_append_literal(joined->text, cases[i]->text->str, cases[i]->text->len);
         g_string_append(joined->text, ");\n");
     }
     joined->comparable = false;
+    keep_to(panel->state, engine, joined);
+}
+
+static GString *bound(const GString *text) {
+    return js_bound(text, BOUNDED_STEPS);
 }
 
 const Language js_language = {
     .name = "js",
-    .extensions = (const char *const[]){".js", NULL},
+    .extensions = (const char *const[]){".js", ".mjs", ".cjs", NULL},
     .options = options,
     .syntax = &js_syntax,
     .tallies = {"compared"},
@@ -218,4 +253,5 @@ const Language js_language = {
     .compare = js_compare,
     .describe = js_describe,
     .join = join,
+    .bound = bound,
 };

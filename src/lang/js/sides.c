@@ -34,6 +34,7 @@ static int add(Panel *panel, Side side, const char *label, char *const *flags) {
     implementation->role = (int)lineup->sides->len;
     if (flags) words_append(&implementation->launcher, flags);
     if (side.before) {
+        g_clear_pointer(&implementation->module_command, g_strfreev);
         g_strfreev(implementation->command);
         implementation->command = js_driver_command(engine->profile, side.before, side.after);
     }

@@ -90,6 +90,29 @@ static void take_stress(Engine *engine, GStrv accepted) {
             words_add(&engine->features, *flag);
 }
 
+/* The built-in profiles list the flags of many versions, so only a user's own must be accepted. */
+static bool check_own_flags(const Engine *engine, const char *group, GStrv accepted,
+                            GError **error) {
+    g_auto(GStrv) flags = profile_group_words(engine->profile, group);
+    for (GStrv flag = flags; *flag; flag++)
+        if (**flag != '!' && !g_strv_contains((const char *const *)accepted, *flag) &&
+            !profile_word_is_known(group, *flag))
+            return error_set(error, "%s does not take %s; correct it under [%s] in the profile",
+                             engine->name, *flag, group);
+    return true;
+}
+
+static bool check_own_tiers(const Engine *engine, GStrv accepted, GError **error) {
+    GKeyFile *keys = engine->profile->keys;
+    if (g_key_file_has_group(keys, "tiers") &&
+        !g_key_file_has_key(keys, "tiers", "interpreter", NULL))
+        return error_set(
+            error, "the profile of %s needs interpreter= under [tiers], to compare the others with",
+            engine->name);
+    return check_own_flags(engine, "tiers", accepted, error) &&
+           check_own_flags(engine, "stress", accepted, error);
+}
+
 bool js_engine_probe_flags(Engine *engine, const Limits *limits, GError **error) {
     if (!take_safety_flags(engine, limits, error)) return false;
     Limits patient = js_ask_limits(limits);
@@ -97,6 +120,7 @@ bool js_engine_probe_flags(Engine *engine, const Limits *limits, GError **error)
     engine->features = js_listing_select(engine->listing, engine->profile, "features");
 
     g_auto(GStrv) accepted = probe_all(engine, limits);
+    if (!check_own_tiers(engine, accepted, error)) return false;
     g_auto(GStrv) always = accepted_among(engine, "shell", "flags", accepted);
     launch_with(engine, always);
     take_tiers(engine, accepted, limits);

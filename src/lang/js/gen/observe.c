@@ -10,11 +10,11 @@ void js_helpers(Generator *g) {
 }
 
 void js_exhaustion(Generator *g) {
-    js_emit(g, JS_EXHAUSTION);
+    js_emit(g, JS_EXHAUSTION_HINT);
 }
 
 void js_exhausted(Generator *g) {
-    js_emit(g, JS_EXHAUSTED);
+    js_emit(g, JS_EXHAUSTION_MARK);
 }
 
 /* The latest, which depend on the most. */

@@ -1,0 +1,70 @@
+#include "trial/review.h"
+
+#include "trial/court.h"
+
+/* A crash on one program, as it was first seen. */
+typedef struct {
+    Verdict verdict;
+    const char *program;
+    Finding *finding;
+} Sighting;
+
+static void clear_sighting(void *data) {
+    Sighting *sighting = data;
+    verdict_clear(&sighting->verdict);
+    g_clear_pointer(&sighting->finding, finding_free);
+}
+
+static const char *program_of(const Trial *trial, const Verdict *crash) {
+    return trial_side(trial, g_bit_nth_lsf(crash->sides, -1))->launcher[0];
+}
+
+static bool is_sighting_of(const Sighting *sighting, const Trial *trial, const Verdict *verdict) {
+    return verdict_is_like(verdict, &sighting->verdict) &&
+           g_str_equal(sighting->program, program_of(trial, verdict));
+}
+
+static void note_crash(void *context, Trial *trial, const Case *cases, size_t index,
+                       const Verdict *verdict) {
+    GArray *sightings = context;
+    if (verdict->kind != VERDICT_CRASH) return;
+    for (guint i = 0; i < sightings->len; i++)
+        if (is_sighting_of(&g_array_index(sightings, Sighting, i), trial, verdict)) return;
+    Sighting sighting = {verdict_blank(), program_of(trial, verdict),
+                         trial_finding_in_batch(trial, cases, index, verdict)};
+    verdict_copy(&sighting.verdict, verdict);
+    g_array_append_val(sightings, sighting);
+}
+
+/* A crash that does not repeat did happen all the same. */
+static Finding *follow_up(Trial *trial, const Case *test, Sighting *sighting, GError **error) {
+    g_auto(Verdict) verdict = verdict_blank();
+    Reproduction rate;
+    if (!trial_reproduce(trial, test, &sighting->verdict, &verdict, &rate, error)) return NULL;
+    if (verdict_is_finding(&verdict)) return trial_finding(trial, test, &verdict, rate);
+    json_object_set_new(sighting->finding->details, "reproduction",
+                        json_pack("{si si}", "runs", rate.runs + 1, "hits", 1));
+    return g_steal_pointer(&sighting->finding);
+}
+
+bool trial_review(Trial *trial, const Case *test, unsigned looks, Verdict *verdict,
+                  GPtrArray *findings, GError **error) {
+    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    g_array_set_clear_func(sightings, clear_sighting);
+    Reproduction rate;
+    trial_observe(trial, (TrialObserver){note_crash, sightings});
+    bool ran = trial_confirm(trial, test, looks, verdict, &rate, error);
+    trial_observe(trial, (TrialObserver){0});
+    if (!ran) return false;
+    if (verdict_is_finding(verdict))
+        g_ptr_array_add(findings, trial_finding(trial, test, verdict, rate));
+    for (guint i = 0; i < sightings->len; i++) {
+        Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        if (is_sighting_of(sighting, trial, verdict)) continue;
+        Finding *finding = follow_up(trial, test, sighting, error);
+        if (!finding) return false;
+        if (!findings->len) verdict_copy(verdict, &sighting->verdict);
+        g_ptr_array_add(findings, finding);
+    }
+    return true;
+}
