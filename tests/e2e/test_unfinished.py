@@ -48,7 +48,8 @@ def test_a_fault_without_a_signal_is_traced_to_its_built_in(
 
 def test_a_script_that_asks_for_it_is_not_the_engines_fault(quarrel: Quarrel) -> None:
     texts = ["for (;;);", "Array.prototype.reverse.call({length: -1});", "quit(7);",
-             "/(a*)*b/.test(Array(50).join('a'));", "(function f() { try { f(); } finally { f(); } })();"]
+             "/(a*)*b/.test(Array(50).join('a'));",
+             "(function f() { try { f(); } finally { f(); } })();"]
     for number, text in enumerate(texts):
         (quarrel.folder / f"{number}.js").write_text(text)
     results = quarrel.json("check", ".", "-t", "mujs", "--timeout", "100ms", "-j", 1, status=1)
@@ -95,7 +96,8 @@ def test_dropped_mismatches_are_counted_by_reason(quarrel: Quarrel) -> None:
         exec mujs "$1" """)
     done = quarrel(*CAMPAIGN, "-t", shell, "-t", "duk", "--cases", 6, "--keep-dropped", "kept")
     [(reason, count)] = quarrel.stats()["dropped"].items()
-    assert reason == "it ran out of stack or memory" and f"{count} mismatches dropped" in done.stdout
+    assert reason == "it ran out of stack or memory"
+    assert f"{count} mismatches dropped" in done.stdout
     assert len(list((quarrel.folder / "kept").glob("*/*.js"))) == count
 
 
@@ -106,7 +108,8 @@ def test_no_coverage_map_outlives_a_kill(quarrel: Quarrel, host: pathlib.Path) -
     (quarrel.folder / "a.js").write_text("'zebra';")
     note = quarrel.folder / "map"
     with quarrel.start("check", "a.js", "-t", f"reprl:{shell} --reprl", "--no-sandbox") as run:
-        path = pathlib.Path("/dev/shm", wait_for(lambda: note.exists() and note.read_text().strip()))
+        name = wait_for(lambda: note.exists() and note.read_text().strip())
+        path = pathlib.Path("/dev/shm", name)
         assert path.exists()
         run.kill()
     wait_for(lambda: not path.exists())

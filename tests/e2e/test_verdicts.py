@@ -2,8 +2,6 @@
 import pathlib
 from typing import Any
 
-import pytest
-
 from conftest import Quarrel
 from test_js_compare import JIT_BUG, MUJS_BUG, wrapper
 
@@ -86,7 +84,8 @@ def test_a_loop_that_is_only_slow_in_the_interpreter_is_no_hang(quarrel: Quarrel
 
 
 def test_what_the_standard_leaves_open_is_no_mismatch(quarrel: Quarrel) -> None:
-    texts = ["print(new TypeError().stack);", "print(5 ** -320 === 2.1359870359209105e-224, 5 ** -320);",
+    texts = ["print(new TypeError().stack);",
+             "print(5 ** -320 === 2.1359870359209105e-224, 5 ** -320);",
              "var n = 0; [5, 3, 8, 1, 9, 2, 7].sort((a, b) => (n++, a - b)); print(n);"]
     assert verdicts(check(quarrel, texts, *MODERN, status=3)) == ["inconclusive"] * 3
     [result] = check(quarrel, ["print();"], "-t", "node", *TIERS, "--no-compare-jit", status=3)
@@ -105,7 +104,8 @@ def test_each_target_that_crashes_is_reported(quarrel: Quarrel) -> None:
 
 
 def test_a_crash_that_shows_once_is_found_by_repeating(quarrel: Quarrel) -> None:
-    shell = crashing(quarrel.folder, "shell", "echo >>runs; [ $(wc -l <runs) = 9 ] && kill -SEGV $$")
+    shell = crashing(quarrel.folder, "shell",
+                     "echo >>runs; [ $(wc -l <runs) = 9 ] && kill -SEGV $$")
     [result] = check(quarrel, ["try { 'zebra'; } catch (exit) {}"], "-t", shell, "--no-sandbox",
                      "--repeat", 20, status=1)
     assert result["verdict"] == "crash" and result["flaky"]

@@ -69,9 +69,18 @@ static bool moves_with_depth(const Panel *panel, const Hearing *hearing, size_t 
            is_same_run(engine, &plain, &other);
 }
 
+/* A job starts on an empty stack, and an error in one may be swallowed unseen. */
+static bool may_run_jobs(const Case *test) {
+    return test->origin ||
+           g_regex_match_simple("async|Promise|setTimeout|enqueueJob|queueMicrotask",
+                                test->text->str, G_REGEX_RAW, 0);
+}
+
 /* Two tiers that both overflow must still agree, if how much stack they get makes no difference. */
 static bool overflow_matters(const Panel *panel, const Hearing *hearing, const Dispute *dispute) {
-    if (dispute->across_engines || case_has_setting(hearing->test, SETTING_MODULE)) return true;
+    if (dispute->across_engines || may_run_jobs(hearing->test) ||
+        case_has_setting(hearing->test, SETTING_MODULE))
+        return true;
     for (int i = 0; i < 2; i++) {
         size_t side = i ? dispute->odd : dispute->witness;
         if (moves_with_depth(panel, hearing, side, START_FURTHER_IN) ||
@@ -86,11 +95,8 @@ static bool met_a_limit(const Panel *panel, const Hearing *hearing, const Disput
     if (remarks[0].met[LIMIT_SIZE] || remarks[1].met[LIMIT_SIZE]) return true;
     if (remarks[0].met[LIMIT_STACK] != remarks[1].met[LIMIT_STACK]) return true;
     if (remarks[0].met[LIMIT_STACK]) return overflow_matters(panel, hearing, dispute);
-    /* An error may be swallowed where the auditor cannot see it. */
-    const Case *test = hearing->test;
-    bool may_hide =
-        test->origin || strstr(test->text->str, "async") || strstr(test->text->str, "Promise");
-    return may_hide && moves_with_depth(panel, hearing, dispute->witness, START_FURTHER_IN);
+    return may_run_jobs(hearing->test) &&
+           moves_with_depth(panel, hearing, dispute->witness, START_FURTHER_IN);
 }
 
 static bool audit_side(const Panel *panel, const Hearing *hearing, const Dispute *dispute,
