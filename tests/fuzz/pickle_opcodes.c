@@ -1,7 +1,9 @@
-/* Pickle opcodes: they tile the payload, and the reducer's passes and seeding take any payload. */
+/* Pickle opcodes: they tile the payload, and reduction, seeding and splitting take any payload. */
 #include "harness.h"
 
+#include "lang/pickle/format.h"
 #include "lang/pickle/generator.h"
+#include "lang/pickle/sequence.h"
 #include "lang/pickle/state.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -16,5 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     harness_propose(&pickle_syntax, text);
     GString *seed = seed_prepare(text->str, text->len);
     if (seed) g_string_free(seed, TRUE);
+    format_of(text, false);
+    g_ptr_array_unref(sequence_split(g_steal_pointer(&text), 100));
     return 0;
 }

@@ -30,9 +30,9 @@ static const Writer ending_rows[] = {
 static Menu endings = MENU("pickle ending", ending_rows);
 
 static void write_hidden_global(Generator *g) {
-    static const unsigned percents[] = {0, 25, 50};
-    g->detour_percent = CHOICE_OF(g->choices, percents);
-    g->memo_percent = CHOICE_OF(g->choices, percents);
+    static const unsigned detour_percents[] = {0, 0, 25, 50}, memo_percents[] = {0, 30, 90};
+    g->detour_percent = CHOICE_OF(g->choices, detour_percents);
+    g->memo_percent = CHOICE_OF(g->choices, memo_percents);
     g->fault_percent = choice_chance(g->choices, 1, 8) ? 2 : 0;
     g->room = MAX(MIN(g->room, EVASION_ROOM), 1) - 1;
     write_detours(g);

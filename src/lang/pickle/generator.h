@@ -27,6 +27,7 @@ typedef enum {
     GROWTH,
     DETOUR, /* leaves the stack as it was */
     PLAIN_TEXT,
+    STORED_TEXT,
     NAMED, /* a class that a scanner should list */
     ITEMS,
     KEYS,

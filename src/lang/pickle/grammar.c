@@ -194,10 +194,17 @@ static Rule plain_text[] = {
     RULE(1, OP_BINUNICODE8),
 };
 
+static Rule stored_text[] = {
+    RULE(1, PLAIN_TEXT),
+    RECALLED(TEXT),
+};
+
 static Rule named[] = {
     RULE(4, OP_GLOBAL),
     RULE(12, TEXT, TEXT, OP_STACK_GLOBAL),
     RULE(2, TEXT, OP_DUP, OP_STACK_GLOBAL),
+    RULE(4, PLAIN_TEXT, STORED_TEXT, OP_STACK_GLOBAL),
+    RULE(4, PLAIN_TEXT, PLAIN_TEXT, STORED_TEXT, OP_STACK_GLOBAL), /* over a decoy */
     RULE(2, OP_MARK, ITEMS, OP_INST),
     RULE(2, NAMED, TUPLE, OP_REDUCE),
     RULE(1, NAMED, OP_TUPLE1),
@@ -223,6 +230,7 @@ static Menu menus[] = {
     RULES(GROWTH, growth),
     RULES(DETOUR, detour),
     RULES(PLAIN_TEXT, plain_text),
+    RULES(STORED_TEXT, stored_text),
     RULES(NAMED, named),
 };
 
@@ -330,7 +338,7 @@ static void write_symbols(Generator *g, const Rule *rule, Symbol owner) {
             continue;
         }
         if (symbol == RECALL)
-            memo_recall(g, owner);
+            memo_recall(g, owner == STORED_TEXT ? TEXT : owner);
         else if (symbol == PARK)
             memo_park(g);
         else if (symbol >= STAND_IN)

@@ -47,6 +47,15 @@ static const Reading *first_load(const Readings *readings) {
     return loader ? loader : readings->all;
 }
 
+static bool has_bad_framing(const GString *payload) {
+    for (size_t start = 0; start < payload->len;) {
+        GString rest = {payload->str + start, payload->len - start};
+        if (site_of_bad_framing(&rest).framing > FRAMING_PARTED) return true;
+        if (!(start = pickle_end(payload->str, payload->len, start))) break;
+    }
+    return false;
+}
+
 /* What Python's loaders make of a frame that ends inside an opcode, or after STOP, is their own
  * affair. */
 Dispute scanning_judge(const Readings *readings, const Reading *scanner, const GString *payload) {
@@ -54,8 +63,7 @@ Dispute scanning_judge(const Readings *readings, const Reading *scanner, const G
     if (!loader) loader = first_load(readings);
     bool sound = reading_accepts(loader) && pickle_end(payload->str, payload->len, 0);
     bool fails = (sound && !reading_accepts(scanner)) || first_miss(loader, scanner, payload).any;
-    if (!fails || scanner->fields[FIELD_FLAGGED].text ||
-        site_of_bad_framing(payload).framing > FRAMING_PARTED)
+    if (!fails || scanner->fields[FIELD_FLAGGED].text || has_bad_framing(payload))
         return (Dispute){0};
     return (Dispute){DISPUTE_SCAN, loader, scanner, readings};
 }
@@ -120,21 +128,24 @@ static void append_miss(const Miss *miss, const GString *payload, const char *wh
 static void name_reduced(const Dispute *dispute, const GString *payload, const Miss *miss,
                          const char *who, GString *name) {
     const char *route = route_of(payload);
+    bool lists = dispute->second->fields[FIELD_GLOBALS].text;
+    bool answers = lists || reading_accepts(dispute->second);
     if (follows_pickletools(dispute, payload, miss)) {
         g_string_printf(name,
                         "arguments: %s reads an odd one as pickletools does, and the loaders "
                         "do not",
                         who);
-    } else if (slice_has(miss->global.module, " ") || slice_has(miss->global.name, " ")) {
+    } else if (answers &&
+               (slice_has(miss->global.module, " ") || slice_has(miss->global.name, " "))) {
         g_string_printf(name, "names: %s misses a global with a space in it", who);
     } else if (miss->in_later_pickle) {
         g_string_printf(name, "STOP: %s misses a global in a later pickle%s", who,
                         route && strstr(route, "memo") ? ", given the memo" : "");
-    } else if (!reading_accepts(first_load(dispute->all))) {
+    } else if (!lists && !reading_accepts(first_load(dispute->all))) {
         g_string_printf(name, "errors: %s misses a global that is asked for before one", who);
-    } else if (!reading_accepts(dispute->first)) {
+    } else if (!lists && !reading_accepts(dispute->first)) {
         g_string_printf(name, "STOP: %s misses a global when other bytes follow the pickle", who);
-    } else if (!reading_accepts(dispute->second)) {
+    } else if (!reading_accepts(dispute->second) && reading_accepts(dispute->first)) {
         g_autofree char *lead = error_lead(dispute->second);
         g_string_printf(name, "errors: %s rejects what the loaders accept, with %s", who, lead);
     } else {

@@ -20,8 +20,8 @@ typedef struct {
 
 char *error_gist(const char *error) {
     PATTERN(particulars, "(?:, not |, got |\\\\n).*|(?<=: ).*\\K: .*|(?<=: )/\\S*/");
-    PATTERN(values,
-            "<.*>|(?<!\\w)\\\\?'.*'(?!\\w)|\\(.+\\)|\\b(?:__main__|odd)\\S*|-?\\b\\d[\\d-]*");
+    PATTERN(values, "(?<=must be )(?!an? ).+(?=, not )|<.*>|(?<!\\w)\\\\?'.*'(?!\\w)|\\([^)]+\\)"
+                    "|\\b(?:__main__|odd)\\S*|-?\\b\\d++(?!-[a-z])");
     g_autofree char *plain = pattern_replace(&values, error, "...");
     return pattern_replace(&particulars, plain, "");
 }
