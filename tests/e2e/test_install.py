@@ -52,8 +52,8 @@ def test_completion_follows_the_help(prefix, options, tmp_path):
     assert complete(prefix, "") == list(options)
     for command in options:
         assert complete(prefix, command, "--") == options[command]
-    assert complete(prefix, "fuzz", "") == ["js", "pickle"]
-    assert complete(prefix, "fuzz", "--no-sandbox", "p") == ["pickle"]
+    assert complete(prefix, "fuzz", "") == ["js", "pickle", "pickler"]
+    assert complete(prefix, "fuzz", "--no-sandbox", "p") == ["pickle", "pickler"]
     assert complete(prefix, "fuzz", "-o", "p") == []
     assert complete(prefix, "doctor", "") == ["js", "pickle"]
     (tmp_path / "findings" / "18a6005d16").mkdir(parents=True)

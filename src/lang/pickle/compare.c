@@ -16,16 +16,6 @@ static void add_features(Slice words, GArray *features) {
     if (count) g_array_append_vals(features, hashes, count);
 }
 
-static void give_up(Verdict *verdict, const char *format, ...) G_GNUC_PRINTF(2, 3);
-static void give_up(Verdict *verdict, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_string_vprintf(verdict->detail, format, arguments);
-    va_end(arguments);
-    g_string_truncate(verdict->key, 0);
-    verdict->kind = VERDICT_INCONCLUSIVE;
-}
-
 /* A user should hear that their file is broken, not merely that the readers agree on it. */
 static bool explain_damage(const GString *file, Verdict *verdict) {
     Instruction in = {0};
@@ -33,15 +23,17 @@ static bool explain_damage(const GString *file, Verdict *verdict) {
         continue;
     if (in.code == OP_STOP) return false;
     if (in.opcode && !in.opcode->name)
-        give_up(verdict, "it is not a pickle, or is damaged: byte %zu (0x%02x) is no opcode",
-                in.start, in.code);
+        verdict_give_up(verdict,
+                        "it is not a pickle, or is damaged: byte %zu (0x%02x) is no opcode",
+                        in.start, in.code);
     else if (in.opcode && in.truncated)
-        give_up(verdict, "it is truncated, or is not a pickle: it ends inside %s, after %zu bytes",
-                in.opcode->name, file->len);
+        verdict_give_up(verdict,
+                        "it is truncated, or is not a pickle: it ends inside %s, after %zu bytes",
+                        in.opcode->name, file->len);
     else
-        give_up(verdict,
-                "it is truncated, or is not a pickle: it ends without STOP, after %zu bytes",
-                file->len);
+        verdict_give_up(
+            verdict, "it is truncated, or is not a pickle: it ends without STOP, after %zu bytes",
+            file->len);
     return true;
 }
 
@@ -60,7 +52,8 @@ static bool judge_memory(const Panel *panel, const Case *test, const Reading *re
         verdict->kind = VERDICT_INCONCLUSIVE;
         g_string_assign(verdict->detail, "it needs more memory than generated cases get");
     } else if (test->text->len > BULKY) {
-        give_up(verdict, "%.*s needs more memory; raise --memory", SLICE_FORMAT(reader->name));
+        verdict_give_up(verdict, "%.*s needs more memory; raise --memory",
+                        SLICE_FORMAT(reader->name));
     }
     return verdict->kind == VERDICT_MEMORY;
 }
@@ -77,8 +70,8 @@ static void judge_unfinished(const Hearing *hearing, Verdict *verdict) {
     }
     bool hangs = verdict->kind == VERDICT_HANG;
     if (hearing->test->text->len > BULKY)
-        give_up(verdict, "%s needs more %s", stuck,
-                hangs ? "time; raise --timeout" : "memory; raise --memory");
+        verdict_give_up(verdict, "%s needs more %s", stuck,
+                        hangs ? "time; raise --timeout" : "memory; raise --memory");
     else if (finished)
         g_string_printf(verdict->key, "%s %s where %s finishes", stuck,
                         hangs ? "hangs" : "runs out of memory", finished);
@@ -92,8 +85,8 @@ static bool all_answered(const Hearing *hearing, Verdict *verdict) {
     for (size_t side = 0; side < hearing->count; side++) {
         End end = hearing->outcomes[side].end;
         if (end == END_CLEAN || end == END_SKIPPED) continue;
-        give_up(verdict, "%s gave no answer (%s)", hearing->implementations[side]->name,
-                end_name(end));
+        verdict_give_up(verdict, "%s gave no answer (%s)", hearing->implementations[side]->name,
+                        end_name(end));
         return false;
     }
     return true;
@@ -156,8 +149,9 @@ static void judge_file(const Panel *panel, const Hearing *hearing, const Reading
     /* The loaders differ on any framed pickle that is cut short, which is beside the point. */
     if (real && rejected && explain_damage(file, verdict)) return;
     if (rejected && lacks_encoding(hearing->test, readings)) {
-        give_up(verdict, "it has Python 2 strings that are not ASCII; pass --encoding latin-1, "
-                         "or utf-8 or bytes");
+        verdict_give_up(verdict,
+                        "it has Python 2 strings that are not ASCII; pass --encoding latin-1, "
+                        "or utf-8 or bytes");
         return;
     }
     bool by_design = judge(panel, hearing, readings, verdict);
@@ -166,11 +160,12 @@ static void judge_file(const Panel *panel, const Hearing *hearing, const Reading
     message_print(readings->all[0].fields[FIELD_ERROR], error);
     const Reading *unable = first_unsupported(readings);
     if (unable)
-        give_up(verdict, "unsupported by %.*s: %.*s", SLICE_FORMAT(unable->name),
-                SLICE_FORMAT(unable->fields[FIELD_UNSUPPORTED]));
+        verdict_give_up(verdict, "unsupported by %.*s: %.*s", SLICE_FORMAT(unable->name),
+                        SLICE_FORMAT(unable->fields[FIELD_UNSUPPORTED]));
     else if (real && by_design)
-        give_up(verdict, "it needs its real classes, extensions or buffers (--buffer-data): %s",
-                error->str);
+        verdict_give_up(verdict,
+                        "it needs its real classes, extensions or buffers (--buffer-data): %s",
+                        error->str);
     else if (rejected)
         g_string_printf(verdict->detail, "every loader rejects it: %s", error->str);
 }

@@ -19,9 +19,10 @@ typedef struct {
 } Side;
 
 char *error_gist(const char *error) {
-    PATTERN(particulars, "(?:, not |, got |\\\\n).*|(?<=: ).*\\K: .*|(?<=: )/\\S*/");
-    PATTERN(values, "(?<=must be )(?!an? ).+(?=, not )|<.*>|(?<!\\w)\\\\?'.*'(?!\\w)|\\([^)]+\\)"
-                    "|\\b(?:__main__|odd)\\S*|-?\\b\\d++(?!-[a-z])");
+    PATTERN(particulars, "(?:, not |, got |\\\\n).*|(?<=: ).*\\K: .*");
+    PATTERN(values,
+            "(?<=: )/\\S*(?=/)|(?<=must be )(?!an? ).+(?=, not )|<.*>"
+            "|(?<!\\w)\\\\?'.*'(?!\\w)|\\([^)]+\\)|\\b(?:__main__|odd)\\S*|-?\\b\\d++(?!-[a-z])");
     g_autofree char *plain = pattern_replace(&values, error, "...");
     return pattern_replace(&particulars, plain, "");
 }
@@ -144,8 +145,7 @@ void pickler_compare(G_GNUC_UNUSED const Panel *panel, const Hearing *hearing, V
             verdict->sides = 1U << i;
         } else if (hearing->test->foreign && outcome->end != END_CLEAN) {
             g_autofree char *ending = outcome_describe(outcome);
-            verdict->kind = VERDICT_INCONCLUSIVE;
-            g_string_printf(verdict->detail, "%s %s", hearing->implementations[i]->name, ending);
+            verdict_give_up(verdict, "%s %s", hearing->implementations[i]->name, ending);
         }
     }
 }
