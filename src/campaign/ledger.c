@@ -141,8 +141,9 @@ static Cause *learn_cause(Ledger *ledger, Symptom *symptom, const Finding *findi
         cause->settled = is_settled(finding);
     }
     if (!g_ptr_array_find(symptom->causes, cause, NULL)) g_ptr_array_add(symptom->causes, cause);
+    bool is_done = cause->settled || (!finding->unfinished && g_str_equal(finding->kind, "crash"));
     symptom->exact |=
-        cause->settled && symptom == g_hash_table_lookup(ledger->symptom_by_key, finding->key);
+        is_done && symptom == g_hash_table_lookup(ledger->symptom_by_key, finding->key);
     return cause;
 }
 

@@ -8,7 +8,14 @@
 typedef struct {
     Ledger *ledger;
     Steering *steering;
-    const Suspect *examined; /* while one is */
+
+    /* While a suspect is examined. */
+    const Suspect *examined;
+    bool has_repeated;
+    unsigned strangers; /* other crashes, before it had */
 } Triage;
 
 TrialObserver triage_observer(Triage *triage);
+
+/* The runs from now on are for this suspect; NULL ends that. */
+void triage_examine(Triage *triage, const Suspect *suspect);

@@ -244,11 +244,11 @@ static void count_examination(Worker *worker, const Suspect *suspect, const Inqu
 static bool examine(Worker *worker, Suspect *suspect, GError **error) {
     InquiryResult result;
     gint64 started = g_get_monotonic_time();
-    worker->triage.examined = suspect;
+    triage_examine(&worker->triage, suspect);
     worker->shared->examining++;
     bool ran = inquiry_run(suspect, worker->shared, worker->trial, worker->breeder, &result, error);
     worker->shared->examining--;
-    worker->triage.examined = NULL;
+    triage_examine(&worker->triage, NULL);
     count_examination(worker, suspect, &result, g_get_monotonic_time() - started);
     return ran && (!result.dropped || drop(worker, &suspect->test, result.dropped, error));
 }

@@ -113,3 +113,11 @@ def test_no_coverage_map_outlives_a_kill(quarrel: Quarrel, host: pathlib.Path) -
         assert path.exists()
         run.kill()
     wait_for(lambda: not path.exists())
+
+
+def test_a_crash_whose_key_never_repeats_does_not_breed(quarrel: Quarrel) -> None:
+    shell = wrapper(quarrel.folder, "shell", """case $1 in -* | */serve*.js) exit 1 ;; esac
+        grep -q 'reportDialect\\|typeof print\\|quarrel' "$1" && exec mujs "$1"
+        echo "FATAL ERROR: in process_$$" >&2; kill -ABRT $$""")
+    quarrel(*CAMPAIGN, "-t", shell, "--cases", 1, status=1)
+    assert len(quarrel.json("triage")) == 2

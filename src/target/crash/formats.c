@@ -44,9 +44,12 @@ static const Format *known_formats(void) {
 /* A message without what changes from case to case. */
 static char *steady_message(const char *message, bool is_source) {
     PATTERN(numbers, "(?<![\\w.])-?(?:0x[[:xdigit:]]+|\\d+(?:\\.\\d+)?(?:e[-+]?\\d+)?|nan|inf)\\b");
-    PATTERN(addresses, "\\b0x[[:xdigit:]]{9,}");
+    /* Mozilla's printf writes a pointer without 0x. */
+    PATTERN(addresses, "\\b(?:0x|(?=\\d*[a-f])(?=[a-f]*\\d))[[:xdigit:]]{9,}\\b");
     PATTERN(spaces, "\\s+");
-    g_autofree char *masked = pattern_replace(is_source ? &addresses : &numbers, message, "N");
+    g_autofree char *placeless = pattern_replace(&addresses, message, "N");
+    g_autofree char *masked =
+        is_source ? g_strdup(placeless) : pattern_replace(&numbers, placeless, "N");
     return g_strstrip(pattern_replace(&spaces, masked, " "));
 }
 
