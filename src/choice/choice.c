@@ -136,17 +136,22 @@ void choice_close(Choices *choices) {
     choices->record->items[at].extra = choices->record->count - at - 1;
 }
 
-/* The node's next recorded draw, if it has one and it is of this type. */
-static inline bool replay(Choices *choices, ItemType type, uint32_t *value) {
+/* The node's next recorded draw; NULL if it has no more. */
+static inline const Item *next_draw(Choices *choices) {
     Frame *frame = choices->top;
     while (frame->next_draw < frame->end) {
-        Item item = choices->source->items[frame->next_draw];
+        const Item *item = &choices->source->items[frame->next_draw];
         frame->next_draw = tree_end(choices->source, frame->next_draw);
-        if (item_is_node(item)) continue;
-        *value = item.value;
-        return item.type == type;
+        if (!item_is_node(*item)) return item;
     }
-    return false;
+    return NULL;
+}
+
+/* Its value, if it is of this type. */
+static inline bool replay(Choices *choices, ItemType type, uint32_t *value) {
+    const Item *item = next_draw(choices);
+    if (item) *value = item->value;
+    return item && item->type == type;
 }
 
 /* Settles a draw below `limit` (0: any) from the source. False if it is left to chance. */
@@ -256,9 +261,21 @@ static size_t pick_afresh(Choices *choices, Menu *menu, uint64_t allowed, uint32
     return steering_pick(choices->steering, menu, allowed, &choices->rng);
 }
 
+/* A stored row is found by its name. If it has been rewritten, its place is the best guess. */
+static uint32_t replay_row(Choices *choices, const Menu *menu) {
+    const Item *item = next_draw(choices);
+    if (!item || item->type != ITEM_STORED_PICK)
+        return item && item->type == ITEM_PICK ? item->value : UINT32_MAX;
+    for (size_t i = 0; i < menu->count; i++) {
+        size_t row = (item->value + i) % menu->count;
+        if (option_hash(menu_option(menu, row)) == item->extra) return row;
+    }
+    return item->value;
+}
+
 size_t choice_pick(Choices *choices, Menu *menu, uint64_t allowed) {
-    uint32_t row, suggested = take_suggestion(choices);
-    if (!replay(choices, ITEM_PICK, &row) || !is_on_offer(menu, row, allowed))
+    uint32_t suggested = take_suggestion(choices), row = replay_row(choices, menu);
+    if (!is_on_offer(menu, row, allowed))
         row = pick_afresh(choices, menu, allowed, suggested);
     return record(choices, ITEM_PICK, row, steering_slot(menu, row));
 }

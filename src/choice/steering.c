@@ -46,6 +46,16 @@ uint32_t steering_slot(Menu *menu, size_t row) {
     return menu->first_slot + row;
 }
 
+const Option *steering_option(uint32_t slot) {
+    G_LOCK(registry);
+    Menu *const *menu = (Menu **)registry->pdata;
+    for (guint count = registry->len, half; (half = count / 2); count -= half)
+        menu += menu[half]->first_slot <= slot ? half : 0;
+    const Option *option = menu_option(*menu, slot - (*menu)->first_slot);
+    G_UNLOCK(registry);
+    return option;
+}
+
 Steering *steering_new(void) {
     Steering *steering = g_new0(Steering, 1);
     steering->swarm = 1;

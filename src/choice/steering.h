@@ -16,6 +16,14 @@ static inline const Option *menu_option(const Menu *menu, size_t row) {
     return (const Option *)((const char *)menu->rows + row * menu->row_size);
 }
 
+/* The row that has this slot. */
+const Option *steering_option(uint32_t slot);
+
+/* Of its name. It fits in an Item's `extra`, and is never 0. */
+static inline uint32_t option_hash(const Option *option) {
+    return g_str_hash(option->name) >> 4 | 1;
+}
+
 static inline bool option_on_offer(const Option *option, uint64_t allowed) {
     return !(option->needs & ~allowed);
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "choice/steering.h"
+
 enum { PACKED_ITEM_SIZE = 8, PACKED_DEPTH_MAX = 4096, KEPT_ITEMS_MAX = 256 };
 
 void tree_clear(Tree *tree) {
@@ -64,6 +66,7 @@ GBytes *tree_pack(const Tree *tree) {
     for (uint32_t i = 0; i < tree->count; i++) {
         Item item = tree->items[i];
         uint32_t extra = item_is_node(item) ? item.extra : 0; /* replay restores the others */
+        if (item.type == ITEM_PICK && item.extra) extra = option_hash(steering_option(item.extra));
         words[2 * i] = GUINT32_TO_LE(item.value);
         words[2 * i + 1] = GUINT32_TO_LE(extra << 4 | item.type);
     }
@@ -92,5 +95,8 @@ bool tree_unpack(Tree *tree, const void *bytes, size_t size) {
         uint32_t tag = GUINT32_FROM_LE(words[1]);
         tree->items[i] = (Item){GUINT32_FROM_LE(words[0]), tag >> 4, tag & 15};
     }
-    return is_well_nested(tree);
+    if (!is_well_nested(tree)) return false;
+    for (Item *item = tree->items; item < tree->items + tree->count; item++)
+        if (item->type == ITEM_PICK && item->extra) item->type = ITEM_STORED_PICK;
+    return true;
 }

@@ -11,6 +11,7 @@ typedef enum {
     ITEM_PICK,    /* extra is the row's steering slot */
     ITEM_NEW_ID,
     ITEM_ID,
+    ITEM_STORED_PICK, /* as unpacked: extra is a hash of the row's name, in case it has moved */
 } ItemType;
 
 typedef struct {

@@ -172,8 +172,28 @@ TEST(rare_rows_stay_rare_in_a_long_run_without_rewards) {
     assert_int_equal(steering_fingerprint(steering, &both).slots[0], rare);
 }
 
+static const char *pick_from(Choices *choices, Menu *menu, const Tree *source, Tree *record) {
+    choices_begin(choices, source, record);
+    size_t row = choice_pick(choices, menu, 0);
+    choices_end(choices);
+    return menu_option(menu, row)->name;
+}
+
+TEST(a_stored_pick_follows_its_row_when_the_menu_is_edited) {
+    static const Option before[] = {{"tea", 0}, {"coffee", 1}};
+    static const Option after[] = {{"tea", 1}, {"juice", 1}, {"water", 1}, {"coffee", 1}};
+    static Menu old_menu = MENU("drink", before), new_menu = MENU("drink", after);
+    g_autoptr(Choices) choices = choices_new(rng_new(1, 0));
+    g_auto(Tree) tree = {0}, stored = {0};
+    assert_string_equal(pick_from(choices, &old_menu, NULL, &tree), "coffee");
+    g_autoptr(GBytes) packed = tree_pack(&tree);
+    assert_true(tree_unpack(&stored, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed)));
+    assert_string_equal(pick_from(choices, &new_menu, &stored, &tree), "coffee");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stored_pick_follows_its_row_when_the_menu_is_edited),
         cmocka_unit_test(mutants_replay_exactly_even_after_packing),
         cmocka_unit_test(deleting_a_line_changes_only_its_users),
         cmocka_unit_test(damaged_trees_are_refused),
