@@ -19,7 +19,7 @@ void scout_clear(Scout *scout) {
     verdict_clear(&scout->verdict);
 }
 
-/* Time decides only where coverage is the guide and the run is not meant to be repeatable. */
+/* Time decides only where edges or nothing is the guide, and the run need not be repeatable. */
 static float cost_of(const Scout *scout, const Verdict *verdict) {
     if (scout->mean_time) return verdict->cpu_time / scout->mean_time;
     bool was_killed = verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY;
@@ -91,10 +91,11 @@ bool scout_review(Scout *scout, Trial *trial, const Case *test, Specimen *specim
     bool has_edges = trial_edge_count(trial) > 0;
     scout->trial = trial;
     scout->cases++;
-    if (has_edges && !scout->shared->options->cases)
+    corpus_observe(scout->shared->corpus, verdict->features, scout->novel);
+    bool is_blind = !corpus_features(scout->shared->corpus);
+    if ((has_edges || is_blind) && !scout->shared->options->cases)
         scout->mean_time += (verdict->cpu_time - scout->mean_time) / MIN(scout->cases, 1000);
 
-    corpus_observe(scout->shared->corpus, verdict->features, scout->novel);
     if (scout->shared->options->no_feedback) return false;
     scout->sides = verdict->feature_sides;
     bool reruns = has_edges && scout->all_reruns * CASES_A_RERUN <= scout->cases;

@@ -275,7 +275,6 @@ static uint32_t replay_row(Choices *choices, const Menu *menu) {
 
 size_t choice_pick(Choices *choices, Menu *menu, uint64_t allowed) {
     uint32_t suggested = take_suggestion(choices), row = replay_row(choices, menu);
-    if (!is_on_offer(menu, row, allowed))
-        row = pick_afresh(choices, menu, allowed, suggested);
+    if (!is_on_offer(menu, row, allowed)) row = pick_afresh(choices, menu, allowed, suggested);
     return record(choices, ITEM_PICK, row, steering_slot(menu, row));
 }

@@ -25,8 +25,7 @@ static bool diagnose(const Options *options, const Language *language, const cha
                      GString *text, GError **error) {
     g_autoptr(Panel) panel =
         panel_open(language, (char *[]){(char *)target, NULL}, &options->limits, error);
-    if (!panel) return false;
-    panel_prepare(panel);
+    if (!panel || !panel_prepare(panel, error)) return false;
     language->diagnose(panel, text);
     return true;
 }

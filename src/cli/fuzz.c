@@ -59,7 +59,7 @@ ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError *
     CampaignOptions campaign = options->campaign;
     if (!campaign.workers)
         campaign.workers = panel->workers ? panel->workers : options_workers(options);
-    panel_prepare(panel);
+    if (!panel_prepare(panel, error)) return EXIT_TROUBLE;
     introduce(panel, &campaign);
 
     Status status = status_new(&campaign);

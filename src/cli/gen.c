@@ -30,8 +30,8 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
     g_autoptr(Panel) panel = options_open_panel(&options, options.operands[0], error);
     guint64 count = options.campaign.cases ? options.campaign.cases : DEFAULT_CASES;
     SeedCount seeds = {0};
-    if (panel) panel_prepare(panel);
-    if (!panel || !seeds_load(panel, options.campaign.inputs, &seeds, error) ||
+    if (!panel || !panel_prepare(panel, error) ||
+        !seeds_load(panel, options.campaign.inputs, &seeds, error) ||
         !file_make_folder(options.output, error) || !write_cases(panel, &options, count, error))
         return EXIT_TROUBLE;
     if (options.campaign.inputs)

@@ -61,7 +61,7 @@ struct Language {
     void (*close)(Panel *panel);
 
     /* Optional. Probes for what only the generating of cases needs. */
-    void (*prepare)(Panel *panel);
+    bool (*prepare)(Panel *panel, GError **error);
 
     /* Appends what `doctor` prints: what each target supports, and what is wrong with it. */
     void (*diagnose)(const Panel *panel, GString *text);
@@ -126,7 +126,7 @@ Panel *panel_open(const Language *language, char *const *targets, const Limits *
                   GError **error);
 
 /* Before cases are generated, and before any seed is added. */
-void panel_prepare(Panel *panel);
+bool panel_prepare(Panel *panel, GError **error);
 
 void panel_close(Panel *panel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panel, panel_close)

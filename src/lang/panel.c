@@ -40,9 +40,10 @@ Panel *panel_open(const Language *language, char *const *targets, const Limits *
     return NULL;
 }
 
-void panel_prepare(Panel *panel) {
-    if (panel->language->prepare) panel->language->prepare(panel);
+bool panel_prepare(Panel *panel, GError **error) {
+    if (panel->language->prepare && !panel->language->prepare(panel, error)) return false;
     if (!panel->timeout_given) panel->limits.timeout *= MAX(panel->slowdown, 1);
+    return true;
 }
 
 void panel_close(Panel *panel) {

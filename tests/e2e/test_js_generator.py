@@ -72,6 +72,34 @@ def test_seeds_reach_the_cases_that_es5_engines_sit_out(quarrel):
     assert any("zebra" in text for text in modern)
 
 
+def test_a_focus_is_in_most_cases(quarrel):
+    def share(pattern, *options):
+        cases = generated(quarrel, "js102", *options)
+        return sum(bool(re.search(pattern, case)) for case in cases) / len(cases)
+
+    assert share(r"copyWithin|\bReflect\.") < 0.3
+    assert share(r"copyWithin|\bReflect\.", "--focus", "copyWithin, reflect") > 0.6
+    refusal = quarrel("gen", "js", "-t", "duk", "--focus", "Map", "-o", "none", status=2)
+    assert "'Map'" in refusal.stderr
+
+
+def test_a_users_rules_join_the_grammar(quarrel):
+    (quarrel.folder / "my.rules").write_bytes(
+        b"\xef\xbb\xbf# Mine\r\n\r\nstatement 900 := void (@int +\r\n\t'zebra');\r\n")
+    assert sum("+ 'zebra');" in case for case in generated(quarrel, "duk", "--rules", "my.rules")) > 300
+
+
+@pytest.mark.parametrize("line, words", [
+    ("int := @nowhere", "nowhere is no menu"), ("int sometimes := 1", "no tag sometimes"),
+    ("int ::= 1", "defined already"), ("loop ::= (@loop)", "leads back"), ("int := @(1", "bracket"),
+    ("int := @<cave>1", "no scope cave"), ("int = 1", "` := `"), ("int := 1 @", "missing after @"),
+    ("type mine < mine\nmine ::= 1", "above itself"), ("small := 1", "takes no rows")])
+def test_a_fault_in_a_users_rules_is_named_by_its_line(quarrel, line, words):
+    (quarrel.folder / "my.rules").write_text(f"# Mine\n\n{line}\n")
+    refusal = quarrel("gen", "js", "-t", "duk", "--rules", "my.rules", status=2).stderr
+    assert re.search(r"my.rules, line [34]: ", refusal) and words in refusal
+
+
 def test_most_cases_have_no_try(quarrel):
     cases = generated(quarrel, "js102")
     assert sum("try" in case for case in cases) < len(cases) / 2

@@ -109,3 +109,48 @@ def test_a_draw_of_flags_under_which_sound_cases_fail_is_abandoned(quarrel):
     quarrel("fuzz", "js", "-t", "mine.ini", "--no-compare-jit", "--flags-file", "flags", "-j", 1,
             "--seed", 2, "--cases", 150, "--only", "math", status=(0, 1))
     assert 75 < quarrel.stats()["clean"] <= 150 - 12
+
+
+def test_a_difference_that_only_the_flags_for_comparing_make_is_excused(quarrel):
+    """The flag stands in for --differential-testing, which only debug builds have."""
+    (quarrel.folder / "mine.ini").write_text("[profile]\nname=mine\nbase=spidermonkey\n"
+                                             "programs=js102\n[shell]\ncompared=--disable-tosource\n")
+    for name, aided in ("aided.js", "true"), ("real.js", "false"):
+        (quarrel.folder / name).write_text(
+            f"var unaided = 'uneval' in this, jit = this['in' + 'Jit'];\n"
+            f"print({aided} && unaided ? 0 : typeof jit())")
+    results = quarrel.json("check", "-t", "mine.ini", "aided.js", "real.js", status=(1, 3))
+    assert "flags for comparing" in results[0]["reason"]
+    assert "flags for comparing" not in results[1].get("reason", "")
+
+
+def test_a_stack_in_mozillas_form_tells_callers_apart_without_a_debugger(quarrel):
+    """Under gdb, which sets SHELL, this shell does not crash."""
+    (quarrel.folder / "helper.h").write_text(r"""
+        extern char __executable_start[], *program_invocation_name;
+        __attribute__((noinline)) static void check(void) {
+            char *caller = __builtin_return_address(0);
+            fprintf(stderr, "Assertion failure: ok, at helper.h:3\n#01: ???[%s +0x%tx]\n",
+                    program_invocation_name, caller - __executable_start);
+            abort();
+        }""")
+    (quarrel.folder / "shell.c").write_text(r"""
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        #include "helper.h"
+        void first(void) { check(); }
+        void second(void) { check(); }
+        int main(int count, char **words) {
+            int letter = getenv("SHELL") ? 0 : fgetc(fopen(words[count - 1], "r"));
+            if (letter == '8') first();
+            if (letter == '9') second();
+            execvp("mujs", words);
+        }""")
+    subprocess.run(["cc", "-g", "-pie", "-fPIE", "shell.c", "-o", "shell"], check=True,
+                   cwd=quarrel.folder)
+    for number in 8, 9:
+        (quarrel.folder / f"{number}.js").write_text(f"{number};")
+    found = quarrel.json("check", "-t", "./shell", "8.js", "9.js", status=1)
+    assert [each["title"] for each in found] == ["assertion failed: ok in first",
+                                                 "assertion failed: ok in second"]

@@ -111,7 +111,32 @@ static bool audit_side(const Panel *panel, const Hearing *hearing, const Dispute
     return ran;
 }
 
+/* SpiderMonkey's --differential-testing sorts an object's keys in some tiers and not in others. */
+static bool is_made_by_aids(const Panel *panel, const Hearing *hearing, const Dispute *dispute) {
+    Implementation *sides[SIDES_MAX];
+    Outcome outcomes[SIDES_MAX];
+    Hearing unaided = {hearing->test, sides, outcomes, hearing->count};
+    bool ran = true;
+    for (size_t side = 0; side < hearing->count; side++) {
+        outcomes[side] = outcome_blank();
+        sides[side] =
+            js_engine_unaided(js_side(panel, side)->engine, hearing->implementations[side]);
+        if (side != dispute->odd && side != dispute->witness) continue;
+        ran = ran && sides[side] &&
+              js_run_variant(panel, &unaided, side, hearing->test->text, &outcomes[side]);
+    }
+    Dispute remaining;
+    bool agree = ran && !js_dispute_find(&remaining, panel, &unaided);
+    for (size_t side = 0; side < hearing->count; side++) {
+        outcome_clear(&outcomes[side]);
+        g_clear_pointer(&sides[side], implementation_unref);
+    }
+    return agree;
+}
+
 static const char *run_audit(const Panel *panel, const Hearing *hearing, const Dispute *dispute) {
+    if (is_made_by_aids(panel, hearing, dispute))
+        return "differs only under the flags for comparing";
     Outcome outcomes[SIDES_MAX];
     Remarks remarks[2] = {0};
     for (size_t side = 0; side < hearing->count; side++) outcomes[side] = outcome_blank();

@@ -79,6 +79,9 @@ static inline bool js_engine_has_tiers(const Engine *engine) {
     return engine->tiers->len > 0;
 }
 
+/* A copy of one of its sides without the profile's flags for comparing; NULL if there are none. */
+Implementation *js_engine_unaided(const Engine *engine, const Implementation *side);
+
 /* For cases that are not compared. */
 static inline JsDialect *js_engine_widest_dialect(const Engine *engine) {
     return engine->stress_dialect ? engine->stress_dialect : engine->dialect;

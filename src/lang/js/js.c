@@ -26,7 +26,7 @@ static const unsigned rarities[] = {
     [SIDE_UNCOLLECTED] = 3, [SIDE_FLAT] = 32,       [SIDE_NESTED] = 32};
 
 static gboolean compare_jit, no_compare_jit, random_flags;
-static char *flags_file, *without, *only;
+static char *flags_file, *without, *only, *focus, **rule_files;
 
 static const GOptionEntry options[] = {
     {"compare-jit", 0, 0, G_OPTION_ARG_NONE, &compare_jit,
@@ -39,14 +39,18 @@ static const GOptionEntry options[] = {
     {"without", 0, 0, G_OPTION_ARG_STRING, &without,
      "js: switch off these feature groups, which doctor lists", "A,B"},
     {"only", 0, 0, G_OPTION_ARG_STRING, &only, "js: switch off all other feature groups", "A,B"},
+    {"focus", 0, 0, G_OPTION_ARG_STRING, &focus,
+     "js: put one of these feature groups or built-ins in most cases", "A,B"},
+    {"rules", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &rule_files,
+     "js: add the rules in this file to the grammar; repeatable", "FILE"},
     {0}};
 
 static bool open_panel(Panel *panel, GError **error) {
     if (compare_jit && no_compare_jit)
         return error_set(error, "--compare-jit and --no-compare-jit clash; leave one out");
-    Wishes wishes = {!no_compare_jit, compare_jit, random_flags || flags_file,
-                     flags_file,      without,     only};
-    return js_lineup_open(panel, &wishes, error);
+    Wishes wishes = {
+        !no_compare_jit, compare_jit, random_flags || flags_file, flags_file, without, only, focus};
+    return js_grammar_load(rule_files, error) && js_lineup_open(panel, &wishes, error);
 }
 
 /* A case for one kin alone names it in its settings, as "engine=2". */

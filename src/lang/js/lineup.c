@@ -170,7 +170,26 @@ static void prepare_stress(Panel *panel, Engine *engine, Implementation *stresse
     js_dialect_take_flags(dialect, engine->listing, js_flags_offered(engine));
 }
 
-void js_lineup_prepare(Panel *panel) {
+static bool focus_dialects(const Lineup *lineup, const char *list, GError **error) {
+    g_autoptr(GHashTable) matched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (lineup->shared) js_dialect_focus(lineup->shared, list, matched);
+    if (lineup->modern) js_dialect_focus(lineup->modern, list, matched);
+    for (guint i = 0; i < lineup->engines->len; i++) {
+        const Engine *engine = lineup->engines->pdata[i];
+        js_dialect_focus(engine->dialect, list, matched);
+        if (engine->stress_dialect) js_dialect_focus(engine->stress_dialect, list, matched);
+    }
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (GStrv name = names; *name; name++)
+        if (!g_hash_table_contains(matched, g_strstrip(*name)))
+            return error_set(error,
+                             "--focus: no target has a feature group or built-in '%s', or it "
+                             "is switched off",
+                             *name);
+    return true;
+}
+
+bool js_lineup_prepare(Panel *panel, GError **error) {
     const Lineup *lineup = panel->state;
     for (guint i = 0; i < lineup->sides->len; i++) {
         const Side *side = js_side(panel, i), *before = js_side(panel, i ? i - 1 : 0);
@@ -182,4 +201,5 @@ void js_lineup_prepare(Panel *panel) {
         unsigned slowdown = js_engine_slowdown(lineup->engines->pdata[i], &panel->limits);
         panel->slowdown = MAX(panel->slowdown, slowdown);
     }
+    return !lineup->wishes.focus || focus_dialects(lineup, lineup->wishes.focus, error);
 }

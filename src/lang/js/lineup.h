@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     bool compare_tiers, insist_on_tiers, random_flags;
-    const char *flags_file, *without, *only;
+    const char *flags_file, *without, *only, *focus;
 } Wishes;
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
 
 /* Probes the panel's targets, and fills in its implementations and its state. */
 bool js_lineup_open(Panel *panel, const Wishes *wishes, GError **error);
-void js_lineup_prepare(Panel *panel);
+bool js_lineup_prepare(Panel *panel, GError **error);
 void js_lineup_close(Panel *panel);
 
 static inline bool js_lineup_compares(const Lineup *lineup) {

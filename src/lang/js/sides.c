@@ -26,7 +26,10 @@ static const char *const scopes[][2] = {
 static int add(Panel *panel, Side side, const char *label, char *const *flags) {
     Lineup *lineup = panel->state;
     const Engine *engine = side.engine;
-    Implementation *implementation = implementation_copy(engine->base);
+    /* What makes an engine agree with itself, such as sorting keys, sets it apart from others. */
+    Implementation *implementation =
+        lineup->shared ? js_engine_unaided(engine, engine->base) : NULL;
+    if (!implementation) implementation = implementation_copy(engine->base);
     g_free(implementation->name);
     implementation->name = g_strjoin(" ", engine->name, label, NULL);
     bool seeks_crashes = side.kind == SIDE_MAIN || side.kind == SIDE_TIER;

@@ -130,3 +130,14 @@ bool js_engine_probe_flags(Engine *engine, const Limits *limits, GError **error)
     launch_with(engine, compared);
     return true;
 }
+
+Implementation *js_engine_unaided(const Engine *engine, const Implementation *side) {
+    guint shared = g_strv_length(engine->stress_launcher);
+    GStrv aids = engine->base->launcher + shared;
+    if (!*aids || g_strcmp0(side->launcher[shared], *aids) != 0) return NULL;
+    Implementation *unaided = implementation_copy(side);
+    g_strfreev(unaided->launcher);
+    unaided->launcher =
+        words_join(engine->stress_launcher, side->launcher + shared + g_strv_length(aids));
+    return unaided;
+}

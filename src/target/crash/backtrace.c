@@ -54,7 +54,8 @@ static bool add_frames(const json_t *symbols, GArray *stack) {
         const char *function = json_text_at(symbol, "FunctionName");
         const char *file = json_text_at(symbol, "FileName");
         if (!*function) return false;
-        Frame frame = {frame_without_parameters(function), *file ? g_strdup(file) : NULL};
+        Frame frame = {frame_without_parameters(function), *file ? g_strdup(file) : NULL,
+                       .is_inlined = i + 1 < json_array_size(symbols)};
         g_array_append_val(stack, frame);
     }
     return json_array_size(symbols);

@@ -99,7 +99,8 @@ static bool place_in_stack(Place *place, const CrashFacts *facts, const GArray *
         /* An assertion's own file says more than an address does. */
         if (!frame->function && facts->file && !pattern_is_in(&header_file, facts->file)) break;
         culprit = frame;
-        if (!add_frame(place->key, frame, facts->deliberate) || ++helpers > HELPERS_LIMIT) break;
+        helpers += !frame->is_inlined;
+        if (!add_frame(place->key, frame, facts->deliberate) || helpers > HELPERS_LIMIT) break;
     }
     if (!culprit) return false;
     g_autofree char *name = name_of(culprit);

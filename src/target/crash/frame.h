@@ -10,7 +10,8 @@ typedef struct {
     char *file;
     char *module; /* the path of the program or library */
     guint64 pc;
-    guint64 offset; /* the address in `module` as it was linked */
+    bool is_inlined; /* known only of a frame that was looked up by its address */
+    guint64 offset;  /* the address in `module` as it was linked */
 } Frame;
 
 /* The Frames of the first stack in `text`, innermost first. */
