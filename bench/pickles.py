@@ -63,7 +63,8 @@ def known_ids(quarrel: pathlib.Path, python: str, rows: list[dict[str, Any]]) ->
         for row in rows:
             path.write_bytes(bytes.fromhex(row["payload_hex"]))
             [result] = json.loads(measure.run(quarrel, "check", "--json", "-t", python,
-                                              "--encoding", row["encoding"], path).output)
+                                              "--allow-inconclusive", "--encoding",
+                                              row["encoding"], path).output)
             if "id" in result:
                 ids[row["paper_row"]] = result["id"]
     return ids
