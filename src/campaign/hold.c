@@ -160,9 +160,10 @@ Interest hold_offer_generated(Hold *hold, const Case *candidate) {
     return interest;
 }
 
-void hold_drop_settings(Hold *hold) {
+void hold_drop_settings(Hold *hold, const char *kept) {
     g_auto(GStrv) words = g_strsplit(hold->test.settings->str, " ", 0);
     for (size_t i = g_strv_length(words); i-- > 0;) {
+        if (g_strcmp0(words[i], kept) == 0) continue;
         g_auto(GStrv) fewer = words_without(words, i);
         g_autofree char *joined = g_strjoinv(" ", fewer);
         g_autoptr(GString) settings = g_string_new(joined);

@@ -52,8 +52,9 @@ Interest hold_test_text(void *context, unsigned lane, const GString *text);
 /* For what the generator made, which may change in detail. Keeps it if it is interesting. */
 Interest hold_offer_generated(Hold *hold, const Case *candidate);
 
-/* Drops each word of the settings that the finding does not need. */
-void hold_drop_settings(Hold *hold);
+/* Drops each word of the settings that the finding does not need, but for `kept`, which may
+ * be NULL. */
+void hold_drop_settings(Hold *hold, const char *kept);
 
 /* The trial's implementations without the flags that the finding does not need; NULL if it needs
  * them all. */

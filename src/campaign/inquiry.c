@@ -46,7 +46,8 @@ static void shrink_tree(Inquiry *inquiry) {
 static void reduce_text_and_settings(Inquiry *inquiry) {
     Hold *hold = &inquiry->hold;
     hold->budget = hold->spent + BUDGET;
-    hold_drop_settings(hold);
+    /* What one candidate leaves in a shared process could stand in for what the next has lost. */
+    hold_drop_settings(hold, SETTING_ALONE);
     Reducer reducer = {.syntax = trial_panel(hold->trial)->language->syntax,
                        .quick = true,
                        .test = hold_test_text,
@@ -54,7 +55,7 @@ static void reduce_text_and_settings(Inquiry *inquiry) {
     g_autoptr(GString) text = g_string_new_len(hold->test.text->str, hold->test.text->len);
     inquiry->finished = reduce_text(&reducer, text) || !hold_is_closing(hold);
     g_string_append_len(g_string_truncate(hold->test.text, 0), text->str, text->len);
-    hold_drop_settings(hold);
+    hold_drop_settings(hold, NULL);
     hold->budget = 0;
     inquiry->stalled = hold_test_text(hold, 0, text) == INTEREST_NO;
 }
@@ -84,6 +85,10 @@ static Finding *name_on(Inquiry *inquiry, Trial *trial) {
 
 static Finding *reduce_and_name(Inquiry *inquiry) {
     reduce_text_and_settings(inquiry);
+    /* Flags are tried in fresh processes, where all tries would fail if the case does. */
+    Hold *hold = &inquiry->hold;
+    bool is_crash = hold->verdict.kind == VERDICT_CRASH && hold->venue == VENUE_PERSISTENT;
+    if (is_crash && !hold_glimpse(hold)) return name_on(inquiry, hold->trial);
     g_autoptr(GPtrArray) fewer_flags = hold_drop_flags(&inquiry->hold);
     if (fewer_flags) {
         g_autoptr(Trial) trial = trial_vary(inquiry->hold.trial, fewer_flags);
