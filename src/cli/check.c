@@ -162,10 +162,10 @@ static bool report(Check *check, const Job *job, GError **error) {
     if (stop_requested()) return error_set(error, "interrupted while checking %s", job->name);
     json_t *result = json_pack("{so}", "file", json_of_text(job->name, -1));
     json_array_append_new(check->results, result);
-    if (job->test)
-        describe_verdict(check, job, result);
-    else
+    if (job->error)
         describe_trouble(check, job->error->message, result);
+    else
+        describe_verdict(check, job, result);
     if (!check->options.json) print_result(json_text_at(result, "file"), result);
     return true;
 }

@@ -26,8 +26,8 @@ typedef struct {
     GArray *edges;       /* uint32_t: the coverage that an instrumented build reported */
     gint64 microseconds; /* spent on the case */
     gint64 cpu_time;     /* in microseconds too, but the same on a busy machine */
-    unsigned earlier;    /* cases that the same process had run before */
     Digest excess;       /* of the output past the limit */
+    unsigned earlier;    /* cases that the same process had run before */
     bool at_exit;        /* the process answered, and died only as it exited */
 } Outcome;
 

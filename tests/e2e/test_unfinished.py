@@ -54,6 +54,11 @@ def test_a_script_that_asks_for_it_is_not_the_engines_fault(quarrel: Quarrel) ->
         (quarrel.folder / f"{number}.js").write_text(text)
     results = quarrel.json("check", ".", "-t", "mujs", "--timeout", "100ms", "-j", 1, status=1)
     assert not any("id" in result for result in results)
+    (quarrel.folder / "0.js").write_text(
+        "new Set({[Symbol.iterator]: Object.bind(0, {next: Object})})")
+    [result] = quarrel.json("check", "0.js", "-t", "js102", "--no-compare-jit",
+                            "--timeout", "100ms", status=1)
+    assert "id" not in result
 
 
 def test_a_crash_in_the_stored_corpus_is_a_finding(quarrel: Quarrel, host: pathlib.Path) -> None:

@@ -116,9 +116,15 @@ GString *js_bound(const GString *source, unsigned steps) {
     return bounded;
 }
 
+/* Built-ins can be made to call each other for ever, with no step of the script's in between. */
+static bool may_chain_built_ins(const GString *source) {
+    return mentions(source, "\\b(next|exec|then)\\s*[:=][^=]") ||
+           (mentions(source, "Proxy") && mentions(source, "[gs]etPrototypeOf|__proto__"));
+}
+
 bool js_escapes_bounds(const GString *source) {
     g_autoptr(JsTree) tree = js_tree_parse(source->str, source->len);
-    return tree->has_errors ||
+    return tree->has_errors || may_chain_built_ins(source) ||
            mentions(source, "\\b(eval|Function|constructor|import|WebAssembly|wait|Temporal)\\b") ||
            (has_sizes(source) &&
             mentions(source, "Date|parse|charCodeAt|codePointAt|get(Big)?(Uint|Int|Float)"));

@@ -111,6 +111,7 @@ static void explain_runaway(const Hearing *hearing, size_t side, Verdict *verdic
     for (size_t i = 0; i < hearing->count; i++)
         any_ended |= hearing->outcomes[i].end != END_SKIPPED && !was_killed(&hearing->outcomes[i]);
     const char *name = hearing->implementations[side]->name;
+    verdict->kind = hangs ? VERDICT_HANG : VERDICT_MEMORY;
     if (!hearing->test->foreign)
         g_string_assign(verdict->detail, "it asks for much time or memory");
     else if (any_ended)
