@@ -99,7 +99,8 @@ def test_dropped_mismatches_are_counted_by_reason(quarrel: Quarrel) -> None:
     shell = wrapper(quarrel.folder, "shell", """case $1 in -* | */serve*.js) exit 1 ;; esac
         grep -q 'function see' "$1" && printf '(limit?) stack overflow\\nextra\\n'
         exec mujs "$1" """)
-    done = quarrel(*CAMPAIGN, "-t", shell, "-t", "duk", "--cases", 6, "--keep-dropped", "kept")
+    done = quarrel(*CAMPAIGN, "-t", shell, "-t", "duk", "--cases", 6, "--keep-dropped", "kept",
+                   "--allow-inconclusive")
     [(reason, count)] = quarrel.stats()["dropped"].items()
     assert reason == "it ran out of stack or memory"
     assert f"{count} mismatches dropped" in done.stdout
