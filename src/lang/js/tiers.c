@@ -134,7 +134,9 @@ bool js_engine_probe_flags(Engine *engine, const Limits *limits, GError **error)
 Implementation *js_engine_unaided(const Engine *engine, const Implementation *side) {
     guint shared = g_strv_length(engine->stress_launcher);
     GStrv aids = engine->base->launcher + shared;
-    if (!*aids || g_strcmp0(side->launcher[shared], *aids) != 0) return NULL;
+    bool is_aided =
+        g_strv_length(side->launcher) > shared && !g_strcmp0(side->launcher[shared], *aids);
+    if (!is_aided) return NULL;
     Implementation *unaided = implementation_copy(side);
     g_strfreev(unaided->launcher);
     unaided->launcher =
