@@ -86,7 +86,8 @@ def test_a_focus_is_in_most_cases(quarrel):
 def test_a_users_rules_join_the_grammar(quarrel):
     (quarrel.folder / "my.rules").write_bytes(
         b"\xef\xbb\xbf# Mine\r\n\r\nstatement 900 := void (@int +\r\n\t'zebra');\r\n")
-    assert sum("+ 'zebra');" in case for case in generated(quarrel, "duk", "--rules", "my.rules")) > 300
+    cases = generated(quarrel, "duk", "--rules", "my.rules")
+    assert sum("+ 'zebra');" in case for case in cases) > 300
 
 
 @pytest.mark.parametrize("line, words", [

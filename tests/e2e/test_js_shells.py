@@ -68,8 +68,8 @@ def test_the_loss_of_the_driver_says_why(quarrel):
 
 def test_flags_prefs_and_functions_come_from_the_binary(quarrel):
     shell = js102_behind(quarrel, """for word; do shift; case $word in
-        --help) js102 --help; printf '  --enable-novelty  New\\n  --oddity  Odd\\n  --list-prefs \\n'
-                exit;;
+        --help) js102 --help
+                printf '  --enable-novelty  New\\n  --oddity  Odd\\n  --list-prefs \\n'; exit;;
         --list-prefs) printf 'experimental.dare=false\\nwasm_risk=false  [not fuzzing-safe]\\n' >&2
                 exit 1;;
         --enable-novelty|--setpref=*) ;;
@@ -102,8 +102,9 @@ def test_a_draw_of_flags_under_which_sound_cases_fail_is_abandoned(quarrel):
     (quarrel.folder / "mine.ini").write_text(
         "[profile]\nname=mine\nbase=spidermonkey\nprograms=./js\n[stress]\nexperimental eager=\n"
         "experimental with threads=\n[stress routes]\nexperimental with threads=\n[driver]\n"
-        'setup=ignoreUnhandledRejections(); if (globalThis.spoilt) evaluate = (real => (text, options) =>'
-        ' options.global ? (real("eval = () => { throw 1; }", options), real(text, options))'
+        'setup=ignoreUnhandledRejections(); if (globalThis.spoilt) evaluate = (real =>'
+        ' (text, options) => options.global ?'
+        ' (real("eval = () => { throw 1; }", options), real(text, options))'
         ' : real(text, options))(evaluate)\n')
     js102_behind(quarrel, 'case "$*" in *--no-ggc*) set -- -e spoilt=1 "$@"; esac')
     quarrel("fuzz", "js", "-t", "mine.ini", "--no-compare-jit", "--flags-file", "flags", "-j", 1,
@@ -113,8 +114,8 @@ def test_a_draw_of_flags_under_which_sound_cases_fail_is_abandoned(quarrel):
 
 def test_a_difference_that_only_the_flags_for_comparing_make_is_excused(quarrel):
     """The flag stands in for --differential-testing, which only debug builds have."""
-    (quarrel.folder / "mine.ini").write_text("[profile]\nname=mine\nbase=spidermonkey\n"
-                                             "programs=js102\n[shell]\ncompared=--disable-tosource\n")
+    (quarrel.folder / "mine.ini").write_text(
+        "[profile]\nname=mine\nbase=spidermonkey\nprograms=js102\n[shell]\ncompared=--disable-tosource\n")
     for name, aided in ("aided.js", "true"), ("real.js", "false"):
         (quarrel.folder / name).write_text(
             f"var unaided = 'uneval' in this, jit = this['in' + 'Jit'];\n"
