@@ -115,7 +115,8 @@ def test_a_draw_of_flags_under_which_sound_cases_fail_is_abandoned(quarrel):
 def test_a_difference_that_only_the_flags_for_comparing_make_is_excused(quarrel):
     """The flag stands in for --differential-testing, which only debug builds have."""
     (quarrel.folder / "mine.ini").write_text(
-        "[profile]\nname=mine\nbase=spidermonkey\nprograms=js102\n[shell]\ncompared=--disable-tosource\n")
+        "[profile]\nname=mine\nbase=spidermonkey\nprograms=js102\n"
+        "[shell]\ncompared=--disable-tosource\n")
     for name, aided in ("aided.js", "true"), ("real.js", "false"):
         (quarrel.folder / name).write_text(
             f"var unaided = 'uneval' in this, jit = this['in' + 'Jit'];\n"
