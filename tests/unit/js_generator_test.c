@@ -149,62 +149,60 @@ TEST(compared_cases_leave_out_what_may_differ) {
 }
 
 /* A search for cases that use every rule. */
+/* What may be allowed somewhere that each menu is used, by Symbol.index; 0 if it is never used. */
 typedef struct {
-    Choices *choices;
-    GArray *counts;     /* RuleCount */
-    GHashTable *unused; /* Rule */
-} Search;
+    const Fit *fit;
+    uint64_t *allowed;
+} Reach;
 
-/* The first cases are the simplest ones, which only shrinking would reach. */
-static void search_cases(const Search *search, const JsDialect *dialect) {
-    g_auto(Tree) tree = {0}, zeros = {0};
-    g_auto(Case) test = case_blank();
-    for (unsigned i = 0; i < 100; i++) {
-        JsAim aim = i % 10 < 3 ? i % 10 : JS_AIM_CRASHES;
-        generate(dialect, aim, search->choices, i < 3 ? &zeros : NULL, &tree, &test);
-        steering_count(choices_steering(search->choices), &tree, false);
-    }
-    steering_collect(choices_steering(search->choices), search->counts);
-}
-
-/* Strikes off the rules that were chosen, and gives those that are left a heavy weight. */
-static void search_reweigh(const Search *search, const Fit *fit) {
-    for (guint i = 0; i < grammar_get()->symbols->len; i++) {
-        const Menu *menu = &fit->menus[i];
-        for (size_t row = 0; menu->first_slot && row < menu->count; row++) {
-            Offer *offer = (Offer *)menu->rows + row;
-            if (g_array_index(search->counts, RuleCount, menu->first_slot + row).chosen)
-                g_hash_table_remove(search->unused, offer->rule);
-            offer->option.weight = g_hash_table_contains(search->unused, offer->rule) ? 60 : 1;
+static void reach(const Reach *all, const Symbol *menu, uint64_t allowed) {
+    if (menu->native == js_native("statements")) menu = grammar_get()->statement;
+    if (!(allowed & ~all->allowed[menu->index])) return;
+    allowed = all->allowed[menu->index] |= allowed;
+    for (guint row = 0; row < menu->rules->len; row++) {
+        const Rule *rule = symbol_rule(menu, row);
+        if (fit_needs(all->fit, menu, row) & ~allowed & ~(uint64_t)NEED_ABSENT) continue;
+        uint64_t within = allowed;
+        for (const Part *part = rule->parts; part < rule->parts + rule->part_count; part++) {
+            if (part->kind == PART_ENTER) within |= part->context->adds;
+            if (part->symbol && part->kind != PART_DECLARE) reach(all, part->symbol, within);
         }
     }
 }
 
-TEST(no_rule_is_dead) {
-    g_autoptr(JsDialect) full = full_dialect(NULL), bare = dialect_of("Object Array Function");
+/* Menus that only natives call are found by generating cases. */
+static void reach_as_natives_do(const Reach *all, const JsDialect *dialect) {
     g_autoptr(Choices) choices = choices_new(rng_new(4, 0));
-    g_autoptr(GArray) counts = g_array_new(false, false, sizeof(RuleCount));
-    g_autoptr(GHashTable) unused = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < grammar_get()->symbols->len; i++) {
-        const Symbol *symbol = grammar_get()->symbols->pdata[i];
-        for (guint row = 0; symbol->name && row < symbol->rules->len; row++)
-            g_hash_table_add(unused, symbol->rules->pdata[row]);
-    }
+    g_auto(Tree) tree = {0};
+    g_auto(Case) test = case_blank();
+    for (unsigned i = 0; i < 6000; i++)
+        generate(dialect, i % 6 < 3 ? i % 6 : JS_AIM_CRASHES, choices, NULL, &tree, &test);
+    for (guint i = 0; i < grammar_get()->symbols->len; i++)
+        if (all->fit->menus[i].first_slot && !all->allowed[i])
+            reach(all, grammar_get()->symbols->pdata[i], ~(uint64_t)NEED_ABSENT);
+}
 
-    Search search = {choices, counts, unused};
-    Rng rng = rng_new(4, 1);
-    for (unsigned round = 0; g_hash_table_size(unused) && round < 3000; round++) {
-        const JsDialect *dialect = round % 10 ? full : bare;
-        search_cases(&search, dialect);
-        search_reweigh(&search, dialect_fit(dialect));
-        steering_new_swarm(choices_steering(choices), &rng);
+TEST(no_rule_is_dead) {
+    g_autoptr(JsDialect) full = full_dialect(NULL);
+    const GPtrArray *symbols = grammar_get()->symbols;
+    g_autofree uint64_t *allowed = g_new0(uint64_t, symbols->len);
+    Reach all = {dialect_fit(full), allowed};
+    reach(&all, g_hash_table_lookup(grammar_get()->by_name, "case"),
+          NEED_UNSTABLE | NEED_LOOSE | NEED_COMPARED | NEED_TAINTS | NEED_SLOPPY | NEED_ONCE |
+              NEED_LOOP | NEED_DEPTH);
+    reach_as_natives_do(&all, full);
+    unsigned dead = 0;
+    for (guint i = 0; i < symbols->len; i++) {
+        const Symbol *menu = symbols->pdata[i];
+        for (guint row = 0; menu->name && row < menu->rules->len; row++) {
+            const Rule *rule = symbol_rule(menu, row);
+            uint64_t needs = fit_needs(all.fit, menu, row) & ~(uint64_t)NEED_ABSENT;
+            if (rule->owner != menu || (allowed[i] && !(needs & ~allowed[i]))) continue;
+            print_error("out of reach: %s := %s\n", menu->name, rule->template);
+            dead++;
+        }
     }
-    g_autoptr(GList) dead = g_hash_table_get_keys(unused);
-    for (const GList *each = dead; each; each = each->next) {
-        const Rule *rule = each->data;
-        print_error("never chosen: %s := %s\n", rule->owner->name, rule->template);
-    }
-    assert_null(dead);
+    assert_int_equal(dead, 0);
 }
 
 int main(void) {
