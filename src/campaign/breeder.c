@@ -10,11 +10,13 @@ enum {
     RECENT_CASES = 1 << 16,
     REPEATS_MAX = 8,
     MEMORY_REWARDS = 200,
+    SATURATED_RARITY = 20, /* fresh cases pay as long as one in so many is novel */
     LITTER = 4
 };
 
 typedef struct {
-    float spent, rewards;
+    float spent, rewards; /* cases, and those of them that were novel */
+    float gains;          /* the same, with each weighed by how novel it was */
 } Yield;
 
 struct Breeder {
@@ -72,9 +74,13 @@ Rendering breeder_replay(Breeder *breeder, const Tree *source, Case *test, Tree 
 static bool prefers_mutant(Breeder *breeder) {
     float rates[ORIGINS];
     for (Origin origin = 0; origin < ORIGINS; origin++)
-        rates[origin] = (breeder->yields[origin].rewards + 1) / (breeder->yields[origin].spent + 1);
+        rates[origin] = (breeder->yields[origin].gains + 1) / (breeder->yields[origin].spent + 1);
     float share = rates[ORIGIN_MUTANT] / (rates[ORIGIN_MUTANT] + rates[ORIGIN_FRESH]);
     float most = breeder->panel->language->mutants_most;
+    /* A mutant repeats most of its parent, so while fresh cases still pay it adds little variety.
+     */
+    const Yield *fresh = &breeder->yields[ORIGIN_FRESH];
+    if (fresh->rewards * SATURATED_RARITY > fresh->spent) share = 0;
     return rng_below(&breeder->rng, 1000) < 1000 * CLAMP(share, 0.15F, most ? most : 0.85F);
 }
 
@@ -114,13 +120,13 @@ void breeder_next(Breeder *breeder, Case *test, Specimen *specimen) {
     }
 }
 
-void breeder_learn(Breeder *breeder, const Specimen *specimen, float cost, bool novel) {
+void breeder_learn(Breeder *breeder, const Specimen *specimen, float cost, unsigned novelty) {
     Yield *yield = &breeder->yields[specimen->origin];
-    *yield = (Yield){yield->spent + cost, yield->rewards + novel};
+    *yield = (Yield){yield->spent + cost, yield->rewards + (novelty > 0), yield->gains + novelty};
     if (yield->rewards > MEMORY_REWARDS || yield->spent > 0x1p20F)
-        *yield = (Yield){yield->spent / 2, yield->rewards / 2};
+        *yield = (Yield){yield->spent / 2, yield->rewards / 2, yield->gains / 2};
 
     Steering *steering = breeder_steering(breeder);
     if (cost != 1) steering_charge(steering, &specimen->tree, cost - 1);
-    if (novel) steering_reward(steering, &specimen->tree);
+    if (novelty) steering_reward(steering, &specimen->tree);
 }

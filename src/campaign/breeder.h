@@ -32,5 +32,5 @@ void breeder_next(Breeder *breeder, Case *test, Specimen *specimen);
 /* Makes the case that `source` stands for. */
 Rendering breeder_replay(Breeder *breeder, const Tree *source, Case *test, Tree *record);
 
-/* The case took the time of `cost` average ones, and did or did not reach something new. */
-void breeder_learn(Breeder *breeder, const Specimen *specimen, float cost, bool novel);
+/* The case took the time of `cost` average ones, and was first to reach `novelty` things. */
+void breeder_learn(Breeder *breeder, const Specimen *specimen, float cost, unsigned novelty);

@@ -1,8 +1,8 @@
 #include "campaign/budget.h"
 
-static const double slow_case = 0.01;  /* seconds */
-static const double half_life = 600;   /* seconds, of what was found and spent */
-static const double novel_case = 0.01; /* findings */
+static const double slow_case = 0.01;   /* seconds */
+static const double half_life = 600;    /* seconds, of what was found and spent */
+static const double novel_case = 0.003; /* findings */
 static const double comparing_least = 0.12, comparing_most = 0.9, examining_most = 0.1;
 
 static double fuzzing(const Budget *budget) {

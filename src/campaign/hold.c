@@ -72,7 +72,8 @@ bool hold_is_closing(const Hold *hold) {
 }
 
 static bool must_give_up(const Hold *hold) {
-    return hold->error || hold_is_closing(hold) || (hold->budget && hold->spent >= hold->budget);
+    return hold->error || hold_is_closing(hold) || (hold->budget && hold->spent >= hold->budget) ||
+           (hold->cpu_limit && hold->cpu_time >= hold->cpu_limit);
 }
 
 static void allow_for(Hold *hold, const Verdict *verdict) {

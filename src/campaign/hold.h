@@ -20,6 +20,7 @@ typedef struct {
     _Atomic guint64 spent; /* the same */
     _Atomic guint64 runs;
     _Atomic gint64 cpu_time;
+    gint64 cpu_limit; /* for that; 0 for none */
 
     const atomic_bool *closing; /* once it is true, every candidate gives up; may be NULL */
 

@@ -8,7 +8,9 @@
 #include "campaign/earlier.h"
 #include "reduce/reduce.h"
 
-enum { BUDGET = 4000 };
+/* For each stage of a reduction. A crash is named by its stack however large its case, so on a slow
+ * target its last few cuts are not worth minutes. */
+enum { BUDGET = 4000, CRASH_BUDGET_TIME = 10 * G_USEC_PER_SEC };
 
 typedef struct {
     Suspect *suspect;
@@ -18,7 +20,7 @@ typedef struct {
     Tree tree;
     Case rendered;
     Case shrunk; /* before its text was cut */
-    bool finished, dismissed;
+    bool heeds_time, finished, dismissed;
     bool stalled; /* the case stopped showing where it was being reduced, so every cut failed */
     GError *error;
 } Inquiry;
@@ -35,9 +37,16 @@ static Interest test_rendered(void *context) {
     return hold_offer_generated(&inquiry->hold, &inquiry->rendered);
 }
 
-static void shrink_tree(Inquiry *inquiry) {
+static void start_stage(Inquiry *inquiry) {
     Hold *hold = &inquiry->hold;
     hold->budget = hold->spent + BUDGET;
+    bool is_timed = inquiry->heeds_time && hold->verdict.kind == VERDICT_CRASH;
+    hold->cpu_limit = is_timed ? hold->cpu_time + CRASH_BUDGET_TIME : 0;
+}
+
+static void shrink_tree(Inquiry *inquiry) {
+    Hold *hold = &inquiry->hold;
+    start_stage(inquiry);
     if (inquiry->tree.count)
         tree_shrink(&inquiry->tree, &(Shrinker){render, test_rendered, inquiry});
     case_copy(&inquiry->shrunk, &hold->test);
@@ -45,7 +54,7 @@ static void shrink_tree(Inquiry *inquiry) {
 
 static void reduce_text_and_settings(Inquiry *inquiry) {
     Hold *hold = &inquiry->hold;
-    hold->budget = hold->spent + BUDGET;
+    start_stage(inquiry);
     /* What one candidate leaves in a shared process could stand in for what the next has lost. */
     hold_drop_settings(hold, SETTING_ALONE);
     Reducer reducer = {.syntax = trial_panel(hold->trial)->language->syntax,
@@ -55,8 +64,8 @@ static void reduce_text_and_settings(Inquiry *inquiry) {
     g_autoptr(GString) text = g_string_new_len(hold->test.text->str, hold->test.text->len);
     inquiry->finished = reduce_text(&reducer, text) || !hold_is_closing(hold);
     g_string_append_len(g_string_truncate(hold->test.text, 0), text->str, text->len);
+    hold->budget = hold->cpu_limit = 0;
     hold_drop_settings(hold, NULL);
-    hold->budget = 0;
     inquiry->stalled = hold_test_text(hold, 0, text) == INTEREST_NO;
 }
 
@@ -226,12 +235,14 @@ bool inquiry_run(Suspect *suspect, Shared *shared, Trial *trial, Breeder *breede
         trial = own = trial_vary(trial, suspect->implementations);
     Inquiry inquiry = {suspect, ledger, breeder, .rendered = case_blank(), .shrunk = case_blank()};
     hold_init(&inquiry.hold, trial, &suspect->test, &suspect->verdict, 1);
+    inquiry.heeds_time = !shared->options->cases;
     inquiry.hold.closing = &shared->closing;
 
     *result = (InquiryResult){0};
     Finding *finding = conclude(&inquiry, result);
     Fingerprint fingerprint = steering_fingerprint(breeder_steering(breeder), &inquiry.tree);
     result->is_new = ledger_close(ledger, suspect, finding, fingerprint);
+    if (result->is_new) steering_credit(breeder_steering(breeder), &suspect->tree);
     result->runs = inquiry.hold.runs;
     result->cost = inquiry.hold.spent;
     result->cpu_time = inquiry.hold.cpu_time;

@@ -102,7 +102,8 @@ bool scout_review(Scout *scout, Trial *trial, const Case *test, Specimen *specim
     if (reruns && scout->novel->len && is_sound(verdict)) set_aside_unstable(scout, test);
     bool novel = scout->novel->len && is_sound(verdict);
     if (novel && reruns) test = trim(scout, &specimen->tree);
-    breeder_learn(scout->breeder, specimen, cost_of(scout, verdict), novel);
+    breeder_learn(scout->breeder, specimen, cost_of(scout, verdict),
+                  novel && has_edges ? scout->novel->len : novel);
     if (novel) keep(scout, test, &specimen->tree, cost_of(scout, verdict));
     return novel;
 }

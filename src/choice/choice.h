@@ -79,7 +79,7 @@ typedef struct {
     const char *name;
     uint32_t weight;
     uint64_t needs;
-    bool steady; /* its weight is not learned: coverage would not show what it is worth */
+    bool steady; /* its weight follows findings alone: coverage would not show its worth */
 } Option;
 
 /* A table whose rows begin with an Option, simplest first. Each row gets statistics, swarm

@@ -9,6 +9,7 @@ enum {
 
 static const float prior_rewards = 3; /* how much evidence it takes to move a weight */
 static const float learned_least = 0.2F, learned_most = 6;
+static const float proven_least = 0.4F, proven_most = 3;
 static const float cost_tolerated = 4; /* average cases */
 static const float shun_step = 0.7F, shun_least = 1.0F / 256, shun_recovery = 1.03F;
 
@@ -16,6 +17,7 @@ typedef struct {
     uint64_t chosen, failed; /* since they were last collected */
     float spent, rewards;    /* recent cases, and those of them that reached something new */
     float cases;             /* `spent` weighs them by their time, and this does not */
+    float findings;          /* new causes that its cases gave */
     float shunned;           /* 1 for not at all */
     uint32_t counted_in;     /* the last pass over a tree that met this row */
     uint32_t weighed_in;     /* in a menu's first slot: the swarm that its weights are for */
@@ -26,7 +28,7 @@ struct Steering {
     float *cumulative; /* each row's weight plus those before it in its menu */
     uint32_t slots, pass, swarm;
     uint64_t swarm_seed; /* 0 for no muting or boosting */
-    float spent, rewards;
+    float spent, rewards, findings;
 };
 
 G_LOCK_DEFINE_STATIC(registry);
@@ -96,12 +98,19 @@ static float learned_factor(const Steering *steering, const Row *row) {
     return CLAMP(factor, learned_least, learned_most);
 }
 
+/* The same for a steady row, by findings. One bug is some evidence of others nearby. */
+static float proven_factor(const Steering *steering, const Row *row) {
+    float expected = row->spent * steering->findings / MAX(steering->spent, 1);
+    return CLAMP((row->findings + 1) / (expected + 1), proven_least, proven_most);
+}
+
 static void weigh(Steering *steering, const Menu *menu, uint32_t first_slot) {
     float sum = 0;
     for (uint32_t i = 0, slot = first_slot; i < menu->count; i++, slot++) {
         Row *row = &steering->rows[slot];
         const Option *option = menu_option(menu, i);
-        float learned = option->steady ? 1 : learned_factor(steering, row);
+        float learned =
+            option->steady ? proven_factor(steering, row) : learned_factor(steering, row);
         sum += option->weight * swarm_factor(steering, first_slot, slot) * learned * row->shunned;
         steering->cumulative[slot] = sum;
         row->shunned = MIN(row->shunned * shun_recovery, 1);
@@ -213,6 +222,12 @@ void steering_reward(Steering *steering, const Tree *tree) {
     RowWalk walk = walk_rows(steering, tree);
     for (Row *row; (row = next_row(&walk));) row->rewards++;
     if (++steering->rewards > 2 * MEMORY_REWARDS) forget_half(steering);
+}
+
+void steering_credit(Steering *steering, const Tree *tree) {
+    RowWalk walk = walk_rows(steering, tree);
+    for (Row *row; (row = next_row(&walk));) row->findings++;
+    steering->findings += tree->count > 0;
 }
 
 Fingerprint steering_fingerprint(Steering *steering, const Tree *reduced) {

@@ -37,6 +37,9 @@ void steering_count(Steering *steering, const Tree *tree, bool failed);
 /* The case reached something new: favour its rows. */
 void steering_reward(Steering *steering, const Tree *tree);
 
+/* The case gave a new cause: favour its steady rows. */
+void steering_credit(Steering *steering, const Tree *tree);
+
 /* The case took as long as `cases` more would have: its rows must yield that much more. */
 void steering_charge(Steering *steering, const Tree *tree, float cases);
 

@@ -76,7 +76,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
     return EXIT_CLEAN;
 }
 
-const Command doctor_command = {"doctor", "[js|pickle]",
+const Command doctor_command = {"doctor", "[js|pickle|pickler]",
                                 "Say what each target supports, and what is wrong with it",
                                 "  quarrel doctor                          every target on PATH\n"
                                 "  quarrel doctor -t './js --ion-eager'\n",

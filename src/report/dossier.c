@@ -177,9 +177,9 @@ static void add_case(Dossier *dossier, const Finding *finding) {
     const char *bytes = g_bytes_get_data(finding->reduced, &size);
     g_autofree char *heading = g_strconcat("case", finding->extension, NULL);
     g_autofree char *printable = text_printable(size ? bytes : "", (gssize)size);
-    bool is_script = g_str_equal(finding->language, "js");
+    bool is_script = !g_str_equal(finding->language, "pickle");
     if (is_script && (strlen(printable) == size || size > BLOCK_LIMIT)) {
-        add_bytes(dossier, heading, finding->language, bytes, size);
+        add_bytes(dossier, heading, finding->extension + 1, bytes, size);
     } else {
         g_autofree char *command = as_printf((const void *)bytes, size, finding->extension);
         add_block(dossier, heading, "sh", command);

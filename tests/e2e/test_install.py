@@ -55,7 +55,7 @@ def test_completion_follows_the_help(prefix, options, tmp_path):
     assert complete(prefix, "fuzz", "") == ["js", "pickle", "pickler"]
     assert complete(prefix, "fuzz", "--no-sandbox", "p") == ["pickle", "pickler"]
     assert complete(prefix, "fuzz", "-o", "p") == []
-    assert complete(prefix, "doctor", "") == ["js", "pickle"]
+    assert complete(prefix, "doctor", "") == ["js", "pickle", "pickler"]
     (tmp_path / "findings" / "18a6005d16").mkdir(parents=True)
     assert complete(prefix, "show", "-o", tmp_path, "18") == ["18a6005d16"]
     assert "cmake" in complete(prefix, "fuzz", "js", "--target", "=", "cmak")

@@ -37,9 +37,9 @@ def test_a_program_prints_the_same_in_two_tiers(quarrel):
 
 def test_a_program_prints_the_same_in_two_engines(quarrel):
     cases = [case for case in programs(quarrel, "js102", "jsc")
-             if "Function.prototype.toString =" in case.read_text()][:10]
-    assert len(cases) == 10
-    assert agreements(cases, ["js102", "--wasm-compiler=baseline"], ["jsc"]) >= 8
+             if "Function.prototype.toString =" in case.read_text()][:20]
+    assert len(cases) == 20
+    assert agreements(cases, ["js102", "--wasm-compiler=baseline"], ["jsc"]) >= 13
 
 
 def test_a_module_loses_the_export_and_the_function_that_are_not_needed(quarrel):

@@ -191,8 +191,29 @@ TEST(a_stored_pick_follows_its_row_when_the_menu_is_edited) {
     assert_string_equal(pick_from(choices, &new_menu, &stored, &tree), "coffee");
 }
 
+TEST(a_steady_row_gains_by_findings_and_not_by_coverage) {
+    static const Option rows[] = {{"barren", 1, .steady = true}, {"rich", 1, .steady = true}};
+    static Menu menu = MENU("ground", rows);
+    g_autoptr(Choices) choices = choices_new(rng_new(1, 0));
+    Steering *steering = choices_steering(choices);
+    g_auto(Tree) tree = {0};
+    for (int i = 0; i < 40; i++) {
+        bool is_rich = g_str_equal(pick_from(choices, &menu, NULL, &tree), "rich");
+        steering_count(steering, &tree, false);
+        (is_rich ? steering_credit : steering_reward)(steering, &tree);
+    }
+    Rng rng = rng_new(1, 1);
+    int rich = 0;
+    for (int i = 0; i < 1000; i++) {
+        steering_new_swarm(steering, &rng);
+        rich += g_str_equal(pick_from(choices, &menu, NULL, &tree), "rich");
+    }
+    assert_in_range(rich, 650, 900);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_steady_row_gains_by_findings_and_not_by_coverage),
         cmocka_unit_test(a_stored_pick_follows_its_row_when_the_menu_is_edited),
         cmocka_unit_test(mutants_replay_exactly_even_after_packing),
         cmocka_unit_test(deleting_a_line_changes_only_its_users),

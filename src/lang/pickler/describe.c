@@ -150,9 +150,6 @@ void pickler_describe(G_GNUC_UNUSED const Panel *panel, const Hearing *hearing,
     const GString *output = hearing->outcomes[side].output;
     const char *body = source_body(hearing->test->text);
     g_auto(Conduct) conduct = conduct_of(body);
-    json_object_set_new(finding->details, "sections",
-                        json_pack("[{ss ss so}]", "heading", "The case, without its helpers",
-                                  "syntax", "python", "text", json_of_text(body, -1)));
     if (verdict->kind == VERDICT_CRASH) {
         name_crash(hearing->implementations[side]->profile, &conduct, finding);
     } else if (verdict->kind == VERDICT_MEMORY) {
