@@ -138,13 +138,12 @@ static void write_argument(Generator *g, const ShellFunction *function, unsigned
     if (function->demanded && choice_chance(g->choices, menu ? 1 : 3, index ? 8 : 4))
         menu = function->demanded;
     bool is_usable = menu && js_allows(g, fit_needs(g->fit, menu, 0));
-    if (choice_chance(g->choices, 1, 8))
-        js_write(g, "@shell_argument");
-    else if (function->takes_options[index])
+    bool is_shaped = !choice_chance(g->choices, 1, 8);
+    if (is_shaped && function->takes_options[index])
         write_options(g, function);
-    else if (function->words->len && choice_chance(g->choices, is_usable ? 1 : 5, 8))
+    else if (is_shaped && function->words->len && choice_chance(g->choices, is_usable ? 1 : 5, 8))
         js_emitf(g, "\"%s\"", pick_word(g, function->words));
-    else if (is_usable)
+    else if (is_shaped && is_usable)
         expand_hole(g, menu, HOLE_FREE | HOLE_EXACT);
     else
         js_write(g, "@shell_argument");
