@@ -39,11 +39,13 @@ const char *end_name(End end) {
     return names[end];
 }
 
-/* Indented lines are a stack, and the message comes before them. */
+/* Indented lines are a stack, which may have a heading, and the message comes before them. */
 static char *last_words(const GString *text) {
     g_autofree char *all = g_strchomp(g_strdup(text->str));
     char *newline;
-    while ((newline = strrchr(all, '\n')) && g_ascii_isspace(newline[1])) *newline = '\0';
+    while ((newline = strrchr(all, '\n')) &&
+           (g_ascii_isspace(newline[1]) || g_str_equal(newline, "\nStack:")))
+        *newline = '\0';
     return g_strstrip(g_strndup(newline ? newline + 1 : all, 200));
 }
 

@@ -61,9 +61,9 @@ def test_the_loss_of_tiers_says_why(quarrel):
 
 def test_the_loss_of_the_driver_says_why(quarrel):
     (quarrel.folder / "mine.ini").write_text(
-        "[profile]\nname=mine\nbase=spidermonkey\nprograms=js102\n[driver]\nsetup=quit(7)\n")
+        "[profile]\nname=mine\nbase=spidermonkey\nprograms=js102\n[driver]\nread=nonsense()\n")
     warnings = quarrel("fuzz", "js", "-t", "mine.ini", "--cases", 1, "-j", 1).stderr
-    assert "one process a case" in warnings and "status 7" in warnings
+    assert "one process a case" in warnings and "nonsense is not defined" in warnings
 
 
 def test_flags_prefs_and_functions_come_from_the_binary(quarrel):
