@@ -26,6 +26,9 @@ class Fault(NamedTuple):
 
 PRELUDE = """#include <assert.h>
 #include <stdlib.h>
+/* Unoptimised, the usual thousand calls would overflow the real stack. */
+#undef DUK_USE_NATIVE_CALL_RECLIMIT
+#define DUK_USE_NATIVE_CALL_RECLIMIT 200
 static volatile int planted_zero, planted_sink;
 static int planted_descent(int depth) {
     planted_sink = planted_zero ? 0 : planted_descent(depth + 1);
