@@ -75,7 +75,7 @@ size_t choice_id(Choices *choices, const uint32_t *ids, size_t count);
 
 /* A row of a weighted table. It is on offer only where all its `needs` bits are allowed; what the
  * bits mean (a language feature, being inside a loop) is up to the generator. */
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): rows are written in this order
     const char *name;
     uint32_t weight;
     uint64_t needs;

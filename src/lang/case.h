@@ -71,8 +71,8 @@ typedef struct {
     uint32_t sides; /* a bit for each implementation that it takes to show this; 0 for all */
     bool compiled, clean;
     uint32_t tallies[TALLIES_MAX]; /* see Language.tallies */
+    uint32_t feature_sides;        /* the bit of the implementation that gives the features */
     GArray *features;              /* uint32_t, any hashes or edges; a new one keeps the case */
-    uint32_t feature_sides;        /* the bit of the implementation that they come from */
     gint64 microseconds, cpu_time; /* of all sides together */
     unsigned earlier;              /* cases that a crashed process had run before this one */
 
