@@ -92,6 +92,10 @@ static gint64 parse_quantity(const char *text, const Unit *units) {
     return 0;
 }
 
+bool text_mentions(const GString *text, const char *pattern) {
+    return g_regex_match_simple(pattern, text->str, G_REGEX_RAW, 0);
+}
+
 bool text_parse_duration(const char *text, gint64 *microseconds, GError **error) {
     static const Unit units[] = {{"", 1e6},     {"ms", 1e3},    {"s", 1e6}, {"m", 60e6},
                                  {"h", 3600e6}, {"d", 86400e6}, {0}};

@@ -16,6 +16,9 @@ char *text_argument_line(char *const *words);
 /* Empties a buffer that is used over and over. One rare, large use does not keep its memory. */
 GString *text_recycle(GString *buffer);
 
+/* Whether a regular expression matches anywhere in the bytes before the first NUL. */
+bool text_mentions(const GString *text, const char *pattern);
+
 /* "90", "250ms", "10m", "8h", "7d"; a bare number is seconds. */
 bool text_parse_duration(const char *text, gint64 *microseconds, GError **error);
 

@@ -206,9 +206,8 @@ static Finding *take_as_found(Inquiry *inquiry) {
 static const char *reason_for_dropping(const Inquiry *inquiry) {
     const Verdict *latest = &inquiry->hold.latest;
     if (stop_overdue()) return text_intern(DROPPED_AT_THE_END);
-    bool has_reason =
-        !verdict_is_finding(latest) && latest->kind != VERDICT_OK && latest->detail->len;
-    return text_intern(has_reason ? latest->detail->str : "it did not repeat in a fresh process");
+    return text_intern(verdict_is_excused(latest) ? latest->detail->str
+                                                  : "it did not repeat in a fresh process");
 }
 
 static Finding *conclude(Inquiry *inquiry, InquiryResult *result) {

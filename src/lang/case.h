@@ -101,6 +101,11 @@ static inline bool verdict_needs_proof(const Verdict *verdict) {
     return verdict->runaway || verdict->left || verdict->at_exit;
 }
 
+/* It is no finding, and `detail` says why not. */
+static inline bool verdict_is_excused(const Verdict *verdict) {
+    return !verdict_is_finding(verdict) && verdict->kind != VERDICT_OK && verdict->detail->len;
+}
+
 /* Which limit a runaway meets first depends on the limits. */
 static inline bool verdict_is_like(const Verdict *verdict, const Verdict *other) {
     return (verdict->kind == other->kind || (verdict->runaway && other->runaway)) &&

@@ -52,7 +52,7 @@ static void give_up(Verdict *verdict, const Verdict *expected, const Verdict *la
     if (wavering)
         verdict_give_up(verdict, "it is unstable: %s prints something else on each run",
                         wavering->name);
-    else if (!verdict_is_finding(latest) && latest->kind != VERDICT_OK && latest->detail->len)
+    else if (verdict_is_excused(latest))
         verdict_give_up(verdict, "%s", latest->detail->str);
     else
         verdict_give_up(verdict, "it is unstable: %s did not repeat in fresh processes",

@@ -33,6 +33,11 @@ static inline Implementation *trial_side(const Trial *trial, size_t side) {
 /* Turns the outcomes of the case at `index` into a verdict. */
 void trial_judge(Trial *trial, const Case *cases, size_t index, Verdict *verdict);
 
+/* The program that a crash's verdict is about. */
+static inline const char *crashed_program(const Trial *trial, const Verdict *crash) {
+    return trial_side(trial, g_bit_nth_lsf(crash->sides, -1))->launcher[0];
+}
+
 /* Passes a verdict on to the observer. */
 void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *verdict);
 

@@ -64,10 +64,6 @@ void trial_judge(Trial *trial, const Case *cases, size_t index, Verdict *verdict
     trial->panel->language->compare(trial->panel, &hearing, verdict);
 }
 
-static bool is_same_program(const Trial *trial, size_t one, size_t other) {
-    return g_str_equal(trial_side(trial, one)->launcher[0], trial_side(trial, other)->launcher[0]);
-}
-
 void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *verdict) {
     const TrialObserver *observer = &trial->observer;
     if (!observer->found || !verdict_is_finding(verdict)) return;
@@ -77,6 +73,7 @@ void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *ve
     size_t first = g_bit_nth_lsf(verdict->sides, -1);
     for (size_t side = first + 1; side < trial->sides; side++)
         if (crashed(trial, side, &trial->outcomes[index * trial->sides + side], &other) &&
-            !(verdict_is_like(&other, verdict) && is_same_program(trial, first, side)))
+            !(verdict_is_like(&other, verdict) &&
+              g_str_equal(crashed_program(trial, &other), crashed_program(trial, verdict))))
             observer->found(observer->context, trial, cases, index, &other);
 }

@@ -15,13 +15,9 @@ static void clear_sighting(void *data) {
     g_clear_pointer(&sighting->finding, finding_free);
 }
 
-static const char *program_of(const Trial *trial, const Verdict *crash) {
-    return trial_side(trial, g_bit_nth_lsf(crash->sides, -1))->launcher[0];
-}
-
 static bool is_sighting_of(const Sighting *sighting, const Trial *trial, const Verdict *verdict) {
     return verdict_is_like(verdict, &sighting->verdict) &&
-           g_str_equal(sighting->program, program_of(trial, verdict));
+           g_str_equal(sighting->program, crashed_program(trial, verdict));
 }
 
 static void note_crash(void *context, Trial *trial, const Case *cases, size_t index,
@@ -30,7 +26,7 @@ static void note_crash(void *context, Trial *trial, const Case *cases, size_t in
     if (verdict->kind != VERDICT_CRASH) return;
     for (guint i = 0; i < sightings->len; i++)
         if (is_sighting_of(&g_array_index(sightings, Sighting, i), trial, verdict)) return;
-    Sighting sighting = {verdict_blank(), program_of(trial, verdict),
+    Sighting sighting = {verdict_blank(), crashed_program(trial, verdict),
                          trial_finding_in_batch(trial, cases, index, verdict)};
     verdict_copy(&sighting.verdict, verdict);
     g_array_append_val(sightings, sighting);

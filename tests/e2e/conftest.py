@@ -19,6 +19,13 @@ def wait_for(condition):
     return result
 
 
+def wrapper(folder, name, line):
+    path = folder / name
+    path.write_text(f"#!/bin/sh\n{line}\n")
+    path.chmod(0o755)
+    return path
+
+
 class Quarrel:
     """Runs quarrel in a test's own folder."""
 

@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from conftest import wrapper
+
 # Ion gives a getter the wrong receiver in SpiderMonkey 102.
 JIT_BUG = """
 var holder = { get 0() { return this.tag; }, tag: 0 }, sum = 0;
@@ -24,13 +26,6 @@ def outputs(finding, case):
     return [subprocess.run([str(case) if word == "@@" else word for word in command],
                            capture_output=True, env={**os.environ, "TZ": "UTC"}).stdout
             for command in finding["commands"]]
-
-
-def wrapper(folder, name, line):
-    path = folder / name
-    path.write_text(f"#!/bin/sh\n{line}\n")
-    path.chmod(0o755)
-    return path
 
 
 @pytest.mark.parametrize("shell, profile, has_tiers", [

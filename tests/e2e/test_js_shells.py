@@ -2,6 +2,7 @@
 import subprocess
 
 import duktape_host
+from conftest import wrapper
 
 # What Fuzzilli's builds print, and the status of SpiderMonkey's, on the example host's channel.
 FUZZILLI_HABITS = r"""
@@ -23,10 +24,7 @@ ssize_t write(int file, const void *bytes, size_t size) {
 
 
 def js102_behind(quarrel, line):
-    path = quarrel.folder / "js"
-    path.write_text(f'#!/bin/sh\n{line}\nexec js102 "$@"\n')
-    path.chmod(0o755)
-    return path
+    return wrapper(quarrel.folder, "js", f'{line}\nexec js102 "$@"')
 
 
 def test_notices_and_a_long_status_keep_reprl_in_step(quarrel):

@@ -6,18 +6,12 @@ import zipfile
 
 import pytest
 
-from conftest import QUARREL, ROOT
-
-
-def wrapper(quarrel, body):
-    path = quarrel.folder / "wrapper"
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
+from conftest import QUARREL, ROOT, wrapper
 
 
 def test_a_wrapper_that_reads_the_file_sees_every_case(quarrel):
-    target = wrapper(quarrel, 'grep -qs ">>>=" "$1" && kill -SEGV $$\nexec mujs "$@"')
+    target = wrapper(quarrel.folder, "wrapper",
+                     'grep -qs ">>>=" "$1" && kill -SEGV $$\nexec mujs "$@"')
     quarrel("fuzz", "js", "-t", target, "-j", 1, "--seed", 1, "--cases", 600, "--stop-on-finding",
             status=1)
     [finding] = quarrel.json("triage")
@@ -27,7 +21,7 @@ def test_a_wrapper_that_reads_the_file_sees_every_case(quarrel):
 
 @pytest.mark.parametrize("runaway", ["exec sleep 100", "exec tail /dev/zero"])
 def test_a_crash_on_a_later_tier_shows_although_the_first_ones_are_killed(quarrel, runaway):
-    target = wrapper(quarrel, f"""for last; do :; done
+    target = wrapper(quarrel.folder, "wrapper", f"""for last; do :; done
         grep -qs zebra -- "$last" || exec js102 "$@"
         [ "${{*#*--ion-eager}}" = "$*" ] && {runaway}
         kill -SEGV $$""")
@@ -38,7 +32,7 @@ def test_a_crash_on_a_later_tier_shows_although_the_first_ones_are_killed(quarre
 
 
 def test_a_hang_is_charged_to_the_target_only_if_the_case_need_not_run(quarrel):
-    target = wrapper(quarrel, 'grep -qs zebra "$1" && sleep 100\nexec mujs "$@"')
+    target = wrapper(quarrel.folder, "wrapper", 'grep -qs zebra "$1" && sleep 100\nexec mujs "$@"')
     (quarrel.folder / "loop.js").write_text("for (;;);")
     (quarrel.folder / "a.js").write_text("print(1);\nvar zebra;\n")
     (quarrel.folder / "quick.js").write_text("1;")  # shows how soon the shell starts
@@ -49,11 +43,12 @@ def test_a_hang_is_charged_to_the_target_only_if_the_case_need_not_run(quarrel):
 
 
 def test_a_wrapper_that_only_passes_its_arguments_on_stays_persistent(quarrel):
-    assert "persistent" in quarrel("doctor", "js", "-t", wrapper(quarrel, 'exec mujs "$@"')).stdout
+    target = wrapper(quarrel.folder, "wrapper", 'exec mujs "$@"')
+    assert "persistent" in quarrel("doctor", "js", "-t", target).stdout
 
 
 def test_env_sets_variables_for_the_shell_and_its_reproducer(quarrel):
-    wrapper(quarrel, 'grep -qs "$MARK" "$1" && kill -SEGV $$\nexec mujs "$@"')
+    wrapper(quarrel.folder, "wrapper", 'grep -qs "$MARK" "$1" && kill -SEGV $$\nexec mujs "$@"')
     (quarrel.folder / "a.js").write_text("var zebra;")
     [result] = quarrel.json("check", "-t", "env MARK=zebra ./wrapper", "a.js", status=1)
     assert result["commands"] == [["env", "MARK=zebra", str(quarrel.folder / "wrapper"), "@@"]]
@@ -68,7 +63,7 @@ def test_python_behind_env_reads_an_archive(quarrel, target):
 
 @pytest.mark.parametrize("header", ["#!/bin/sh\r\n", "\ufeff#!/bin/sh\n"])
 def test_a_wrapper_saved_on_windows_is_explained(quarrel, header):
-    wrapper(quarrel, "").write_bytes(f'{header}exec mujs "$@"'.encode())
+    wrapper(quarrel.folder, "wrapper", "").write_bytes(f'{header}exec mujs "$@"'.encode())
     assert "byte-order mark or CRLF" in quarrel("doctor", "js", "-t", "./wrapper", status=2).stderr
 
 
@@ -76,7 +71,8 @@ def test_a_wrapper_saved_on_windows_is_explained(quarrel, header):
                                      ("gen", "js"), ("reduce", "a.js"), ("doctor", "js")])
 def test_every_command_confines_its_target(quarrel, command):
     mark = quarrel.folder / "mark"
-    target = wrapper(quarrel, f'touch {shlex.quote(str(mark))} 2>/dev/null\nexec mujs "$@"')
+    target = wrapper(quarrel.folder, "wrapper",
+                     f'touch {shlex.quote(str(mark))} 2>/dev/null\nexec mujs "$@"')
     (quarrel.folder / "a.js").write_text("1;")
     quarrel(*command, "-t", target, status=(0, 1, 2, 3))
     assert not mark.exists()

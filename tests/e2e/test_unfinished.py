@@ -6,9 +6,8 @@ from typing import Any
 import pytest
 
 import duktape_host
-from conftest import Quarrel, wait_for
+from conftest import Quarrel, wait_for, wrapper
 from duktape_host import Fault
-from test_js_compare import wrapper
 
 FAULTS = {"switched": Fault("duk_bi_array_prototype_reverse", """
     const char *fault = getenv("FAULT");

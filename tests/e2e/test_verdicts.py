@@ -2,8 +2,8 @@
 import pathlib
 from typing import Any
 
-from conftest import Quarrel
-from test_js_compare import JIT_BUG, MUJS_BUG, wrapper
+from conftest import Quarrel, wrapper
+from test_js_compare import JIT_BUG, MUJS_BUG
 
 TIERS = ("-t", "js102")
 SMALL = ("-t", "mujs", "-t", "duk")

@@ -72,8 +72,7 @@ static bool moves_with_depth(const Panel *panel, const Hearing *hearing, size_t 
 /* A job starts on an empty stack, and an error in one may be swallowed unseen. */
 static bool may_run_jobs(const Case *test) {
     return test->origin ||
-           g_regex_match_simple("async|Promise|setTimeout|enqueueJob|queueMicrotask",
-                                test->text->str, G_REGEX_RAW, 0);
+           text_mentions(test->text, "async|Promise|setTimeout|enqueueJob|queueMicrotask");
 }
 
 /* Two tiers that both overflow must still agree, if how much stack they get makes no difference. */

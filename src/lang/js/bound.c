@@ -2,21 +2,18 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "lang/js/patch.h"
 
 #define STEP "quarrel$step"
 
 enum { SMALL_MOST = 256, SHORT_SCRIPT = 120 };
 
-static bool mentions(const GString *source, const char *pattern) {
-    return g_regex_match_simple(pattern, source->str, G_REGEX_RAW, 0);
-}
-
 /* Without these a large number is only a value, and an engine that stalls on it is at fault. */
 static bool has_sizes(const GString *source) {
-    return mentions(source,
-                    "length|Array|Buffer|repeat|pad[SE]|grow|resize|transfer|BigInt|\\dn\\b|"
-                    "\\] *[^ =;,)]*=[^=]|defineProp|\\.set\\(|\\b(for|while|function)\\b|=>");
+    return text_mentions(source,
+                         "length|Array|Buffer|repeat|pad[SE]|grow|resize|transfer|BigInt|\\dn\\b|"
+                         "\\] *[^ =;,)]*=[^=]|defineProp|\\.set\\(|\\b(for|while|function)\\b|=>");
 }
 
 static bool is_large_number(const JsTree *tree, const JsNode *node) {
@@ -118,24 +115,25 @@ GString *js_bound(const GString *source, unsigned steps) {
 
 /* Built-ins can be made to call each other for ever, with no step of the script's in between. */
 static bool may_chain_built_ins(const GString *source) {
-    return mentions(source, "\\b(next|exec|then)\\s*[:=][^=]") ||
-           (mentions(source, "Proxy") && mentions(source, "[gs]etPrototypeOf|__proto__"));
+    return text_mentions(source, "\\b(next|exec|then)\\s*[:=][^=]") ||
+           (text_mentions(source, "Proxy") && text_mentions(source, "[gs]etPrototypeOf|__proto__"));
 }
 
 bool js_escapes_bounds(const GString *source) {
     g_autoptr(JsTree) tree = js_tree_parse(source->str, source->len);
     return tree->has_errors || may_chain_built_ins(source) ||
-           mentions(source, "\\b(eval|Function|constructor|import|WebAssembly|wait|Temporal)\\b") ||
+           text_mentions(source,
+                         "\\b(eval|Function|constructor|import|WebAssembly|wait|Temporal)\\b") ||
            (has_sizes(source) &&
-            mentions(source, "Date|parse|charCodeAt|codePointAt|get(Big)?(Uint|Int|Float)"));
+            text_mentions(source, "Date|parse|charCodeAt|codePointAt|get(Big)?(Uint|Int|Float)"));
 }
 
 bool js_may_backtrack(const GString *source) {
     g_autoptr(JsTree) tree = js_tree_parse(source->str, source->len);
-    bool matches = mentions(source, "RegExp|\\.(match|search)");
+    bool matches = text_mentions(source, "RegExp|\\.(match|search)");
     JS_EACH_NODE (node, tree->nodes) matches |= node->kind == NODE_REGEXP;
-    bool is_tiny = source->len <= SHORT_SCRIPT && !mentions(source, "\\{\\d") &&
-                   mentions(source, "(exec|test)\\(([\"'])[^\"']{0,6}\\2\\)|"
-                                    "([\"'])[^\"']{0,6}\\3\\.(match|replace|search|split)");
+    bool is_tiny = source->len <= SHORT_SCRIPT && !text_mentions(source, "\\{\\d") &&
+                   text_mentions(source, "(exec|test)\\(([\"'])[^\"']{0,6}\\2\\)|"
+                                         "([\"'])[^\"']{0,6}\\3\\.(match|replace|search|split)");
     return matches && !is_tiny;
 }

@@ -116,7 +116,6 @@ const char *js_why_unjudged(const Panel *panel, const Hearing *hearing) {
     const Lineup *lineup = panel->state;
     return heard == 1 && lineup->wishes.compare_tiers
                ? "it did not crash, but one side has nothing to compare with; add a target with "
-                 "-t, "
-                 "or pass --no-compare-jit to look only for crashes"
+                 "-t, or pass --no-compare-jit to look only for crashes"
                : NULL;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "lang/js/bound.h"
 #include "lang/js/compare.h"
 #include "lang/js/driver.h"
@@ -140,7 +141,7 @@ static void note_origin(Case *test, const char *path) {
                           "]|scriptPath|__dirname";
     g_autofree char *lowered = g_ascii_strdown(path, -1);
     if (g_str_has_suffix(lowered, ".mjs")) case_add_setting(test, SETTING_MODULE);
-    if (!g_regex_match_simple(loading, test->text->str, G_REGEX_RAW, 0)) return;
+    if (!text_mentions(test->text, loading)) return;
     test->origin = g_canonicalize_filename(path, NULL);
     if (looks_in_its_folder(test)) case_add_setting(test, SETTING_IN_FOLDER);
 }

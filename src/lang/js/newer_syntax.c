@@ -1,6 +1,7 @@
 /* A syntax error in one engine alone is a mismatch, unless the script uses syntax that the engine
  * lacks altogether. The patterns see strings too, which may be evaluated. One that matches too much
  * does no harm in an engine that has the feature. */
+#include "base/text.h"
 #include "lang/js/compare.h"
 #include "lang/js/syntax/tree.h"
 
@@ -59,7 +60,7 @@ bool js_lacks_syntax(const Panel *panel, const Hearing *hearing, size_t side) {
     g_autoptr(JsTree) tree = js_tree_parse(text->str, text->len);
     if (tree->has_errors || hearing->test->origin) return true; /* an extension, or unseen files */
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
-        if (g_regex_match_simple(features[i].pattern, text->str, G_REGEX_RAW, 0) &&
+        if (text_mentions(text, features[i].pattern) &&
             !accepts(panel, hearing, side, features[i].sample))
             return true;
     return false;

@@ -2,13 +2,17 @@
 #include "base/words.h"
 #include "lang/js/ask.h"
 
-static GStrv accepted_among(const Engine *engine, const char *group, const char *key,
-                            GStrv accepted) {
-    g_auto(GStrv) flags = profile_words(engine->profile, group, key);
+static GStrv keep_accepted(GStrv flags, GStrv accepted) {
     GStrv kept = g_new0(char *, 1);
     for (GStrv flag = flags; *flag; flag++)
         if (g_strv_contains((const char *const *)accepted, *flag)) words_add(&kept, *flag);
     return kept;
+}
+
+static GStrv accepted_among(const Engine *engine, const char *group, const char *key,
+                            GStrv accepted) {
+    g_auto(GStrv) flags = profile_words(engine->profile, group, key);
+    return keep_accepted(flags, accepted);
 }
 
 static void launch_with(Engine *engine, char *const *flags) {
@@ -78,16 +82,13 @@ static void take_stress(Engine *engine, GStrv accepted) {
     for (GStrv name = names; name && *name; name++) {
         g_auto(GStrv) wanted = profile_words(engine->profile, "stress", *name);
         if (!*wanted) continue;
-        Tier tier = {g_strdup(*name), accepted_among(engine, "stress", *name, accepted)};
+        Tier tier = {g_strdup(*name), keep_accepted(wanted, accepted)};
         for (GStrv flag = wanted; *flag; flag++)
             if (**flag == '!') words_add(&tier.left_out, *flag + 1);
         g_array_append_val(engine->stress, tier);
     }
     g_auto(GStrv) listed = g_steal_pointer(&engine->features);
-    engine->features = g_new0(char *, 1);
-    for (GStrv flag = listed; *flag; flag++)
-        if (g_strv_contains((const char *const *)accepted, *flag))
-            words_add(&engine->features, *flag);
+    engine->features = keep_accepted(listed, accepted);
 }
 
 /* The built-in profiles list the flags of many versions, so only a user's own must be accepted. */

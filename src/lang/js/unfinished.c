@@ -3,6 +3,7 @@
  * can hold. Fresh processes then put it to a control. */
 #include <string.h>
 
+#include "base/text.h"
 #include "lang/js/bound.h"
 #include "lang/js/compare.h"
 #include "lang/js/gen/dialect.h"
@@ -13,10 +14,6 @@ enum {
     CONTROL_STEPS = 16, /* too few for even a doubling string to grow large */
     QUICK_RUN = 300 * 1000,
 };
-
-static bool mentions(const Case *test, const char *pattern) {
-    return g_regex_match_simple(pattern, test->text->str, G_REGEX_RAW, 0);
-}
 
 static bool is_shell_function(const Engine *engine, const char *name) {
     static const char *const standard[] = {"print",
@@ -42,8 +39,9 @@ static bool is_shell_function(const Engine *engine, const char *name) {
 /* A shell's own functions can slow it down at will, stop a script, or wait. Strings are searched
  * too, since they may be evaluated. */
 static bool calls_the_shell(const Engine *engine, const Case *test) {
-    if (mentions(test,
-                 "\\b(Debugger|process|require|std|os|setTimeout|setInterval|Worker|Realm)\\b"))
+    if (text_mentions(
+            test->text,
+            "\\b(Debugger|process|require|std|os|setTimeout|setInterval|Worker|Realm)\\b"))
         return true;
     g_autoptr(GRegex) call = g_regex_new("(?<![\\w$.])([a-z]\\w*)\\(", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -142,8 +140,9 @@ void js_judge_runaway(const Panel *panel, const Hearing *hearing, Verdict *verdi
 }
 
 static bool may_ask_to_exit(const Engine *engine, const Case *test) {
-    return mentions(test, "(?i)\\b(quit|exit|abort|kill)\\b|terminat|timeout|interrupt|Debugger|"
-                          "\\boom[A-Z]|stackTest|(?<!\\.)\\b(load|require|import|readline)") ||
+    return text_mentions(test->text,
+                         "(?i)\\b(quit|exit|abort|kill)\\b|terminat|timeout|interrupt|Debugger|"
+                         "\\boom[A-Z]|stackTest|(?<!\\.)\\b(load|require|import|readline)") ||
            (!test->comparable && calls_the_shell(engine, test));
 }
 
