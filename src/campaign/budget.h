@@ -17,5 +17,5 @@ void budget_count_examination(Budget *budget, const Case *test, gint64 cpu_time,
 /* Compared cases get time in proportion to what they have found. */
 bool budget_allows_comparing(const Budget *budget);
 
-/* Whether a suspect that probably has a known cause may be examined. */
+/* Whether a failure that probably has a known cause may be examined. */
 bool budget_allows_reexamining(const Budget *budget);

@@ -35,7 +35,7 @@ static void free_discovery(void *data) {
 static void shared_init(Shared *shared, const Panel *panel, const CampaignOptions *options) {
     *shared = (Shared){.panel = panel,
                        .options = options,
-                       .ledger = ledger_new(options->ignored),
+                       .buckets = buckets_new(options->ignored),
                        .discoveries = g_async_queue_new_full(free_discovery),
                        .traces = g_async_queue_new_full(g_free),
                        .rules = g_array_new(FALSE, FALSE, sizeof(RuleCount))};
@@ -43,7 +43,7 @@ static void shared_init(Shared *shared, const Panel *panel, const CampaignOption
 
 static void campaign_clear(Campaign *campaign) {
     Shared *shared = &campaign->shared;
-    ledger_free(shared->ledger);
+    buckets_free(shared->buckets);
     g_clear_pointer(&shared->corpus, corpus_free);
     g_async_queue_unref(shared->discoveries);
     g_async_queue_unref(shared->traces);
@@ -102,7 +102,7 @@ static Progress take_stock(Campaign *campaign) {
     Progress progress = shared->progress;
     g_mutex_unlock(&shared->mutex);
     progress.elapsed = g_get_monotonic_time() - campaign->started;
-    ledger_count(shared->ledger, &progress.findings, &progress.ignored);
+    buckets_count(shared->buckets, &progress.findings, &progress.ignored);
     progress.features = corpus_features(shared->corpus);
     progress.corpus = corpus_size(shared->corpus);
     progress.reducing = shared->examining;
@@ -111,7 +111,7 @@ static Progress take_stock(Campaign *campaign) {
     return progress;
 }
 
-static bool save_finding(Campaign *campaign, const LedgerEntry *entry, GError **error) {
+static bool save_finding(Campaign *campaign, const BucketUpdate *entry, GError **error) {
     bool is_new;
     if (!store_add_finding(campaign->store, entry->finding, &is_new, error)) return false;
     if (entry->id && !store_alias_finding(campaign->store, entry->id, entry->finding->id, error))
@@ -123,15 +123,15 @@ static bool save_finding(Campaign *campaign, const LedgerEntry *entry, GError **
 
 /* Each is committed before it is announced. */
 static bool save_findings(Campaign *campaign, GError **error) {
-    g_autoptr(GArray) entries = ledger_take_findings(campaign->shared.ledger);
+    g_autoptr(GArray) entries = buckets_take_findings(campaign->shared.buckets);
     for (guint i = 0; i < entries->len; i++)
-        if (!save_finding(campaign, &g_array_index(entries, LedgerEntry, i), error)) return false;
+        if (!save_finding(campaign, &g_array_index(entries, BucketUpdate, i), error)) return false;
     return true;
 }
 
 static bool save_counts(Campaign *campaign, const GArray *counts, GError **error) {
     for (guint i = 0; i < counts->len; i++) {
-        const LedgerEntry *entry = &g_array_index(counts, LedgerEntry, i);
+        const BucketUpdate *entry = &g_array_index(counts, BucketUpdate, i);
         if (!store_count_finding(campaign->store, entry->id, entry->count, error)) return false;
     }
     return true;
@@ -162,7 +162,7 @@ static bool save_all(Campaign *campaign, const Progress *progress, GError **erro
     campaign->stats_due =
         progress->elapsed + CLAMP(progress->elapsed / 8, STATS_INTERVAL_LEAST, STATS_INTERVAL_MOST);
     malloc_trim(0); /* what a large reduction took */
-    g_autoptr(GArray) counts = ledger_take_counts(campaign->shared.ledger);
+    g_autoptr(GArray) counts = buckets_take_counts(campaign->shared.buckets);
     return save_findings(campaign, error) && store_begin(campaign->store, error) &&
            save_counts(campaign, counts, error) && save_discoveries(campaign, error) &&
            store_commit(campaign->store, error) && save_stats(campaign, progress, error);
@@ -188,9 +188,9 @@ static bool wait_a_tick(Campaign *campaign) {
 
 /* The next run meets these again only by chance. */
 static void drop_unexamined(Shared *shared) {
-    for (Suspect *suspect; (suspect = ledger_take(shared->ledger, URGENCY_NEW));
-         suspect_free(suspect))
-        if (!suspect->unfinished)
+    for (Failure *failure; (failure = buckets_take(shared->buckets, URGENCY_NEW));
+         failure_free(failure))
+        if (!failure->unfinished)
             progress_drop(&shared->progress, text_intern(DROPPED_AT_THE_END), 1);
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/locked.h"
-#include "campaign/shelf.h"
+#include "campaign/spool.h"
 
 enum {
     FEATURE_SLOTS = 1 << 22, /* more than any engine's edges; hashes may share one */
@@ -12,17 +12,17 @@ enum {
 };
 
 typedef struct {
-    ShelfMark tree;
+    SpoolMark tree;
     uint32_t own[OWN_FEATURES]; /* some of the features that it was first to reach */
     float cost;
     uint32_t picks;
 } Entry;
 
 struct Corpus {
-    Shelf shelf;
+    Spool spool;
     GMutex mutex; /* for the two lists */
     GArray *entries;
-    GArray *deferred; /* ShelfMark */
+    GArray *deferred; /* SpoolMark */
     guint deferred_taken;
     atomic_uint features;
     /* Counts stop at their maximum, so workers seldom write to memory that others read. */
@@ -31,14 +31,14 @@ struct Corpus {
 
 Corpus *corpus_new(GError **error) {
     g_autofree Corpus *corpus = g_new0(Corpus, 1);
-    if (!shelf_open(&corpus->shelf, error)) return NULL;
+    if (!spool_open(&corpus->spool, error)) return NULL;
     corpus->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    corpus->deferred = g_array_new(FALSE, FALSE, sizeof(ShelfMark));
+    corpus->deferred = g_array_new(FALSE, FALSE, sizeof(SpoolMark));
     return g_steal_pointer(&corpus);
 }
 
 void corpus_free(Corpus *corpus) {
-    shelf_close(&corpus->shelf);
+    spool_close(&corpus->spool);
     g_array_unref(corpus->entries);
     g_array_unref(corpus->deferred);
     g_mutex_clear(&corpus->mutex);
@@ -83,14 +83,14 @@ static Entry *tournament(Corpus *corpus, Rng *rng) {
 /* A tree that finds the disk full is only missing from this run: the store has its own copy. */
 void corpus_add(Corpus *corpus, const Tree *tree, const GArray *novel, float cost) {
     Entry entry = {.cost = cost};
-    if (!shelf_put(&corpus->shelf, tree, &entry.tree)) return;
+    if (!spool_put(&corpus->spool, tree, &entry.tree)) return;
     for (size_t i = 0; i < OWN_FEATURES; i++)
         entry.own[i] = g_array_index(novel, uint32_t, i * novel->len / OWN_FEATURES);
     LOCKED(&corpus->mutex);
     g_array_append_val(corpus->entries, entry);
 }
 
-static bool choose(Corpus *corpus, Rng *rng, ShelfMark *parent, ShelfMark *donor) {
+static bool choose(Corpus *corpus, Rng *rng, SpoolMark *parent, SpoolMark *donor) {
     LOCKED(&corpus->mutex);
     if (!corpus->entries->len) return false;
     Entry *chosen = tournament(corpus, rng);
@@ -101,14 +101,14 @@ static bool choose(Corpus *corpus, Rng *rng, ShelfMark *parent, ShelfMark *donor
 }
 
 bool corpus_pick(Corpus *corpus, Rng *rng, Tree *parent, Tree *donor) {
-    ShelfMark first, second;
-    return choose(corpus, rng, &first, &second) && shelf_get(&corpus->shelf, first, parent) &&
-           shelf_get(&corpus->shelf, second, donor);
+    SpoolMark first, second;
+    return choose(corpus, rng, &first, &second) && spool_get(&corpus->spool, first, parent) &&
+           spool_get(&corpus->spool, second, donor);
 }
 
 void corpus_defer(Corpus *corpus, const Tree *tree) {
-    ShelfMark mark;
-    if (!shelf_put(&corpus->shelf, tree, &mark)) return;
+    SpoolMark mark;
+    if (!spool_put(&corpus->spool, tree, &mark)) return;
     LOCKED(&corpus->mutex);
     g_array_append_val(corpus->deferred, mark);
 }
@@ -116,8 +116,8 @@ void corpus_defer(Corpus *corpus, const Tree *tree) {
 bool corpus_take_deferred(Corpus *corpus, Tree *tree) {
     LOCKED(&corpus->mutex);
     return corpus->deferred_taken < corpus->deferred->len &&
-           shelf_get(&corpus->shelf,
-                     g_array_index(corpus->deferred, ShelfMark, corpus->deferred_taken++), tree);
+           spool_get(&corpus->spool,
+                     g_array_index(corpus->deferred, SpoolMark, corpus->deferred_taken++), tree);
 }
 
 unsigned corpus_size(Corpus *corpus) {

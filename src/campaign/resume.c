@@ -1,7 +1,7 @@
 #include "campaign/resume.h"
 
 #include "base/stop.h"
-#include "campaign/breeder.h"
+#include "campaign/scheduler.h"
 
 bool resume_findings(Shared *shared, Store *store, GError **error) {
     g_autoptr(GPtrArray) headlines = store_headlines(store, error);
@@ -11,17 +11,17 @@ bool resume_findings(Shared *shared, Store *store, GError **error) {
         if (json_object_get(headline->marks, "fixed")) continue; /* so that a return is examined */
         g_autoptr(Finding) finding = store_finding(store, headline->id, error);
         if (!finding) return false;
-        ledger_recall(shared->ledger, finding);
+        buckets_recall(shared->buckets, finding);
         if (!finding->unfinished) continue;
         g_autoptr(GPtrArray) sides = panel_as_found(shared->panel, finding);
-        ledger_offer(shared->ledger, suspect_of_unfinished(g_steal_pointer(&finding), sides));
+        buckets_offer(shared->buckets, failure_of_unfinished(g_steal_pointer(&finding), sides));
     }
     return headlines != NULL;
 }
 
 typedef struct {
     Shared *shared;
-    Breeder *breeder;
+    Scheduler *scheduler;
     Tree tree, record;
     Case test;
     GPtrArray *stale; /* GBytes: texts */
@@ -30,7 +30,7 @@ typedef struct {
 static bool still_renders(Sorting *sorting, GBytes *tree, GBytes *text) {
     if (!tree || !tree_unpack(&sorting->tree, g_bytes_get_data(tree, NULL), g_bytes_get_size(tree)))
         return false;
-    breeder_replay(sorting->breeder, &sorting->tree, &sorting->test, &sorting->record);
+    scheduler_replay(sorting->scheduler, &sorting->tree, &sorting->test, &sorting->record);
     g_autoptr(GBytes) rendered =
         g_bytes_new_static(sorting->test.text->str, sorting->test.text->len);
     return g_bytes_equal(rendered, text);
@@ -47,9 +47,9 @@ static void sort_entry(void *context, GBytes *tree, GBytes *text) {
 }
 
 bool resume_corpus(Shared *shared, Panel *panel, Store *store, GError **error) {
-    g_autoptr(Breeder) breeder = breeder_new(panel, NULL, rng_new(0, 0));
+    g_autoptr(Scheduler) scheduler = scheduler_new(panel, NULL, rng_new(0, 0));
     g_autoptr(GPtrArray) stale = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    Sorting sorting = {shared, breeder, .test = case_blank(), .stale = stale};
+    Sorting sorting = {shared, scheduler, .test = case_blank(), .stale = stale};
     bool read = store_each_corpus(store, panel->language->name, sort_entry, &sorting, error);
     for (guint i = 0; i < stale->len && panel->language->add_seed; i++)
         panel->language->add_seed(panel, NULL, stale->pdata[i]);

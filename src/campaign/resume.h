@@ -3,7 +3,7 @@
 
 #include "campaign/shared.h"
 
-/* Tells the ledger the known causes, and queues the reductions that were cut short. */
+/* Tells the buckets the known causes, and queues the reductions that were cut short. */
 bool resume_findings(Shared *shared, Store *store, GError **error);
 
 /* Queues the stored trees that still give their stored text. The others are from another version of

@@ -3,9 +3,9 @@
 
 #include <stdatomic.h>
 
+#include "campaign/buckets.h"
 #include "campaign/campaign.h"
 #include "campaign/corpus.h"
-#include "campaign/ledger.h"
 
 typedef struct {
     GBytes *tree, *text;
@@ -15,7 +15,7 @@ typedef struct {
     const Panel *panel;
     const CampaignOptions *options;
     guint64 earlier_cases; /* of earlier runs */
-    Ledger *ledger;
+    Buckets *buckets;
     Corpus *corpus;
     GAsyncQueue *discoveries; /* Discovery, to be stored */
     GAsyncQueue *traces;      /* text for a verbose panel */

@@ -1,21 +1,18 @@
-/* The one place that hears of a worker's findings: from fuzzing, and also from the runs that replay
- * the corpus, trim a case or reduce another finding. It makes suspects of them for the ledger. */
+/* Examines one failure: confirm, reduce, name the cause. */
 #pragma once
 
-#include "campaign/ledger.h"
+#include "campaign/scheduler.h"
+#include "campaign/shared.h"
 #include "trial/trial.h"
 
 typedef struct {
-    Ledger *ledger;
-    Steering *steering;
+    bool is_new;         /* it gave a cause that the buckets lacked */
+    bool unconfirmed;    /* it did not repeat */
+    const char *dropped; /* why it came to nothing, unless it is a known cause; interned */
+    guint64 runs, cost;
+    gint64 cpu_time;
+} TriageResult;
 
-    /* While a suspect is examined. */
-    const Suspect *examined;
-    bool has_repeated;
-    unsigned strangers; /* other crashes, before it had */
-} Triage;
-
-TrialObserver triage_observer(Triage *triage);
-
-/* The runs from now on are for this suspect; NULL ends that. */
-void triage_examine(Triage *triage, const Suspect *suspect);
+/* Closes the failure in the buckets. `trial` is used if it has the failure's implementations. */
+bool triage_run(Failure *failure, Shared *shared, Trial *trial, Scheduler *scheduler,
+                TriageResult *result, GError **error);

@@ -1,12 +1,12 @@
-/* One worker: generates a batch, judges it, learns from it, and examines suspects when it can
+/* One worker: generates a batch, judges it, learns from it, and examines failures when it can
  * afford to. With --cases its decisions are made in executions, never in seconds, so a seed
  * repeats. */
 #include "base/stop.h"
 #include "base/text.h"
 #include "campaign/budget.h"
+#include "campaign/collector.h"
 #include "campaign/dropped.h"
-#include "campaign/inquiry.h"
-#include "campaign/scout.h"
+#include "campaign/feedback.h"
 #include "campaign/triage.h"
 
 enum {
@@ -24,8 +24,8 @@ enum {
     VARIATION_FAILURES = 12,
 
     /* Examinations may cost this much, and then this much more for each case. */
-    INQUIRY_ALLOWANCE = 20000,
-    INQUIRY_SHARE = 2,
+    TRIAGE_ALLOWANCE = 20000,
+    TRIAGE_SHARE = 2,
 
     /* Proofs that give nothing new may take one part in so many of the time in targets, and of the
      * time that is lost to runaways. */
@@ -38,13 +38,13 @@ typedef struct {
     const Panel *panel;
     Rng rng;
     Trial *trial;
-    Breeder *breeder;
-    Scout scout;
-    Triage triage;
+    Scheduler *scheduler;
+    Feedback feedback;
+    Collector collector;
 
     /* The batch. */
     Case *batch;
-    Specimen *specimens;
+    Derivation *derivations;
     Verdict *verdicts;
 
     Budget budget;
@@ -54,9 +54,9 @@ typedef struct {
     /* The random flags. */
     guint64 varies_at;
     gint64 varied_time;
-    unsigned failures[SIDES_MAX]; /* in a row, on each side */
+    unsigned errors[SIDES_MAX]; /* in a row, on each side */
 
-    guint64 inquiry_cost, rests_until;
+    guint64 triage_cost, rests_until;
     unsigned fruitless;  /* examinations in a row that gave nothing new */
     gint64 proof_credit; /* microseconds */
     Progress unreported;
@@ -79,14 +79,14 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     Rng rng = rng_new(shared->options->seed, (shared->earlier_cases << 16) + number);
     *worker = (Worker){shared, panel, rng_new(rng.state, 1), .next_count = FIRST_BATCH};
     worker->trial = trial_new(panel, panel->implementations);
-    worker->breeder = breeder_new(panel, shared->corpus, rng);
-    scout_init(&worker->scout, shared, worker->breeder);
-    worker->triage = (Triage){shared->ledger, breeder_steering(worker->breeder)};
-    trial_observe(worker->trial, triage_observer(&worker->triage));
+    worker->scheduler = scheduler_new(panel, shared->corpus, rng);
+    feedback_init(&worker->feedback, shared, worker->scheduler);
+    worker->collector = (Collector){shared->buckets, scheduler_steering(worker->scheduler)};
+    trial_observe(worker->trial, collector_observer(&worker->collector));
 
     size_t size = batch_size(worker);
     worker->batch = g_new(Case, size);
-    worker->specimens = g_new0(Specimen, size);
+    worker->derivations = g_new0(Derivation, size);
     worker->verdicts = g_new(Verdict, size);
     for (size_t i = 0; i < size; i++) {
         worker->batch[i] = case_blank();
@@ -97,27 +97,27 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
 static void worker_clear(Worker *worker) {
     for (size_t i = 0; i < batch_size(worker); i++) {
         case_clear(&worker->batch[i]);
-        specimen_clear(&worker->specimens[i]);
+        derivation_clear(&worker->derivations[i]);
         verdict_clear(&worker->verdicts[i]);
     }
     g_free(worker->batch);
-    g_free(worker->specimens);
+    g_free(worker->derivations);
     g_free(worker->verdicts);
-    scout_clear(&worker->scout);
-    breeder_free(worker->breeder);
+    feedback_clear(&worker->feedback);
+    scheduler_free(worker->scheduler);
     trial_free(worker->trial);
 }
 
 static void report(Worker *worker, bool with_rules) {
     Shared *shared = worker->shared;
-    worker->unreported.reruns += worker->scout.reruns;
+    worker->unreported.reruns += worker->feedback.reruns;
     worker->unreported.edges = trial_edge_count(worker->trial);
     g_mutex_lock(&shared->mutex);
     progress_add(&shared->progress, &worker->unreported);
-    if (with_rules) steering_collect(breeder_steering(worker->breeder), shared->rules);
+    if (with_rules) steering_collect(scheduler_steering(worker->scheduler), shared->rules);
     g_mutex_unlock(&shared->mutex);
     worker->unreported = (Progress){0};
-    worker->scout.reruns = 0;
+    worker->feedback.reruns = 0;
 }
 
 static bool drop(Worker *worker, const Case *test, const char *reason, GError **error) {
@@ -128,8 +128,8 @@ static bool drop(Worker *worker, const Case *test, const char *reason, GError **
 
 static void trace(Worker *worker, size_t index) {
     GString *text = g_string_new("");
-    Hearing hearing = trial_hearing(worker->trial, worker->batch, index);
-    worker->panel->language->trace(worker->panel, &hearing, text);
+    Results results = trial_results(worker->trial, worker->batch, index);
+    worker->panel->language->trace(worker->panel, &results, text);
     g_async_queue_push(worker->shared->traces, g_string_free(text, FALSE));
     /* A slow terminal holds the worker back, rather than filling memory. */
     while (g_async_queue_length(worker->shared->traces) > 10000 && !stop_requested())
@@ -138,12 +138,12 @@ static void trace(Worker *worker, size_t index) {
 
 /* Most cases run to their end, unless the flags that were drawn keep them from it. */
 static void watch_flags(Worker *worker, size_t index) {
-    Hearing hearing = trial_hearing(worker->trial, worker->batch, index);
-    for (size_t side = 0; side < hearing.count; side++) {
-        End end = hearing.outcomes[side].end;
+    Results results = trial_results(worker->trial, worker->batch, index);
+    for (size_t side = 0; side < results.count; side++) {
+        End end = results.outcomes[side].end;
         if (end == END_SKIPPED) continue;
-        worker->failures[side] = end == END_CLEAN ? 0 : worker->failures[side] + 1;
-        if (worker->failures[side] >= VARIATION_FAILURES) worker->varies_at = 0;
+        worker->errors[side] = end == END_CLEAN ? 0 : worker->errors[side] + 1;
+        if (worker->errors[side] >= VARIATION_FAILURES) worker->varies_at = 0;
     }
     if (heeds_time(worker)) worker->varied_time += worker->verdicts[index].cpu_time;
 }
@@ -152,7 +152,7 @@ static bool review(Worker *worker, size_t index, GError **error) {
     const Verdict *verdict = &worker->verdicts[index];
     if (worker->panel->language->vary) watch_flags(worker, index);
     progress_count(&worker->unreported, &worker->batch[index], verdict);
-    steering_count(breeder_steering(worker->breeder), &worker->specimens[index].tree,
+    steering_count(scheduler_steering(worker->scheduler), &worker->derivations[index].tree,
                    !verdict->clean);
     worker->proof_credit +=
         verdict->microseconds / (verdict->runaway ? PROOF_SHARE_OF_LOSS : PROOF_SHARE);
@@ -165,9 +165,9 @@ static void fill_batch(Worker *worker, size_t count) {
     int redraws = budget_allows_comparing(&worker->budget) ? 0 : REDRAWS_MAX;
     for (size_t i = 0; i < count; i++) {
         int draws = 0;
-        do breeder_next(worker->breeder, &worker->batch[i], &worker->specimens[i]);
+        do scheduler_next(worker->scheduler, &worker->batch[i], &worker->derivations[i]);
         while (worker->batch[i].comparable && draws++ < redraws);
-        worker->batch[i].tree = &worker->specimens[i].tree;
+        worker->batch[i].tree = &worker->derivations[i].tree;
     }
 }
 
@@ -176,8 +176,8 @@ static void learn_from_batch(Worker *worker, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const Case *test = &worker->batch[i];
         const Verdict *verdict = &worker->verdicts[i];
-        bool is_novel =
-            scout_review(&worker->scout, worker->trial, test, &worker->specimens[i], verdict);
+        bool is_novel = feedback_review(&worker->feedback, worker->trial, test,
+                                        &worker->derivations[i], verdict);
         if (!heeds_time(worker)) continue;
         budget_count_case(&worker->budget, test, verdict, is_novel);
         cpu_time += verdict->cpu_time;
@@ -190,7 +190,7 @@ static bool run_batch(Worker *worker, size_t count, GError **error) {
     Case *batch = worker->batch;
     fill_batch(worker, count);
     if (!trial_run_batch(worker->trial, batch, worker->verdicts, count, error)) return false;
-    if (stop_overdue()) return true; /* it was cut short, and triage has had its crashes */
+    if (stop_overdue()) return true; /* it was cut short, and the collector has had its crashes */
 
     for (size_t i = 0; i < count; i++)
         if (!review(worker, i, error)) return false;
@@ -201,8 +201,7 @@ static bool run_batch(Worker *worker, size_t count, GError **error) {
 
 /* Each examination that gives nothing new makes the rest before the next one longer. */
 static Urgency affordable(const Worker *worker) {
-    if (is_closing(worker) ||
-        worker->inquiry_cost > INQUIRY_ALLOWANCE + INQUIRY_SHARE * worker->cases)
+    if (is_closing(worker) || worker->triage_cost > TRIAGE_ALLOWANCE + TRIAGE_SHARE * worker->cases)
         return URGENCY_NEW_CRASH;
     bool rests = worker->cases < worker->rests_until || !budget_allows_reexamining(&worker->budget);
     return rests ? URGENCY_NEW : URGENCY_ANY;
@@ -210,54 +209,56 @@ static Urgency affordable(const Worker *worker) {
 
 static bool has_findings(const Worker *worker) {
     unsigned findings, ignored;
-    ledger_count(worker->shared->ledger, &findings, &ignored);
+    buckets_count(worker->shared->buckets, &findings, &ignored);
     return findings;
 }
 
 /* No run ends as clean for want of a look at a new symptom. */
-static Suspect *next_suspect(Worker *worker, bool last_call) {
-    Ledger *ledger = worker->shared->ledger;
+static Failure *next_failure(Worker *worker, bool last_call) {
+    Buckets *buckets = worker->shared->buckets;
     Urgency least = affordable(worker);
     if (last_call && !stop_overdue() && !(is_closing(worker) && has_findings(worker)))
         least = MIN(least, URGENCY_NEW);
-    Suspect *suspect = ledger_take(ledger, least);
-    if (suspect) return suspect;
-    if (is_closing(worker)) return ledger_take_unproven(ledger, URGENCY_NEW_CRASH);
-    return ledger_take_unproven(ledger, worker->proof_credit > 0 ? URGENCY_ANY : URGENCY_NEW_CRASH);
+    Failure *failure = buckets_take(buckets, least);
+    if (failure) return failure;
+    if (is_closing(worker)) return buckets_take_unproven(buckets, URGENCY_NEW_CRASH);
+    return buckets_take_unproven(buckets,
+                                 worker->proof_credit > 0 ? URGENCY_ANY : URGENCY_NEW_CRASH);
 }
 
-static void count_examination(Worker *worker, const Suspect *suspect, const InquiryResult *result,
+static void count_examination(Worker *worker, const Failure *failure, const TriageResult *result,
                               gint64 elapsed) {
     worker->unreported.reruns += result->runs;
-    if (verdict_needs_proof(&suspect->verdict)) {
+    if (verdict_needs_proof(&failure->verdict)) {
         if (!result->is_new) worker->proof_credit -= elapsed;
         return;
     }
     worker->fruitless = result->is_new ? worker->fruitless / 2 : worker->fruitless + 1;
     if (heeds_time(worker))
-        budget_count_examination(&worker->budget, &suspect->test, result->cpu_time, result->is_new);
-    worker->inquiry_cost += result->cost;
+        budget_count_examination(&worker->budget, &failure->test, result->cpu_time, result->is_new);
+    worker->triage_cost += result->cost;
     worker->rests_until = worker->cases + result->cost * worker->fruitless / 2;
     worker->unreported.unconfirmed += result->unconfirmed;
 }
 
-static bool examine(Worker *worker, Suspect *suspect, GError **error) {
-    InquiryResult result;
+static bool examine(Worker *worker, Failure *failure, GError **error) {
+    TriageResult result;
     gint64 started = g_get_monotonic_time();
-    triage_examine(&worker->triage, suspect);
+    collector_examine(&worker->collector, failure);
     worker->shared->examining++;
-    bool ran = inquiry_run(suspect, worker->shared, worker->trial, worker->breeder, &result, error);
+    bool ran =
+        triage_run(failure, worker->shared, worker->trial, worker->scheduler, &result, error);
     worker->shared->examining--;
-    triage_examine(&worker->triage, NULL);
-    count_examination(worker, suspect, &result, g_get_monotonic_time() - started);
-    return ran && (!result.dropped || drop(worker, &suspect->test, result.dropped, error));
+    collector_examine(&worker->collector, NULL);
+    count_examination(worker, failure, &result, g_get_monotonic_time() - started);
+    return ran && (!result.dropped || drop(worker, &failure->test, result.dropped, error));
 }
 
-static bool examine_suspects(Worker *worker, bool last_call, GError **error) {
+static bool examine_failures(Worker *worker, bool last_call, GError **error) {
     for (;;) {
-        g_autoptr(Suspect) suspect = next_suspect(worker, last_call);
-        if (!suspect) return true;
-        if (!examine(worker, suspect, error)) return false;
+        g_autoptr(Failure) failure = next_failure(worker, last_call);
+        if (!failure) return true;
+        if (!examine(worker, failure, error)) return false;
         report(worker, false);
     }
 }
@@ -268,7 +269,7 @@ static void vary_flags(Worker *worker) {
     if (!panel->language->vary || !is_due) return;
     worker->varies_at = worker->cases + VARIATION_CASES;
     worker->varied_time = 0;
-    memset(worker->failures, 0, sizeof worker->failures);
+    memset(worker->errors, 0, sizeof worker->errors);
     g_autoptr(GPtrArray) implementations = panel->language->vary(panel, &worker->rng);
     if (!implementations) return;
     g_autoptr(Trial) old = worker->trial;
@@ -281,8 +282,8 @@ static size_t take_deferred(Worker *worker) {
     size_t count = 0;
     for (; count < batch_size(worker) && corpus_take_deferred(worker->shared->corpus, &tree);
          count++) {
-        Tree *record = &worker->specimens[count].tree;
-        breeder_replay(worker->breeder, &tree, &worker->batch[count], record);
+        Tree *record = &worker->derivations[count].tree;
+        scheduler_replay(worker->scheduler, &tree, &worker->batch[count], record);
         worker->batch[count].tree = record;
     }
     return count;
@@ -293,10 +294,10 @@ static bool replay_stored_corpus(Worker *worker, GError **error) {
         if (!trial_run_batch(worker->trial, worker->batch, worker->verdicts, count, error))
             return false;
         for (size_t i = 0; i < count; i++)
-            scout_readmit(&worker->scout, &worker->specimens[i].tree, &worker->verdicts[i]);
+            feedback_readmit(&worker->feedback, &worker->derivations[i].tree, &worker->verdicts[i]);
         worker->unreported.reruns += count;
         report(worker, false);
-        if (!examine_suspects(worker, false, error)) return false;
+        if (!examine_failures(worker, false, error)) return false;
     }
     return true;
 }
@@ -313,10 +314,10 @@ static bool work(Worker *worker, GError **error) {
         vary_flags(worker);
         if (!run_batch(worker, count, error)) return false;
         report(worker, ++worker->batches % RULE_REPORT_BATCHES == 0);
-        if (!examine_suspects(worker, false, error)) return false;
+        if (!examine_failures(worker, false, error)) return false;
     }
     trial_finish(worker->trial);
-    return examine_suspects(worker, true, error);
+    return examine_failures(worker, true, error);
 }
 
 bool worker_run(Shared *shared, unsigned number, GError **error) {

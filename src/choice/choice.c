@@ -10,7 +10,7 @@ typedef struct {
     uint32_t recorded_at;
     uint32_t next_draw, next_child, end; /* in the source */
     bool fresh;
-} Frame;
+} OpenNode;
 
 struct Choices {
     Rng rng;
@@ -20,7 +20,7 @@ struct Choices {
     bool mutant;
     uint32_t suggestion; /* plus one; 0 for none */
     GByteArray *taken;   /* for each source item: already replayed */
-    Frame *frames, *top;
+    OpenNode *frames, *top;
     size_t frame_capacity;
     struct {
         NodeKind kind;
@@ -33,7 +33,7 @@ Choices *choices_new(Rng rng) {
     *choices = (Choices){.rng = rng,
                          .steering = steering_new(),
                          .taken = g_byte_array_new(),
-                         .frames = g_new(Frame, 64),
+                         .frames = g_new(OpenNode, 64),
                          .frame_capacity = 64};
     return choices;
 }
@@ -61,7 +61,7 @@ void choices_begin(Choices *choices, const Tree *source, Tree *record_into) {
     choices->record = record_into;
     choices->mutant = false;
     choices->top = choices->frames;
-    *choices->top = (Frame){.next_draw = 1, .next_child = 1, .fresh = !source};
+    *choices->top = (OpenNode){.next_draw = 1, .next_child = 1, .fresh = !source};
     if (source && source->count) {
         choices->top->end = source->count;
         memset(g_byte_array_set_size(choices->taken, source->count)->data, 0, source->count);
@@ -82,7 +82,7 @@ void choices_end(Choices *choices) {
 
 /* The first child of this type and kind that has not been replayed, or 0. */
 static uint32_t take_child(Choices *choices, ItemType type, NodeKind kind) {
-    Frame *frame = choices->top;
+    OpenNode *frame = choices->top;
     for (uint32_t at = frame->next_child; at < frame->end; at = tree_end(choices->source, at)) {
         Item item = choices->source->items[at];
         if (!item_is_node(item) || choices->taken->data[at]) {
@@ -101,7 +101,7 @@ static bool improvises(const Choices *choices) {
 }
 
 static void enter(Choices *choices, ItemType type, NodeKind kind, uint32_t source_at) {
-    Frame frame = {.recorded_at = choices->record->count, .fresh = improvises(choices)};
+    OpenNode frame = {.recorded_at = choices->record->count, .fresh = improvises(choices)};
     if (source_at) {
         frame.next_draw = frame.next_child = source_at + 1;
         frame.end = tree_end(choices->source, source_at);
@@ -110,7 +110,7 @@ static void enter(Choices *choices, ItemType type, NodeKind kind, uint32_t sourc
     size_t depth = choices->top - choices->frames + 1;
     if (depth == choices->frame_capacity) {
         choices->frame_capacity *= 2;
-        choices->frames = g_renew(Frame, choices->frames, choices->frame_capacity);
+        choices->frames = g_renew(OpenNode, choices->frames, choices->frame_capacity);
     }
     *(choices->top = choices->frames + depth) = frame;
     record(choices, type, kind, 0);
@@ -138,7 +138,7 @@ void choice_close(Choices *choices) {
 
 /* The node's next recorded draw; NULL if it has no more. */
 static inline const Item *next_draw(Choices *choices) {
-    Frame *frame = choices->top;
+    OpenNode *frame = choices->top;
     while (frame->next_draw < frame->end) {
         const Item *item = &choices->source->items[frame->next_draw];
         frame->next_draw = tree_end(choices->source, frame->next_draw);

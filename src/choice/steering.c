@@ -21,10 +21,10 @@ typedef struct {
     float shunned;           /* 1 for not at all */
     uint32_t counted_in;     /* the last pass over a tree that met this row */
     uint32_t weighed_in;     /* in a menu's first slot: the swarm that its weights are for */
-} Row;
+} RowStats;
 
 struct Steering {
-    Row *rows;
+    RowStats *rows;
     float *cumulative; /* each row's weight plus those before it in its menu */
     uint32_t slots, pass, swarm;
     uint64_t swarm_seed; /* 0 for no muting or boosting */
@@ -73,9 +73,9 @@ void steering_free(Steering *steering) {
 static inline void make_room(Steering *steering) {
     uint32_t slots = slot_count;
     if (G_LIKELY(steering->slots == slots)) return;
-    steering->rows = g_renew(Row, steering->rows, slots);
+    steering->rows = g_renew(RowStats, steering->rows, slots);
     steering->cumulative = g_renew(float, steering->cumulative, slots);
-    while (steering->slots < slots) steering->rows[steering->slots++] = (Row){.shunned = 1};
+    while (steering->slots < slots) steering->rows[steering->slots++] = (RowStats){.shunned = 1};
 }
 
 /* A swarm leaves half of the menus alone. */
@@ -86,12 +86,12 @@ static float swarm_factor(const Steering *steering, uint32_t first_slot, uint32_
 }
 
 /* With no coverage to go by, only the rows that make cases very slow lose weight. */
-static float thrift_factor(const Row *row) {
+static float thrift_factor(const RowStats *row) {
     return MIN(1, cost_tolerated * (row->cases + 1) / (row->spent + 1));
 }
 
 /* The row's rewards against what an average row would have earned in its place. */
-static float learned_factor(const Steering *steering, const Row *row) {
+static float learned_factor(const Steering *steering, const RowStats *row) {
     if (steering->rewards == 0) return thrift_factor(row);
     float expected = row->spent * steering->rewards / MAX(steering->spent, 1);
     float factor = (row->rewards + prior_rewards) / (expected + prior_rewards);
@@ -99,7 +99,7 @@ static float learned_factor(const Steering *steering, const Row *row) {
 }
 
 /* The same for a steady row, by findings. One bug is some evidence of others nearby. */
-static float proven_factor(const Steering *steering, const Row *row) {
+static float proven_factor(const Steering *steering, const RowStats *row) {
     float expected = row->spent * steering->findings / MAX(steering->spent, 1);
     return CLAMP((row->findings + 1) / (expected + 1), proven_least, proven_most);
 }
@@ -107,7 +107,7 @@ static float proven_factor(const Steering *steering, const Row *row) {
 static void weigh(Steering *steering, const Menu *menu, uint32_t first_slot) {
     float sum = 0;
     for (uint32_t i = 0, slot = first_slot; i < menu->count; i++, slot++) {
-        Row *row = &steering->rows[slot];
+        RowStats *row = &steering->rows[slot];
         const Option *option = menu_option(menu, i);
         float learned =
             option->steady ? proven_factor(steering, row) : learned_factor(steering, row);
@@ -178,11 +178,11 @@ static RowWalk walk_rows(Steering *steering, const Tree *tree) {
     return (RowWalk){steering, tree->items, tree->items + tree->count};
 }
 
-static inline Row *next_row(RowWalk *walk) {
+static inline RowStats *next_row(RowWalk *walk) {
     while (walk->next < walk->end) {
         Item item = *walk->next++;
         if (item.type != ITEM_PICK) continue;
-        Row *row = &walk->steering->rows[item.extra];
+        RowStats *row = &walk->steering->rows[item.extra];
         if (row->counted_in == walk->steering->pass) continue;
         row->counted_in = walk->steering->pass;
         return row;
@@ -202,7 +202,7 @@ static void forget_half(Steering *steering) {
 
 void steering_count(Steering *steering, const Tree *tree, bool failed) {
     RowWalk walk = walk_rows(steering, tree);
-    for (Row *row; (row = next_row(&walk));) {
+    for (RowStats *row; (row = next_row(&walk));) {
         row->chosen++;
         row->failed += failed;
         row->spent++;
@@ -214,26 +214,26 @@ void steering_count(Steering *steering, const Tree *tree, bool failed) {
 
 void steering_charge(Steering *steering, const Tree *tree, float cases) {
     RowWalk walk = walk_rows(steering, tree);
-    for (Row *row; (row = next_row(&walk));) row->spent += cases;
+    for (RowStats *row; (row = next_row(&walk));) row->spent += cases;
     steering->spent += cases;
 }
 
 void steering_reward(Steering *steering, const Tree *tree) {
     RowWalk walk = walk_rows(steering, tree);
-    for (Row *row; (row = next_row(&walk));) row->rewards++;
+    for (RowStats *row; (row = next_row(&walk));) row->rewards++;
     if (++steering->rewards > 2 * MEMORY_REWARDS) forget_half(steering);
 }
 
 void steering_credit(Steering *steering, const Tree *tree) {
     RowWalk walk = walk_rows(steering, tree);
-    for (Row *row; (row = next_row(&walk));) row->findings++;
+    for (RowStats *row; (row = next_row(&walk));) row->findings++;
     steering->findings += tree->count > 0;
 }
 
 Fingerprint steering_fingerprint(Steering *steering, const Tree *reduced) {
     Fingerprint rarest = {0};
     RowWalk walk = walk_rows(steering, reduced);
-    for (Row *row; (row = next_row(&walk));) {
+    for (RowStats *row; (row = next_row(&walk));) {
         if (walk.next[-1].value == 0) continue; /* what shrinking leaves where nothing matters */
         uint32_t slot = row - steering->rows;
         for (size_t i = 0; i < G_N_ELEMENTS(rarest.slots) && slot; i++) {
@@ -260,7 +260,7 @@ bool fingerprint_matches(Fingerprint fingerprint, const Tree *tree) {
 
 void steering_avoid(Steering *steering, Fingerprint cause) {
     make_room(steering);
-    Row *row = &steering->rows[cause.slots[0]];
+    RowStats *row = &steering->rows[cause.slots[0]];
     row->shunned = MAX(row->shunned * shun_step, shun_least);
 }
 
@@ -272,7 +272,7 @@ void steering_collect(Steering *steering, GArray *counts) {
     for (guint m = 0; registry && m < registry->len; m++) {
         const Menu *menu = registry->pdata[m];
         for (size_t i = 0; i < menu->count; i++) {
-            Row *row = &steering->rows[menu->first_slot + i];
+            RowStats *row = &steering->rows[menu->first_slot + i];
             RuleCount *count = &g_array_index(counts, RuleCount, menu->first_slot + i);
             *count = (RuleCount){menu->name, menu_option(menu, i)->name,
                                  count->chosen + row->chosen, count->failed + row->failed};

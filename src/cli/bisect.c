@@ -4,8 +4,8 @@
 #include "cli/builder.h"
 #include "history/bisect.h"
 #include "history/versions.h"
-#include "report/dossier.h"
 #include "report/markdown.h"
+#include "report/writeup.h"
 
 typedef struct {
     Options options;
@@ -19,9 +19,9 @@ typedef struct {
     Finding *finding;
     Retest retest;
     GStrv versions; /* the rest of the operands */
-} Request;
+} BisectOptions;
 
-static void request_clear(Request *request) {
+static void request_clear(BisectOptions *request) {
     options_clear(&request->options);
     build_options_clear(&request->how);
     g_free(request->good);
@@ -30,9 +30,9 @@ static void request_clear(Request *request) {
     finding_free(request->finding);
     store_close(request->store);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BisectOptions, request_clear)
 
-static bool read_subject(Request *request, GError **error) {
+static bool read_subject(BisectOptions *request, GError **error) {
     const Options *options = &request->options;
     const char *name = options->operands[0];
     request->retest = (Retest){.command = options->rest,
@@ -55,7 +55,7 @@ static bool read_subject(Request *request, GError **error) {
     return request->finding;
 }
 
-static void print_answer(const Request *request, json_t *marks) {
+static void print_answer(const BisectOptions *request, json_t *marks) {
     if (request->options.json) {
         cli_print_json(marks);
         return;
@@ -63,7 +63,7 @@ static void print_answer(const Request *request, json_t *marks) {
     const char *name;
     json_t *mark;
     json_object_foreach(marks, name, mark) {
-        g_autofree char *line = dossier_change(mark, g_str_equal(name, "fixed"));
+        g_autofree char *line = writeup_change(mark, g_str_equal(name, "fixed"));
         cli_print("%s\n", line);
     }
     if (request->finding)
@@ -78,7 +78,8 @@ static bool resolve(const Source *source, const char *name, char **id, GError **
     return revision || !name;
 }
 
-static json_t *search_commits(const Request *request, const Bisection *bisection, GError **error) {
+static json_t *search_commits(const BisectOptions *request, const Bisection *bisection,
+                              GError **error) {
     const Source *source = bisection->builder->source;
     g_autofree char *good = NULL, *bad = NULL, *newest = NULL;
     if (!resolve(source, request->good, &good, error) ||
@@ -105,13 +106,13 @@ static json_t *search_commits(const Request *request, const Bisection *bisection
 }
 
 /* Without --variant, the one in which bot saw the finding. */
-static const char *variant_names(const Request *request) {
+static const char *variant_names(const BisectOptions *request) {
     const json_t *seen = request->finding ? json_object_get(request->finding->marks, "seen") : NULL;
     return request->how.variant ? request->how.variant
                                 : json_string_value(json_object_get(seen, "variant"));
 }
 
-static json_t *bisect_commits(const Request *request, GError **error) {
+static json_t *bisect_commits(const BisectOptions *request, GError **error) {
     if (request->how.archive) {
         error_set(error, "an archive has no history; give --repo, or list installed versions");
         return NULL;
@@ -125,7 +126,7 @@ static json_t *bisect_commits(const Request *request, GError **error) {
 }
 
 static ExitStatus bisect(const Command *command, GStrv words, GError **error) {
-    g_auto(Request) request = {0};
+    g_auto(BisectOptions) request = {0};
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry own[] = {
         {"good", 0, 0, text, &request.good, "A revision without it (default: searched for)", "REV"},

@@ -7,9 +7,9 @@
 #include "base/text.h"
 #include "cli/builder.h"
 #include "history/follow.h"
-#include "report/dossier.h"
 #include "report/markdown.h"
 #include "report/report.h"
+#include "report/writeup.h"
 
 #define USUAL_ROUND "15m"
 #define USUAL_PAUSE "60"
@@ -50,7 +50,7 @@ G_GNUC_PRINTF(2, 3) static void record(const Bot *bot, const char *format, ...) 
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *time = dossier_time(g_get_real_time() / G_USEC_PER_SEC);
+    g_autofree char *time = writeup_time(g_get_real_time() / G_USEC_PER_SEC);
     g_autofree char *printable = text_printable(text, -1);
     g_autofree char *line = g_strdup_printf("%s round %d: %s\n", time, bot->round, printable);
     cli_print("%s", line);

@@ -16,7 +16,7 @@ typedef struct {
     Verdict verdict;
     GPtrArray *findings;
     GError *error;
-} Job;
+} CheckJob;
 
 typedef struct {
     Options options;
@@ -32,7 +32,7 @@ typedef struct {
     bool found;
 } Check;
 
-static void job_free(Job *job) {
+static void job_free(CheckJob *job) {
     g_clear_pointer(&job->test, case_free);
     g_free(job->name);
     g_async_queue_unref(job->done);
@@ -41,10 +41,10 @@ static void job_free(Job *job) {
     g_clear_error(&job->error);
     g_free(job);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckJob, job_free)
 
 static void judge(void *data, void *context) {
-    Job *job = data;
+    CheckJob *job = data;
     const Check *check = context;
     Trial *trial = g_async_queue_try_pop(check->trials);
     if (!trial) trial = trial_new(check->panel, check->panel->implementations);
@@ -138,7 +138,7 @@ static void describe_findings(Check *check, const GPtrArray *findings, json_t *r
     check->ignored += !counts;
 }
 
-static void describe_verdict(Check *check, const Job *job, json_t *result) {
+static void describe_verdict(Check *check, const CheckJob *job, json_t *result) {
     const Verdict *verdict = &job->verdict;
     check->counts[verdict->kind]++;
     json_object_set_new(result, "verdict", json_string(verdict_name(verdict->kind)));
@@ -157,7 +157,7 @@ static void describe_trouble(Check *check, const char *message, json_t *result) 
     json_object_set_new(result, "reason", json_of_text(message, -1));
 }
 
-static bool report(Check *check, const Job *job, GError **error) {
+static bool report(Check *check, const CheckJob *job, GError **error) {
     if (job->error && job->test) return error_set(error, "%s", job->error->message);
     if (stop_requested()) return error_set(error, "interrupted while checking %s", job->name);
     json_t *result = json_pack("{so}", "file", json_of_text(job->name, -1));
@@ -173,25 +173,25 @@ static bool report(Check *check, const Job *job, GError **error) {
 /* Waits for the oldest jobs and reports them, until `left` remain. */
 static bool report_down_to(Check *check, unsigned left, GError **error) {
     while (check->jobs.length > left) {
-        const Job *oldest = g_queue_pop_head(&check->jobs);
-        g_autoptr(Job) job = g_async_queue_pop(oldest->done);
+        const CheckJob *oldest = g_queue_pop_head(&check->jobs);
+        g_autoptr(CheckJob) job = g_async_queue_pop(oldest->done);
         if (!report(check, job, error)) return false;
     }
     return true;
 }
 
 /* Takes the case and the name. */
-static Job *add_job(Check *check, Case *test, char *name) {
-    Job *job = g_new(Job, 1);
-    *job = (Job){test, name, g_async_queue_new(), verdict_blank(),
-                 g_ptr_array_new_with_free_func((GDestroyNotify)finding_free)};
+static CheckJob *add_job(Check *check, Case *test, char *name) {
+    CheckJob *job = g_new(CheckJob, 1);
+    *job = (CheckJob){test, name, g_async_queue_new(), verdict_blank(),
+                      g_ptr_array_new_with_free_func((GDestroyNotify)finding_free)};
     g_queue_push_tail(&check->jobs, job);
     return job;
 }
 
 /* It is reported in its turn, and the other files are checked all the same. */
 static bool add_unreadable(Check *check, const char *path, GError *trouble) {
-    Job *job = add_job(check, NULL, g_strdup(path));
+    CheckJob *job = add_job(check, NULL, g_strdup(path));
     job->error = trouble;
     g_async_queue_push(job->done, job);
     return true;
@@ -212,7 +212,7 @@ static bool check_file(Check *check, const char *path, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     language->read(check->panel, path, cases, names, &trouble);
     while (cases->len) {
-        Job *job =
+        CheckJob *job =
             add_job(check, g_ptr_array_steal_index(cases, 0), g_ptr_array_steal_index(names, 0));
         g_thread_pool_push(check->pool, job, NULL);
         if (report_down_to(check, 2 * (workers_of(check) - 1), error)) continue;

@@ -1,19 +1,19 @@
 /* Writes generated cases to files, without running them. */
 #include "base/file.h"
 #include "base/stop.h"
-#include "campaign/breeder.h"
+#include "campaign/scheduler.h"
 #include "campaign/seeds.h"
 #include "cli/cli.h"
 
 enum { DEFAULT_CASES = 100 };
 
 static bool write_cases(const Panel *panel, const Options *options, guint64 count, GError **error) {
-    g_autoptr(Breeder) breeder = breeder_new(panel, NULL, rng_new(options->campaign.seed, 0));
-    g_auto(Specimen) specimen = {0};
+    g_autoptr(Scheduler) scheduler = scheduler_new(panel, NULL, rng_new(options->campaign.seed, 0));
+    g_auto(Derivation) derivation = {0};
     g_auto(Case) test = case_blank();
     for (guint64 i = 0; i < count; i++) {
         if (stop_requested()) return error_set(error, "interrupted");
-        breeder_next(breeder, &test, &specimen);
+        scheduler_next(scheduler, &test, &derivation);
         g_autofree char *path = g_strdup_printf("%s/%06" G_GUINT64_FORMAT "%s", options->output, i,
                                                 panel->language->extensions[0]);
         if (!file_write(path, test.text->str, test.text->len, error)) return false;

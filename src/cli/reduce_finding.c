@@ -4,7 +4,7 @@
 #include "cli/reduce.h"
 
 #include "base/stop.h"
-#include "campaign/hold.h"
+#include "campaign/oracle.h"
 
 enum { DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC };
 
@@ -15,11 +15,11 @@ typedef struct {
     Verdict verdict;
     Finding *finding; /* of the original */
     Finding *result;  /* of the reduced case, once it has been confirmed */
-    Hold hold;
+    Oracle oracle;
 } Pursuit;
 
 static void pursuit_clear(Pursuit *pursuit) {
-    hold_clear(&pursuit->hold);
+    oracle_clear(&pursuit->oracle);
     verdict_clear(&pursuit->verdict);
     g_clear_pointer(&pursuit->finding, finding_free);
     g_clear_pointer(&pursuit->result, finding_free);
@@ -44,7 +44,7 @@ static Finding *confirm(Pursuit *pursuit, const GString *text, GError **error) {
 
 static Interest test_carefully(void *context, unsigned lane, const GString *candidate) {
     Pursuit *pursuit = context;
-    Interest interest = hold_test_text(&pursuit->hold, lane, candidate);
+    Interest interest = oracle_test_text(&pursuit->oracle, lane, candidate);
     if (interest != INTEREST_YES) return interest;
     g_autoptr(Finding) finding = confirm(pursuit, candidate, NULL);
     return finding ? INTEREST_YES : INTEREST_NO;
@@ -53,9 +53,9 @@ static Interest test_carefully(void *context, unsigned lane, const GString *cand
 static bool reduce_and_confirm(Pursuit *pursuit, bool carefully, GError **error) {
     Job *job = pursuit->job;
     bool ran = carefully ? job_reduce(job, 1, test_carefully, pursuit, error)
-                         : job_reduce(job, options_workers(job->options), hold_test_text,
-                                      &pursuit->hold, error);
-    if (!ran || !hold_succeeded(&pursuit->hold, error)) return false;
+                         : job_reduce(job, options_workers(job->options), oracle_test_text,
+                                      &pursuit->oracle, error);
+    if (!ran || !oracle_succeeded(&pursuit->oracle, error)) return false;
     GError *trouble = NULL;
     if (job->finished) pursuit->result = confirm(pursuit, job->best, &trouble);
     if (trouble) g_propagate_error(error, trouble);
@@ -81,20 +81,20 @@ static bool find_finding(Pursuit *pursuit, GError **error) {
 }
 
 static bool pursue(Pursuit *pursuit, GError **error) {
-    Hold *hold = &pursuit->hold;
+    Oracle *oracle = &pursuit->oracle;
     if (!find_finding(pursuit, error)) return false;
-    hold_init(hold, pursuit->trial, pursuit->test, &pursuit->verdict,
-              options_workers(pursuit->job->options));
+    oracle_init(oracle, pursuit->trial, pursuit->test, &pursuit->verdict,
+                options_workers(pursuit->job->options));
     bool is_steady = !pursuit->finding->flaky &&
                      (pursuit->verdict.kind != VERDICT_HANG || pursuit->verdict.runaway);
-    if (((is_steady && hold_in_persistent(hold)) || hold_in_fresh(hold)) &&
+    if (((is_steady && oracle_in_persistent(oracle)) || oracle_in_fresh(oracle)) &&
         !reduce_and_confirm(pursuit, false, error))
         return false;
     if (!pursuit->result && !stop_requested()) {
         if (pursuit->job->finished)
             cli_note("The result does not show the same finding in fresh processes. Starting again "
                      "in those.\n");
-        hold_in_fresh(hold);
+        oracle_in_fresh(oracle);
         if (!reduce_and_confirm(pursuit, true, error)) return false;
     }
     if (!pursuit->job->best->len && !pursuit->job->finished)

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "cli/cli.h"
-#include "report/dossier.h"
 #include "report/markdown.h"
+#include "report/writeup.h"
 
 typedef struct {
     int sample; /* from 1 */
@@ -32,13 +32,13 @@ static void print_text(const Finding *finding, const View *view, const char *out
     g_autofree char *file = view->sample == 1
                                 ? g_strconcat(folder, "/case", finding->extension, NULL)
                                 : g_strconcat("case", finding->extension, NULL);
-    g_autoptr(Dossier) dossier = dossier_new(finding, file);
-    dossier_add_tally(dossier, finding);
-    dossier_add_fact(dossier, "Files", "%s", folder);
+    g_autoptr(Writeup) writeup = writeup_new(finding, file);
+    writeup_add_tally(writeup, finding);
+    writeup_add_fact(writeup, "Files", "%s", folder);
     if (samples > 1)
-        dossier_add_fact(dossier, "Sample", "%d of %u; choose with --sample N, save with --case",
+        writeup_add_fact(writeup, "Sample", "%d of %u; choose with --sample N, save with --case",
                          view->sample, samples);
-    g_autofree char *text = dossier_text(dossier);
+    g_autofree char *text = writeup_text(writeup);
     cli_print("%s", text);
 }
 

@@ -12,12 +12,12 @@
 typedef struct {
     char *settings;
     gboolean download, dry_run, again;
-} Request;
+} SubmitOptions;
 
-static void request_clear(Request *request) {
+static void request_clear(SubmitOptions *request) {
     g_free(request->settings);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SubmitOptions, request_clear)
 
 static bool download(const FuzzManager *server, const Options *options, GError **error) {
     const char *folder = options->operands[0] ? options->operands[0] : server->signature_folder;
@@ -28,8 +28,8 @@ static bool download(const FuzzManager *server, const Options *options, GError *
 }
 
 /* The ids of those named; or else of all but the fixed and the ignored. */
-static GPtrArray *choose_findings(Store *store, const Options *options, const Request *request,
-                                  GError **error) {
+static GPtrArray *choose_findings(Store *store, const Options *options,
+                                  const SubmitOptions *request, GError **error) {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     for (GStrv name = options->operands; *name; name++) {
         g_autoptr(Finding) finding = store_finding(store, *name, error);
@@ -52,7 +52,7 @@ static GPtrArray *choose_findings(Store *store, const Options *options, const Re
 }
 
 static bool send_each(const FuzzManager *server, Store *store, const GPtrArray *ids,
-                      const Request *request, GError **error) {
+                      const SubmitOptions *request, GError **error) {
     unsigned due = ids->len, sent = 0;
     bool reachable = true;
     for (guint i = 0; i < due && reachable && !stop_requested(); i++) {
@@ -74,8 +74,8 @@ static bool send_each(const FuzzManager *server, Store *store, const GPtrArray *
 }
 
 /* The lock keeps two runs from both sending what neither has yet marked. */
-static bool send_findings(const FuzzManager *server, const Options *options, const Request *request,
-                          GError **error) {
+static bool send_findings(const FuzzManager *server, const Options *options,
+                          const SubmitOptions *request, GError **error) {
     if (request->again && !options->operands[0])
         return error_set(error, "--again needs the ids of the findings to send again");
     StoreAccess access = request->dry_run ? STORE_READ : STORE_UPDATE;
@@ -95,11 +95,11 @@ static bool send_findings(const FuzzManager *server, const Options *options, con
 bool cli_submit(const Options *options, GError **error) {
     g_autoptr(FuzzManager) server = fuzzmanager_new(NULL, error);
     Options all = {(char *[]){NULL}, .output = options->output, .ignored = options->ignored};
-    return server && send_findings(server, &all, &(Request){0}, error);
+    return server && send_findings(server, &all, &(SubmitOptions){0}, error);
 }
 
 static ExitStatus submit(const Command *command, GStrv words, GError **error) {
-    g_auto(Request) request = {0};
+    g_auto(SubmitOptions) request = {0};
     const GOptionEntry own[] = {
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &request.settings,
          "The server's settings (default: ~/.fuzzmanagerconf)", "FILE"},

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "cli/cli.h"
-#include "report/dossier.h"
 #include "report/markdown.h"
+#include "report/writeup.h"
 
 static void print_object(void *count, const char *object, size_t size) {
     fputs((*(size_t *)count)++ ? ",\n" : "[\n", stdout);
@@ -27,8 +27,8 @@ typedef struct {
 static void add_row(void *context, const Finding *finding) {
     List *list = context;
     if (!list->count++) list->first_id = g_strdup(finding->id);
-    g_autofree char *status = dossier_status(finding);
-    g_autofree char *time = dossier_time(finding->first_seen);
+    g_autofree char *status = writeup_status(finding);
+    g_autofree char *time = writeup_time(finding->first_seen);
     GString *text = list->text;
     g_string_append_printf(text, "%-10s  %-8s  %8" G_GINT64_FORMAT "  %s  %s", finding->id,
                            finding->kind, finding->count, time,

@@ -28,7 +28,7 @@ typedef struct {
     GHashTable *tried;   /* Sight by id */
     json_t *progress;    /* the finding's "bisection" mark: whether it shows, by question */
     char *copy;          /* the scratch repository */
-} Search;
+} RevisionSearch;
 
 static bool look(const Bisection *bisection, const Revision *revision, Sight *sight,
                  GError **error) {
@@ -74,7 +74,7 @@ static char *question_about(const Bisection *bisection, const char *id, GError *
     return build ? g_strdup_printf("%s %s", build, test) : NULL;
 }
 
-static bool ask(Search *search, const char *id, Sight *sight, GError **error) {
+static bool ask(RevisionSearch *search, const char *id, Sight *sight, GError **error) {
     g_autofree char *question = question_about(search->bisection, id, error);
     if (!question) return false;
     const json_t *known = json_object_get(search->progress, question);
@@ -89,7 +89,7 @@ static bool ask(Search *search, const char *id, Sight *sight, GError **error) {
     return save_mark(search->bisection, "bisection", search->progress, error);
 }
 
-static bool try_revision(Search *search, const char *id, Sight *sight, GError **error) {
+static bool try_revision(RevisionSearch *search, const char *id, Sight *sight, GError **error) {
     gpointer earlier = NULL;
     bool was_tried = g_hash_table_lookup_extended(search->tried, id, NULL, &earlier);
     *sight = GPOINTER_TO_INT(earlier);
@@ -103,7 +103,7 @@ static Sight opposite(Sight sight) {
     return sight == SIGHT_SHOWN ? SIGHT_ABSENT : SIGHT_SHOWN;
 }
 
-static bool expect(Search *search, const char *id, Sight expected, GError **error) {
+static bool expect(RevisionSearch *search, const char *id, Sight expected, GError **error) {
     Sight sight;
     if (!try_revision(search, id, &sight, error)) return false;
     return sight == expected ||
@@ -113,7 +113,7 @@ static bool expect(Search *search, const char *id, Sight expected, GError **erro
                      expected == SIGHT_SHOWN ? "--bad" : "--good");
 }
 
-static bool skip_range(Search *search, const char *range, GError **error) {
+static bool skip_range(RevisionSearch *search, const char *range, GError **error) {
     const Source *source = search->source;
     g_auto(GStrv) ids = source_ids(source->vcs->range, source->folder, range, NULL, error);
     if (!ids) g_prefix_error(error, "cannot skip '%s': ", range);
@@ -121,7 +121,7 @@ static bool skip_range(Search *search, const char *range, GError **error) {
     return ids;
 }
 
-static bool read_ranges(Search *search, GError **error) {
+static bool read_ranges(RevisionSearch *search, GError **error) {
     /* A recipe may list ranges that this copy of the repository lacks. */
     g_auto(GStrv) broken = recipe_list(search->bisection->builder->recipe, "broken");
     for (char **range = broken; *range; range++) skip_range(search, *range, NULL);
@@ -155,7 +155,7 @@ static int compare_places(const void *left, const void *right) {
     return (int)(*(const guint *)left - *(const guint *)right);
 }
 
-static bool follow_trail(Search *search, Trail *trail, const char *hint, char **old,
+static bool follow_trail(RevisionSearch *search, Trail *trail, const char *hint, char **old,
                          GError **error) {
     guint place = 0;
     if (hint) g_ptr_array_find_with_equal_func(trail->ids, hint, g_str_equal, &place);
@@ -174,7 +174,8 @@ static bool follow_trail(Search *search, Trail *trail, const char *hint, char **
 }
 
 /* Moves `new` back to the oldest revision seen to be like it. `old` stays NULL if none differs. */
-static bool stride_back(Search *search, const char *hint, char **old, char **new, GError **error) {
+static bool stride_back(RevisionSearch *search, const char *hint, char **old, char **new,
+                        GError **error) {
     g_auto(GStrv) lineage = source_lineage(search->source, *new, LINEAGE_LIMIT, error);
     if (!lineage) return false;
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
@@ -189,7 +190,7 @@ static bool stride_back(Search *search, const char *hint, char **old, char **new
     return true;
 }
 
-static bool mark_skipped(const Search *search, GError **error) {
+static bool mark_skipped(const RevisionSearch *search, GError **error) {
     g_auto(GStrv) ids = source_ids(search->source->vcs->suspects, search->copy, NULL, NULL, error);
     if (!ids) return false;
     g_autoptr(GString) lines = g_string_new("");
@@ -201,7 +202,7 @@ static bool mark_skipped(const Search *search, GError **error) {
                            script_run(search->source->vcs->skip, search->copy, list, NULL, error));
 }
 
-static bool start(Search *search, const char *old, const char *new, GError **error) {
+static bool start(RevisionSearch *search, const char *old, const char *new, GError **error) {
     const Vcs *vcs = search->source->vcs;
     search->copy = scratch_folder(error);
     return search->copy &&
@@ -209,7 +210,7 @@ static bool start(Search *search, const char *old, const char *new, GError **err
            script_run(vcs->start, search->copy, old, new, error) && mark_skipped(search, error);
 }
 
-static bool narrow(Search *search, const char *old, const char *new, GError **error) {
+static bool narrow(RevisionSearch *search, const char *old, const char *new, GError **error) {
     const Vcs *vcs = search->source->vcs;
     g_autoptr(GHashTable) marked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_hash_table_add(marked, g_strdup(old));
@@ -228,12 +229,12 @@ static bool narrow(Search *search, const char *old, const char *new, GError **er
     }
 }
 
-static json_t *describe(const Search *search, const char *id, GError **error) {
+static json_t *describe(const RevisionSearch *search, const char *id, GError **error) {
     g_autoptr(Revision) revision = source_revision(search->source, id, error);
     return revision ? revision_to_json(revision) : NULL;
 }
 
-static json_t *conclude(const Search *search, GError **error) {
+static json_t *conclude(const RevisionSearch *search, GError **error) {
     g_auto(GStrv) ids = source_ids(search->source->vcs->suspects, search->copy, NULL, NULL, error);
     g_autoptr(json_t) answer = ids ? describe(search, ids[0], error) : NULL;
     if (!answer) return NULL;
@@ -249,7 +250,7 @@ static json_t *conclude(const Search *search, GError **error) {
     return g_steal_pointer(&answer);
 }
 
-static json_t *find_change(Search *search, const Change *change, GError **error) {
+static json_t *find_change(RevisionSearch *search, const Change *change, GError **error) {
     g_autofree char *old = g_strdup(change->old), *new = g_strdup(change->new);
     if (old && !source_is_ancestor(search->source, old, new)) {
         error_set(error, "%.12s is not an ancestor of %.12s; check --good and --bad", old, new);
@@ -284,7 +285,7 @@ bool bisect_is_bounded(const json_t *answer) {
 json_t *bisect_run(const Bisection *bisection, const Change *change, GError **error) {
     const Finding *finding = bisection->retest->finding;
     const json_t *earlier = finding ? json_object_get(finding->marks, "bisection") : NULL;
-    Search search = {
+    RevisionSearch search = {
         .bisection = bisection,
         .source = bisection->builder->source,
         .at_new = change->fixed ? SIGHT_ABSENT : SIGHT_SHOWN,

@@ -16,7 +16,7 @@ typedef struct {
     const char *variant;
     char *tree, *log;
     char *failed_step;
-} Job;
+} BuildJob;
 
 void builder_clear(Builder *builder) {
     source_free(builder->source);
@@ -59,7 +59,7 @@ char *build_name(const Builder *builder, const char *id, const char *variant, GE
     return g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
 }
 
-static bool run_step(Job *job, const char *name, const char *script, GError **error) {
+static bool run_step(BuildJob *job, const char *name, const char *script, GError **error) {
     if (job->failed_step) return true;
     const Builder *builder = job->builder;
     g_auto(GStrv) environment = recipe_environment(builder->recipe, job->variant);
@@ -72,7 +72,7 @@ static bool run_step(Job *job, const char *name, const char *script, GError **er
     return true;
 }
 
-static bool run_steps(Job *job, GError **error) {
+static bool run_steps(BuildJob *job, GError **error) {
     const char *patch = "patch -p1 --batch --forward --no-backup-if-mismatch -i \"$PATCH\"";
     if (job->builder->patch && !run_step(job, "patch", patch, error)) return false;
     g_auto(GStrv) steps = recipe_steps(job->builder->recipe);
@@ -83,7 +83,7 @@ static bool run_steps(Job *job, GError **error) {
     return true;
 }
 
-static void prune(const Job *job) {
+static void prune(const BuildJob *job) {
     g_auto(GStrv) kept = recipe_list(job->builder->recipe, "keep");
     g_autoptr(GDir) names = kept[0] ? g_dir_open(job->tree, 0, NULL) : NULL;
     for (const char *name; names && (name = g_dir_read_name(names));) {
@@ -99,7 +99,7 @@ static bool is_machines_fault(const char *log) {
                       NULL, log, NULL, NULL);
 }
 
-static bool make(Job *job, const Revision *revision, CacheEntry *entry, GError **error) {
+static bool make(BuildJob *job, const Revision *revision, CacheEntry *entry, GError **error) {
     gint64 start = g_get_monotonic_time();
     job->builder->note("Building %.12s%s%s\n", revision->id, *job->variant ? " as " : "",
                        job->variant);
@@ -118,7 +118,7 @@ static bool make(Job *job, const Revision *revision, CacheEntry *entry, GError *
     return cache_fill(entry, result, error);
 }
 
-static bool find_program(const Job *job, Build *build, GError **error) {
+static bool find_program(const BuildJob *job, Build *build, GError **error) {
     const Builder *builder = job->builder;
     g_autofree char *place = builder->program
                                  ? g_strdup(builder->program)
@@ -136,7 +136,7 @@ static bool find_program(const Job *job, Build *build, GError **error) {
     return true;
 }
 
-static bool finish(const Job *job, Build *build, GError **error) {
+static bool finish(const BuildJob *job, Build *build, GError **error) {
     const char *step = json_text_at(build->entry->result, "failed_step");
     build->target = recipe_setting(job->builder->recipe, job->variant, "target");
     if (!build->target) build->target = g_strdup("@@");
@@ -165,7 +165,7 @@ Build *build_get(const Builder *builder, const Revision *revision, const char *v
 
     g_autofree char *tree = g_build_filename(build->entry->folder, "tree", NULL);
     g_autofree char *log = g_build_filename(build->entry->folder, "build.log", NULL);
-    Job job = {builder, variant, tree, log};
+    BuildJob job = {builder, variant, tree, log};
     bool done = (build->was_cached || make(&job, revision, build->entry, error)) &&
                 finish(&job, build, error);
     g_free(job.failed_step);

@@ -2,42 +2,42 @@
  * because today's build has none. */
 #include "history/follow.h"
 
-#include "report/dossier.h"
+#include "report/writeup.h"
 
 typedef struct {
     const Follower *follower;
     Retest retest;
     Bisection bisection;
     const char *last_seen; /* a revision, or "" */
-} Subject;
+} Followed;
 
-static const json_t *mark_of(const Subject *subject, const char *name) {
+static const json_t *mark_of(const Followed *subject, const char *name) {
     return json_object_get(subject->retest.finding->marks, name);
 }
 
-static bool set_mark(const Subject *subject, const char *name, const json_t *value,
+static bool set_mark(const Followed *subject, const char *name, const json_t *value,
                      GError **error) {
     return store_mark(subject->follower->store, subject->retest.finding->id, name, value, error);
 }
 
-static bool set_seen(const Subject *subject, const char *revision, GError **error) {
+static bool set_seen(const Followed *subject, const char *revision, GError **error) {
     g_autoptr(json_t) seen = json_pack("{ss so}", "revision", revision, "variant",
                                        json_of_text(subject->bisection.variant, -1));
     return json_equal(seen, mark_of(subject, "seen")) || set_mark(subject, "seen", seen, error);
 }
 
-static bool is_worth_bisecting(const Subject *subject) {
+static bool is_worth_bisecting(const Followed *subject) {
     const Follower *follower = subject->follower;
     return follower->bisects && follower->builder->source->vcs &&
            !ignore_matches(follower->ignored, subject->retest.finding);
 }
 
-static void tell(const Subject *subject, const json_t *answer, bool fixed) {
-    g_autofree char *line = dossier_change(answer, fixed);
+static void tell(const Followed *subject, const json_t *answer, bool fixed) {
+    g_autofree char *line = writeup_change(answer, fixed);
     subject->follower->builder->note("%s: %s\n", subject->retest.finding->id, line);
 }
 
-static bool still_shows(const Subject *subject, GError **error) {
+static bool still_shows(const Followed *subject, GError **error) {
     const Follower *follower = subject->follower;
     const json_t *is_back = mark_of(subject, "fixed");
     if (is_back) {
@@ -56,7 +56,7 @@ static bool still_shows(const Subject *subject, GError **error) {
     return answer;
 }
 
-static bool mark_gone(const Subject *subject, GError **error) {
+static bool mark_gone(const Followed *subject, GError **error) {
     const Follower *follower = subject->follower;
     g_autoptr(Revision) tip = source_revision(follower->builder->source, follower->revision, error);
     if (!tip) return false;
@@ -67,7 +67,7 @@ static bool mark_gone(const Subject *subject, GError **error) {
 }
 
 /* One that was found elsewhere counts as fixed only if some older revision shows it. */
-static bool is_absent(const Subject *subject, GError **error) {
+static bool is_absent(const Followed *subject, GError **error) {
     const Follower *follower = subject->follower;
     bool was_seen = *subject->last_seen;
     if (mark_of(subject, "fixed") || g_str_equal(subject->last_seen, follower->revision) ||
@@ -90,7 +90,7 @@ static bool is_absent(const Subject *subject, GError **error) {
 }
 
 /* A fix may cover the best case and not the others, so it is absent only if all of them are. */
-static bool look_at_samples(Subject *subject, const GPtrArray *samples, Sight *sight,
+static bool look_at_samples(Followed *subject, const GPtrArray *samples, Sight *sight,
                             GError **error) {
     *sight = SIGHT_ABSENT;
     for (guint i = 0; i < samples->len && *sight == SIGHT_ABSENT; i++) {
@@ -107,7 +107,7 @@ bool follow_finding(const Follower *follower, const char *id, GError **error) {
     if (!samples) return false;
     const Finding *best = samples->pdata[0];
     const json_t *seen = json_object_get(best->marks, "seen");
-    Subject subject = {follower, follower->retest, .last_seen = json_text_at(seen, "revision")};
+    Followed subject = {follower, follower->retest, .last_seen = json_text_at(seen, "revision")};
     subject.bisection = (Bisection){
         .builder = follower->builder,
         .variant = *subject.last_seen ? json_text_at(seen, "variant") : follower->variant,

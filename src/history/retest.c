@@ -8,7 +8,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "history/likeness.h"
+#include "history/same_bug.h"
 #include "trial/trial.h"
 
 enum { USUAL_TIMEOUT = 10 * G_USEC_PER_SEC, REPEATS_LIMIT = 300, CANNOT_TEST = 125 };
@@ -147,7 +147,7 @@ static Sight interpret(const Finding *wanted, Trial *trial, const Case *test,
     if (g_str_equal(verdict->key->str, json_text_at(wanted->details, "coarse_key")))
         return SIGHT_SHOWN;
     g_autoptr(Finding) found = trial_finding(trial, test, verdict, rate);
-    if (likeness_holds(wanted, found)) return SIGHT_SHOWN;
+    if (is_same_bug_across_builds(wanted, found)) return SIGHT_SHOWN;
     if (verdict->kind == VERDICT_MISMATCH) return SIGHT_ABSENT; /* every side ran to its end */
     *reason = g_strdup_printf("it fails in another way: %s", found->title);
     return SIGHT_UNKNOWN;
@@ -158,7 +158,7 @@ static bool watch(const Retest *retest, Trial *trial, const Case *test, Sight *s
     g_auto(Verdict) verdict = verdict_blank();
     Reproduction rate = {0};
     for (unsigned left = repeats_of(retest); left && !stop_requested(); left--) {
-        if (!trial_run(trial, test, VENUE_FRESH, 0, &verdict, error)) return false;
+        if (!trial_run(trial, test, EXEC_FRESH, 0, &verdict, error)) return false;
         if (verdict.kind != VERDICT_OK) break;
     }
     /* One crash is proof; one difference may be chance. */

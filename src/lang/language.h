@@ -36,7 +36,7 @@ typedef struct {
     bool fresh;            /* they come from new processes, so the case is being confirmed */
     const Verdict *sought; /* what the case showed before; NULL at the first look */
     gint64 patience;       /* the microseconds that a side was given */
-} Hearing;
+} Results;
 
 typedef enum {
     REQUEST_FUZZ,    /* one of a batch; as fast as can be, and may share a realm with others */
@@ -93,16 +93,16 @@ struct Language {
 
     /* Judges a case that crashed nothing. The verdict arrives with `compiled` and `clean` taken
      * from the first outcome, and as a keyless hang or memory verdict if any outcome ended so. */
-    void (*compare)(const Panel *panel, const Hearing *hearing, Verdict *verdict);
+    void (*compare)(const Panel *panel, const Results *results, Verdict *verdict);
 
     /* Names the cause of a reduced case, heard in fresh processes. The finding arrives with the
      * verdict's key, a title and `outcomes` and `commands` in its details. The language sets the
      * final key, title and rank, unless it is a crash, and adds or replaces details. */
-    void (*describe)(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
+    void (*describe)(const Panel *panel, const Results *results, const Verdict *verdict,
                      Finding *finding);
 
     /* Optional. Appends the case and its outcomes, for a verbose panel. */
-    void (*trace)(const Panel *panel, const Hearing *hearing, GString *text);
+    void (*trace)(const Panel *panel, const Results *results, GString *text);
 
     /* Optional. One standalone case that runs `count` cases as `implementation`'s process did. */
     void (*join)(const Panel *panel, const Implementation *implementation, const Case *const *cases,

@@ -10,10 +10,10 @@
 enum { FIRST_PATIENCE = 48 };
 
 static GArray *steps_of(const Pass *passes, bool quick, bool cosmetic) {
-    GArray *steps = g_array_new(false, false, sizeof(Step));
+    GArray *steps = g_array_new(false, false, sizeof(SweepStep));
     for (const Pass *pass = passes; pass && pass->name; pass++)
         if (pass->cosmetic == cosmetic && !(quick && pass->thorough))
-            g_array_append_vals(steps, &(Step){pass, FIRST_PATIENCE, .bold = true}, 1);
+            g_array_append_vals(steps, &(SweepStep){pass, FIRST_PATIENCE, .bold = true}, 1);
     return steps;
 }
 
@@ -25,7 +25,7 @@ static bool advance(Reduction *reduction, GArray *steps) {
     while (unfinished && !improved) {
         unfinished = false;
         for (guint i = 0; i < steps->len && !reduction->gave_up; i++) {
-            Step *step = &g_array_index(steps, Step, i);
+            SweepStep *step = &g_array_index(steps, SweepStep, i);
             bool helped = sweep_run(reduction, step);
             step->bold = helped && step->broke_off;
             if (helped && !step->broke_off) return true;
@@ -39,7 +39,7 @@ static bool advance(Reduction *reduction, GArray *steps) {
 
 static bool exhaust(Reduction *reduction, GArray *steps) {
     bool improved = false;
-    doubts_forget(reduction->doubts);
+    rejected_forget(reduction->rejected);
     while (advance(reduction, steps)) improved = true;
     return improved;
 }
@@ -77,8 +77,8 @@ static void shrink(Reduction *reduction) {
 
 bool reduce_text(const Reducer *reducer, GString *text) {
     g_autoptr(Judge) judge = judge_new(reducer);
-    g_autoptr(Doubts) doubts = doubts_new(text->len);
-    Reduction reduction = {reducer, judge, doubts, text};
+    g_autoptr(Rejected) rejected = rejected_new(text->len);
+    Reduction reduction = {reducer, judge, rejected, text};
     if (!reducer->quick) region_find(text, &reduction.region, NULL);
     shrink(&reduction);
     if (!reduction.gave_up && reducer->syntax && reducer->syntax->format) format(&reduction);

@@ -57,7 +57,7 @@ static bool is_worth_trying(const Sweep *sweep, size_t index) {
         memcmp(sweep->edits.bytes->str + parts->offset, sweep->base->str + parts->start, added) >=
             0)
         return false;
-    return !doubts_contain(reduction->doubts, sweep->pass, &sweep->edits, index);
+    return !rejected_contain(reduction->rejected, sweep->pass, &sweep->edits, index);
 }
 
 static void zero(GByteArray *array, size_t size) {
@@ -207,7 +207,7 @@ static void accept(Sweep *sweep, Search *search, Run run) {
     if (sweep->pass->normalizes) judge_retire(sweep->reduction->judge, sweep->reduction->text);
     reduction_adopt(sweep->reduction, sweep->candidate);
     if (!sweep->pass->combines) {
-        doubts_follow(sweep->reduction->doubts, sweep->merged);
+        rejected_follow(sweep->reduction->rejected, sweep->merged);
         propose(sweep);
         search->next = run.first;
         return;
@@ -218,13 +218,13 @@ static void accept(Sweep *sweep, Search *search, Run run) {
     search_succeed(search, run);
 }
 
-static size_t first_stride(const Step *step, size_t proposals) {
+static size_t first_stride(const SweepStep *step, size_t proposals) {
     if (!step->pass->combines) return 1;
     if (step->pass->cosmetic) return proposals;
     return step->bold && proposals >= BOLD_LEAST ? proposals / 4 : 1;
 }
 
-static bool search_all(Sweep *sweep, Step *step) {
+static bool search_all(Sweep *sweep, SweepStep *step) {
     Reduction *reduction = sweep->reduction;
     Search search = {.stride = first_stride(step, edits_count(&sweep->edits))};
     size_t failures = 0;
@@ -238,14 +238,15 @@ static bool search_all(Sweep *sweep, Step *step) {
             improved = true;
             continue;
         }
-        if (run.count == 1) doubts_add(reduction->doubts, sweep->pass, &sweep->edits, run.first);
+        if (run.count == 1)
+            rejected_add(reduction->rejected, sweep->pass, &sweep->edits, run.first);
         failures += run.count == 1;
         search_fail(&search, run);
     }
     return improved;
 }
 
-bool sweep_run(Reduction *reduction, Step *step) {
+bool sweep_run(Reduction *reduction, SweepStep *step) {
     g_autoptr(GString) base = g_string_new(NULL);
     g_autoptr(GString) candidate = g_string_new(NULL);
     g_autoptr(GByteArray) taken = g_byte_array_new();
@@ -258,7 +259,7 @@ bool sweep_run(Reduction *reduction, Step *step) {
     sweep.edits = edits_blank();
     propose(&sweep);
     bool improved = search_all(&sweep, step);
-    doubts_follow(reduction->doubts, accepted);
+    rejected_follow(reduction->rejected, accepted);
     edits_clear(&sweep.edits);
     return improved;
 }

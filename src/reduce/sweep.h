@@ -1,14 +1,14 @@
 /* One sweep: the proposals of one pass, tried on the best text so far. */
 #pragma once
 
-#include "reduce/doubts.h"
 #include "reduce/judge.h"
 #include "reduce/region.h"
+#include "reduce/rejected.h"
 
 typedef struct {
     const Reducer *reducer;
     Judge *judge;
-    Doubts *doubts;
+    Rejected *rejected;
     GString *text; /* the best so far */
     Region region;
     const Syntax *guard; /* while the generic passes work on a text that parses */
@@ -24,7 +24,7 @@ typedef struct {
     size_t patience; /* failures after which a sweep breaks off, to give other passes a turn */
     bool bold;       /* most proposals are expected to succeed */
     bool broke_off;
-} Step;
+} SweepStep;
 
 /* True if the text has improved. */
-bool sweep_run(Reduction *reduction, Step *step);
+bool sweep_run(Reduction *reduction, SweepStep *step);

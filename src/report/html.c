@@ -2,10 +2,10 @@
  * one script and one style sheet, by their hashes, and no request at all. */
 #include "base/asset.h"
 #include "base/text.h"
-#include "report/dossier.h"
 #include "report/markup.h"
 #include "report/plot.h"
 #include "report/report.h"
+#include "report/writeup.h"
 
 static char *policy_hash(const char *text) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -72,7 +72,7 @@ static void add_blocks(GString *page, const GArray *blocks) {
 }
 
 static void add_summary(GString *page, const Finding *finding, const char *title, bool is_ignored) {
-    g_autofree char *time = dossier_time(finding->first_seen), *marks = dossier_status(finding);
+    g_autofree char *time = writeup_time(finding->first_seen), *marks = writeup_status(finding);
     g_autofree char *status = text_printable(marks, -1), *id = text_printable(finding->id, -1);
     g_autofree char *kind = text_printable(finding->kind, -1);
     markup_append(page,
@@ -85,15 +85,15 @@ static void add_summary(GString *page, const Finding *finding, const char *title
 
 static void add_finding(GString *page, const Finding *finding, const IgnoreList *ignored) {
     g_autofree char *file = g_strconcat("case", finding->extension, NULL);
-    g_autoptr(Dossier) dossier = dossier_new(finding, file);
-    add_summary(page, finding, dossier->title, ignore_matches(ignored, finding));
+    g_autoptr(Writeup) writeup = writeup_new(finding, file);
+    add_summary(page, finding, writeup->title, ignore_matches(ignored, finding));
     g_string_append(page, "<article><dl>");
-    for (guint i = 0; i < dossier->facts->len; i++) {
-        const Fact *fact = &g_array_index(dossier->facts, Fact, i);
+    for (guint i = 0; i < writeup->facts->len; i++) {
+        const Fact *fact = &g_array_index(writeup->facts, Fact, i);
         markup_append(page, "<dt>%s</dt><dd>%s</dd>", fact->label, fact->text);
     }
     g_string_append(page, "</dl>");
-    add_blocks(page, dossier->blocks);
+    add_blocks(page, writeup->blocks);
     g_string_append(page, "</article></details>\n");
 }
 

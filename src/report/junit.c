@@ -1,8 +1,8 @@
 /* JUnit XML, in the dialect that Jenkins, GitLab and GitHub's reporters all read. */
 #include "base/text.h"
-#include "report/dossier.h"
 #include "report/markup.h"
 #include "report/report.h"
+#include "report/writeup.h"
 
 typedef struct {
     GString *xml;
@@ -11,18 +11,18 @@ typedef struct {
 
 static void add_test(Suite *suite, const Finding *finding, const IgnoreList *ignored) {
     g_autofree char *file = g_strdup_printf("findings/%s/case%s", finding->id, finding->extension);
-    g_autoptr(Dossier) dossier = dossier_new(finding, file);
+    g_autoptr(Writeup) writeup = writeup_new(finding, file);
     g_autofree char *kind = text_printable(finding->kind, -1);
     g_autofree char *id = text_printable(finding->id, -1);
     markup_append(suite->xml, "    <testcase classname=\"quarrel.%s\" name=\"%s %s\">\n", kind, id,
-                  dossier->title);
+                  writeup->title);
     if (ignore_matches(ignored, finding)) {
         markup_append(suite->xml, "      <skipped message=\"ignored\"/>\n");
         suite->skipped++;
     } else if (!json_object_get(finding->marks, "fixed")) {
-        g_autofree char *text = dossier_text(dossier);
+        g_autofree char *text = writeup_text(writeup);
         markup_append(suite->xml, "      <failure type=\"%s\" message=\"%s\">%s</failure>\n", kind,
-                      dossier->title, text);
+                      writeup->title, text);
         suite->failures++;
     }
     markup_append(suite->xml, "    </testcase>\n");

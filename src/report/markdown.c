@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "report/dossier.h"
+#include "report/writeup.h"
 
 static void append_escaped(GString *page, const char *text) {
     for (const char *at = text; *at; at++) {
@@ -28,18 +28,18 @@ static char *fence_for(const char *text) {
 
 char *report_markdown(const Finding *finding) {
     g_autofree char *case_file = g_strconcat("case", finding->extension, NULL);
-    g_autoptr(Dossier) dossier = dossier_new(finding, case_file);
+    g_autoptr(Writeup) writeup = writeup_new(finding, case_file);
     GString *page = g_string_new("# ");
-    append_escaped(page, dossier->title);
+    append_escaped(page, writeup->title);
     g_string_append(page, "\n");
-    for (guint i = 0; i < dossier->facts->len; i++) {
-        const Fact *fact = &g_array_index(dossier->facts, Fact, i);
+    for (guint i = 0; i < writeup->facts->len; i++) {
+        const Fact *fact = &g_array_index(writeup->facts, Fact, i);
         g_string_append_printf(page, "\n- %s: ", fact->label);
         append_escaped(page, fact->text);
     }
     g_string_append(page, "\n");
-    for (guint i = 0; i < dossier->blocks->len; i++) {
-        const Block *block = &g_array_index(dossier->blocks, Block, i);
+    for (guint i = 0; i < writeup->blocks->len; i++) {
+        const Block *block = &g_array_index(writeup->blocks, Block, i);
         g_autofree char *fence = fence_for(block->text);
         g_string_append(page, "\n## ");
         append_escaped(page, block->heading);

@@ -12,10 +12,10 @@ enum { POINT_TIME, POINT_CASES, POINT_FEATURES };
 typedef struct {
     double start, end; /* Unix time */
     double earlier;    /* the seconds in all the spans before it */
-} Span;
+} Interval;
 
 typedef struct {
-    GArray *busy; /* Span: when some run was going, in order and apart */
+    GArray *busy; /* Interval: when some run was going, in order and apart */
     double seconds;
     double rate[BINS], features[BINS], findings[BINS];
 } Course;
@@ -25,8 +25,8 @@ static double field(const json_t *run, size_t point, size_t name) {
 }
 
 static void add_span(GArray *busy, const json_t *run) {
-    Span span = {field(run, 0, POINT_TIME), field(run, json_array_size(run) - 1, POINT_TIME)};
-    Span *last = busy->len ? &g_array_index(busy, Span, busy->len - 1) : NULL;
+    Interval span = {field(run, 0, POINT_TIME), field(run, json_array_size(run) - 1, POINT_TIME)};
+    Interval *last = busy->len ? &g_array_index(busy, Interval, busy->len - 1) : NULL;
     if (last && span.start <= last->end) {
         last->end = fmax(last->end, span.end);
         return;
@@ -40,12 +40,12 @@ static double busy_until(const GArray *busy, double time) {
     guint low = 0;
     for (guint high = busy->len; high - low > 1;) {
         guint middle = (low + high) / 2;
-        if (g_array_index(busy, Span, middle).start <= time)
+        if (g_array_index(busy, Interval, middle).start <= time)
             low = middle;
         else
             high = middle;
     }
-    const Span *span = &g_array_index(busy, Span, low);
+    const Interval *span = &g_array_index(busy, Interval, low);
     return span->earlier + fmax(0, fmin(time, span->end) - span->start);
 }
 
@@ -110,7 +110,7 @@ static void draw(GString *page, const char *title, const double *values, double 
 }
 
 void plot_course(GString *page, const json_t *history, const GPtrArray *findings) {
-    g_autoptr(GArray) busy = g_array_new(FALSE, FALSE, sizeof(Span));
+    g_autoptr(GArray) busy = g_array_new(FALSE, FALSE, sizeof(Interval));
     for (size_t i = 0; i < json_array_size(history); i++)
         add_span(busy, json_array_get(history, i));
     Course course = {busy, busy_until(busy, INFINITY)};

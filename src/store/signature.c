@@ -17,9 +17,9 @@ typedef struct {
 
 typedef enum { SOURCE_OUTPUT = 1, SOURCE_LOG = 2, SOURCE_REPORT = 4, SOURCE_TEST = 8 } Source;
 
-typedef struct Symptom Symptom;
-struct Symptom {
-    bool (*matches)(const Symptom *symptom, const Evidence *evidence);
+typedef struct SignatureSymptom SignatureSymptom;
+struct SignatureSymptom {
+    bool (*matches)(const SignatureSymptom *symptom, const Evidence *evidence);
     GArray *texts; /* TextMatch */
     NumberMatch number;
     unsigned sources;
@@ -32,7 +32,7 @@ struct Signature {
 
 /* Matching */
 
-static const TextMatch *text_of(const Symptom *symptom, guint index) {
+static const TextMatch *text_of(const SignatureSymptom *symptom, guint index) {
     return &g_array_index(symptom->texts, TextMatch, index);
 }
 
@@ -50,7 +50,7 @@ static bool number_matches(NumberMatch match, guint64 value) {
     return match.orders & (value < match.value ? LESS : value > match.value ? GREATER : EQUAL);
 }
 
-static bool match_lines(const Symptom *symptom, const Evidence *evidence) {
+static bool match_lines(const SignatureSymptom *symptom, const Evidence *evidence) {
     GStrv sources[] = {evidence->output, evidence->log, evidence->report, evidence->test};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         for (GStrv line = sources[i]; (symptom->sources >> i & 1) && *line; line++)
@@ -58,7 +58,7 @@ static bool match_lines(const Symptom *symptom, const Evidence *evidence) {
     return false;
 }
 
-static bool match_frame(const Symptom *symptom, const Evidence *evidence) {
+static bool match_frame(const SignatureSymptom *symptom, const Evidence *evidence) {
     for (size_t i = 0; evidence->stack[i]; i++)
         if (number_matches(symptom->number, i) &&
             frame_matches(text_of(symptom, 0), evidence->stack[i]))
@@ -67,7 +67,7 @@ static bool match_frame(const Symptom *symptom, const Evidence *evidence) {
 }
 
 /* Tracks every depth that the names so far can reach, so that wildcards never backtrack. */
-static bool match_frames(const Symptom *symptom, const Evidence *evidence) {
+static bool match_frames(const SignatureSymptom *symptom, const Evidence *evidence) {
     guint depth = g_strv_length(evidence->stack);
     g_autofree bool *reached = g_new0(bool, depth + 1);
     reached[0] = true;
@@ -86,16 +86,16 @@ static bool match_frames(const Symptom *symptom, const Evidence *evidence) {
     return memchr(reached, true, depth + 1) != NULL;
 }
 
-static bool match_size(const Symptom *symptom, const Evidence *evidence) {
+static bool match_size(const SignatureSymptom *symptom, const Evidence *evidence) {
     return number_matches(symptom->number, g_strv_length(evidence->stack));
 }
 
-static bool match_address(const Symptom *symptom, const Evidence *evidence) {
+static bool match_address(const SignatureSymptom *symptom, const Evidence *evidence) {
     if (!evidence->address) return !symptom->number.orders;
     return number_matches(symptom->number, g_ascii_strtoull(evidence->address, NULL, 16));
 }
 
-static bool match_instruction(const Symptom *symptom, const Evidence *evidence) {
+static bool match_instruction(const SignatureSymptom *symptom, const Evidence *evidence) {
     for (guint i = 0; evidence->instruction && i < symptom->texts->len; i++)
         if (!text_matches(text_of(symptom, i), evidence->instruction)) return false;
     return evidence->instruction != NULL;
@@ -110,7 +110,7 @@ static bool allows(const Signature *signature, const char *key, const char *name
 
 static bool shows_symptoms(const Signature *signature, const Evidence *evidence) {
     for (guint i = 0; i < signature->symptoms->len; i++) {
-        const Symptom *symptom = &g_array_index(signature->symptoms, Symptom, i);
+        const SignatureSymptom *symptom = &g_array_index(signature->symptoms, SignatureSymptom, i);
         if (!symptom->matches(symptom, evidence)) return false;
     }
     return true;
@@ -133,7 +133,8 @@ bool signature_matches(const Signature *signature, const Evidence *evidence) {
 
 /* Parsing */
 
-static bool add_text(Symptom *symptom, const json_t *value, const char *key, GError **error) {
+static bool add_text(SignatureSymptom *symptom, const json_t *value, const char *key,
+                     GError **error) {
     const char *text =
         json_string_value(json_is_object(value) ? json_object_get(value, "value") : value);
     if (!text) return error_set(error, "\"%s\" needs a string", key);
@@ -149,11 +150,13 @@ static bool add_text(Symptom *symptom, const json_t *value, const char *key, GEr
     return !is_regex || match.regex;
 }
 
-static bool add_member(Symptom *symptom, const json_t *object, const char *key, GError **error) {
+static bool add_member(SignatureSymptom *symptom, const json_t *object, const char *key,
+                       GError **error) {
     return add_text(symptom, json_object_get(object, key), key, error);
 }
 
-static bool add_list(Symptom *symptom, const json_t *object, const char *key, GError **error) {
+static bool add_list(SignatureSymptom *symptom, const json_t *object, const char *key,
+                     GError **error) {
     const json_t *list = json_object_get(object, key);
     if (!json_is_array(list)) return error_set(error, "\"%s\" needs a list", key);
     for (size_t i = 0; i < json_array_size(list); i++)
@@ -161,7 +164,8 @@ static bool add_list(Symptom *symptom, const json_t *object, const char *key, GE
     return true;
 }
 
-static bool set_number(Symptom *symptom, const json_t *object, const char *key, GError **error) {
+static bool set_number(SignatureSymptom *symptom, const json_t *object, const char *key,
+                       GError **error) {
     static const struct {
         const char *sign;
         unsigned orders;
@@ -185,7 +189,7 @@ static bool set_number(Symptom *symptom, const json_t *object, const char *key, 
     return error_set(error, "\"%s\" needs a number, or a comparison such as \"< 0x100\"", key);
 }
 
-static bool parse_output(Symptom *symptom, const json_t *object, GError **error) {
+static bool parse_output(SignatureSymptom *symptom, const json_t *object, GError **error) {
     g_autofree char *source = g_ascii_strdown(json_text_at(object, "src"), -1);
     if (!*source) symptom->sources = SOURCE_OUTPUT | SOURCE_LOG | SOURCE_REPORT;
     if (g_str_equal(source, "stdout")) symptom->sources = SOURCE_OUTPUT;
@@ -195,31 +199,31 @@ static bool parse_output(Symptom *symptom, const json_t *object, GError **error)
     return add_member(symptom, object, "value", error);
 }
 
-static bool parse_test(Symptom *symptom, const json_t *object, GError **error) {
+static bool parse_test(SignatureSymptom *symptom, const json_t *object, GError **error) {
     symptom->sources = SOURCE_TEST;
     return add_member(symptom, object, "value", error);
 }
 
-static bool parse_frame(Symptom *symptom, const json_t *object, GError **error) {
+static bool parse_frame(SignatureSymptom *symptom, const json_t *object, GError **error) {
     symptom->number = (NumberMatch){.orders = EQUAL, .value = 0};
     return add_member(symptom, object, "functionName", error) &&
            (!json_object_get(object, "frameNumber") ||
             set_number(symptom, object, "frameNumber", error));
 }
 
-static bool parse_frames(Symptom *symptom, const json_t *object, GError **error) {
+static bool parse_frames(SignatureSymptom *symptom, const json_t *object, GError **error) {
     return add_list(symptom, object, "functionNames", error);
 }
 
-static bool parse_size(Symptom *symptom, const json_t *object, GError **error) {
+static bool parse_size(SignatureSymptom *symptom, const json_t *object, GError **error) {
     return set_number(symptom, object, "size", error);
 }
 
-static bool parse_address(Symptom *symptom, const json_t *object, GError **error) {
+static bool parse_address(SignatureSymptom *symptom, const json_t *object, GError **error) {
     return set_number(symptom, object, "address", error);
 }
 
-static bool parse_instruction(Symptom *symptom, const json_t *object, GError **error) {
+static bool parse_instruction(SignatureSymptom *symptom, const json_t *object, GError **error) {
     if (json_object_get(object, "registerNames") &&
         !add_list(symptom, object, "registerNames", error))
         return false;
@@ -229,8 +233,8 @@ static bool parse_instruction(Symptom *symptom, const json_t *object, GError **e
 
 static const struct {
     const char *name;
-    bool (*parse)(Symptom *symptom, const json_t *object, GError **error);
-    bool (*matches)(const Symptom *symptom, const Evidence *evidence);
+    bool (*parse)(SignatureSymptom *symptom, const json_t *object, GError **error);
+    bool (*matches)(const SignatureSymptom *symptom, const Evidence *evidence);
 } symptom_types[] = {
     {"output", parse_output, match_lines},
     {"testcase", parse_test, match_lines},
@@ -248,15 +252,15 @@ static void clear_text(void *element) {
 }
 
 static void clear_symptom(void *element) {
-    g_array_unref(((Symptom *)element)->texts);
+    g_array_unref(((SignatureSymptom *)element)->texts);
 }
 
 static bool add_symptom(Signature *signature, const json_t *object, GError **error) {
     const char *type = json_text_at(object, "type");
     for (size_t i = 0; i < G_N_ELEMENTS(symptom_types); i++) {
         if (!g_str_equal(type, symptom_types[i].name)) continue;
-        Symptom symptom = {.matches = symptom_types[i].matches,
-                           .texts = g_array_new(FALSE, FALSE, sizeof(TextMatch))};
+        SignatureSymptom symptom = {.matches = symptom_types[i].matches,
+                                    .texts = g_array_new(FALSE, FALSE, sizeof(TextMatch))};
         g_array_set_clear_func(symptom.texts, clear_text);
         bool parsed = symptom_types[i].parse(&symptom, object, error);
         g_array_append_val(signature->symptoms, symptom);
@@ -268,7 +272,7 @@ static bool add_symptom(Signature *signature, const json_t *object, GError **err
 Signature *signature_parse(const char *text, GError **error) {
     json_error_t problem;
     g_autoptr(Signature) signature = g_new(Signature, 1);
-    signature->symptoms = g_array_new(FALSE, FALSE, sizeof(Symptom));
+    signature->symptoms = g_array_new(FALSE, FALSE, sizeof(SignatureSymptom));
     g_array_set_clear_func(signature->symptoms, clear_symptom);
     signature->document = json_loads(text, 0, &problem);
     const json_t *symptoms = json_object_get(signature->document, "symptoms");

@@ -1,5 +1,5 @@
 /* Repeats a case in fresh processes until its verdict can be believed. */
-#include "trial/court.h"
+#include "trial/internal.h"
 
 #include "base/stop.h"
 
@@ -75,7 +75,7 @@ static bool run_again(Trial *trial, const Case *test, const Verdict *expected, u
                       Verdict *verdict, GError **error) {
     if (run && !has_commands(trial, expected->sides))
         return trial_explain(trial, test, expected->sides, verdict, error);
-    return trial_seek(trial, test, VENUE_FRESH, expected, verdict, error);
+    return trial_seek(trial, test, EXEC_FRESH, expected, verdict, error);
 }
 
 static bool repeat(Trial *trial, const Case *test, const Verdict *expected, Verdict *verdict,
@@ -118,7 +118,7 @@ bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Ve
 }
 
 static bool look(Trial *trial, const Case *test, Verdict *verdict, GError **error) {
-    return has_commands(trial, 0) ? trial_run(trial, test, VENUE_FRESH, 0, verdict, error)
+    return has_commands(trial, 0) ? trial_run(trial, test, EXEC_FRESH, 0, verdict, error)
                                   : trial_explain(trial, test, 0, verdict, error);
 }
 

@@ -1,16 +1,16 @@
 /* Writes up a verdict as a finding. */
-#include "trial/court.h"
+#include "trial/internal.h"
 
 enum { OUTPUT_SHOWN = 8000, RANK_CRASH = 0, RANK_OTHER = 50 };
 
-static json_t *describe_side(const Trial *trial, const Hearing *hearing, size_t side,
+static json_t *describe_side(const Trial *trial, const Results *results, size_t side,
                              json_t *commands) {
-    const Outcome *outcome = &hearing->outcomes[side];
+    const Outcome *outcome = &results->outcomes[side];
     const Implementation *implementation = trial_side(trial, side);
     json_t *view = json_pack("{so ss? ss}", "name", json_of_text(implementation->name, -1),
                              "version", implementation->version, "end", end_name(outcome->end));
-    g_auto(GStrv) flags = case_flags(hearing->test);
-    g_auto(GStrv) command = runner_command(trial->runners[side], case_file(hearing->test, flags));
+    g_auto(GStrv) flags = case_flags(results->test);
+    g_auto(GStrv) command = runner_command(trial->runners[side], case_file(results->test, flags));
     if (!command) return view; /* its output is a reply that only the language can read */
     json_array_append_new(commands, json_of_words(command));
     json_object_set_new(view, "command", json_of_words(command));
@@ -20,12 +20,12 @@ static json_t *describe_side(const Trial *trial, const Hearing *hearing, size_t 
     return view;
 }
 
-static void describe_sides(const Trial *trial, const Hearing *hearing, const Verdict *verdict,
+static void describe_sides(const Trial *trial, const Results *results, const Verdict *verdict,
                            json_t *details) {
     g_autoptr(json_t) commands = json_array(), outcomes = json_array(), targets = json_array();
     for (size_t side = 0; side < trial->sides; side++)
-        if (sides_include(verdict->sides, side) && hearing->outcomes[side].end != END_SKIPPED)
-            json_array_append_new(outcomes, describe_side(trial, hearing, side, commands));
+        if (sides_include(verdict->sides, side) && results->outcomes[side].end != END_SKIPPED)
+            json_array_append_new(outcomes, describe_side(trial, results, side, commands));
     for (guint i = 0; i < trial->panel->targets->len; i++) {
         const Target *target = trial->panel->targets->pdata[i];
         json_array_append_new(targets, json_of_text(target->text, -1));
@@ -39,15 +39,15 @@ static void describe_sides(const Trial *trial, const Hearing *hearing, const Ver
     json_object_set_new(details, "flags", flags);
 }
 
-static void name_crash(Trial *trial, const Hearing *hearing, const Verdict *verdict, bool repeats,
+static void name_crash(Trial *trial, const Results *results, const Verdict *verdict, bool repeats,
                        Finding *finding) {
     size_t side = g_bit_nth_lsf(verdict->sides, -1);
     const Implementation *implementation = trial_side(trial, side);
     g_auto(Crash) crash = {0};
-    crash_read(&crash, &hearing->outcomes[side], implementation->profile);
+    crash_read(&crash, &results->outcomes[side], implementation->profile);
     g_assert(crash.kind == CRASH_FAULT);
-    g_auto(GStrv) flags = case_flags(hearing->test);
-    CaseFile file = case_file(hearing->test, flags);
+    g_auto(GStrv) flags = case_flags(results->test);
+    CaseFile file = case_file(results->test, flags);
     if (repeats) runner_debug(trial->runners[side], file, trial->encoded[0], &crash);
     GString *key = g_string_new("");
     crash_key(&crash, implementation, key);
@@ -58,9 +58,9 @@ static void name_crash(Trial *trial, const Hearing *hearing, const Verdict *verd
     crash_describe(&crash, finding->details);
 }
 
-static Finding *write_up(Trial *trial, Hearing hearing, const Verdict *verdict,
+static Finding *write_up(Trial *trial, Results results, const Verdict *verdict,
                          Reproduction reproduction) {
-    const Case *test = hearing.test;
+    const Case *test = results.test;
     const Language *language = trial->panel->language;
     Finding *finding = finding_new();
     finding->language = g_strdup(language->name);
@@ -81,25 +81,25 @@ static Finding *write_up(Trial *trial, Hearing hearing, const Verdict *verdict,
     if (verdict->runaway || verdict->left)
         json_object_set_new(finding->details, "proof",
                             json_string(verdict->left ? "exit" : "runaway"));
-    describe_sides(trial, &hearing, verdict, finding->details);
+    describe_sides(trial, &results, verdict, finding->details);
     if (verdict->kind == VERDICT_CRASH && !verdict->left) {
-        name_crash(trial, &hearing, verdict, reproduction.hits > 0, finding);
+        name_crash(trial, &results, verdict, reproduction.hits > 0, finding);
     } else {
         finding->key = g_strdup(verdict->key->str);
         finding->title = g_strdup(verdict->key->len ? verdict->key->str : finding->kind);
         finding->rank = verdict->left ? RANK_CRASH : RANK_OTHER;
     }
-    language->describe(trial->panel, &hearing, verdict, finding);
+    language->describe(trial->panel, &results, verdict, finding);
     finding->id = finding_id(finding->key);
     return finding;
 }
 
 Finding *trial_finding(Trial *trial, const Case *test, const Verdict *verdict,
                        Reproduction reproduction) {
-    return write_up(trial, trial_hearing(trial, test, 0), verdict, reproduction);
+    return write_up(trial, trial_results(trial, test, 0), verdict, reproduction);
 }
 
 Finding *trial_finding_in_batch(Trial *trial, const Case *cases, size_t index,
                                 const Verdict *verdict) {
-    return write_up(trial, trial_hearing(trial, cases, index), verdict, (Reproduction){0});
+    return write_up(trial, trial_results(trial, cases, index), verdict, (Reproduction){0});
 }

@@ -1,6 +1,6 @@
 /* What each side's process has run, for a crash that needs earlier cases. Sides take different
  * shares of a batch, so each has a list of its own. */
-#include "trial/court.h"
+#include "trial/internal.h"
 
 static void release(void *test) {
     if (test) g_rc_box_release_full(test, (GDestroyNotify)case_clear);
@@ -47,7 +47,7 @@ GPtrArray *trial_history(const Trial *trial, size_t index, const Verdict *verdic
 
 void trial_finish(Trial *trial) {
     g_auto(Verdict) verdict = verdict_blank();
-    trial->venue = VENUE_PERSISTENT;
+    trial->mode = EXEC_PERSISTENT;
     for (size_t side = 0; side < trial->sides; side++) {
         Case *last = g_queue_peek_tail(&trial->histories[side]);
         if (!last) continue;

@@ -1,5 +1,5 @@
 /* From outcomes to a verdict. Crashes are judged here, and all else by the language. */
-#include "trial/court.h"
+#include "trial/internal.h"
 
 #include "base/stop.h"
 
@@ -60,8 +60,8 @@ void trial_judge(Trial *trial, const Case *cases, size_t index, Verdict *verdict
                                                 : "no target can run such a file");
         return;
     }
-    Hearing hearing = trial_hearing(trial, cases, index);
-    trial->panel->language->compare(trial->panel, &hearing, verdict);
+    Results results = trial_results(trial, cases, index);
+    trial->panel->language->compare(trial->panel, &results, verdict);
 }
 
 void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *verdict) {

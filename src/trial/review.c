@@ -1,6 +1,6 @@
 #include "trial/review.h"
 
-#include "trial/court.h"
+#include "trial/internal.h"
 
 /* A crash on one program, as it was first seen. */
 typedef struct {

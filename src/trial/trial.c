@@ -1,5 +1,5 @@
 /* Gets each implementation's outcome for each case. */
-#include "trial/court.h"
+#include "trial/internal.h"
 
 #include "base/text.h"
 
@@ -64,12 +64,12 @@ void trial_set_timeout(Trial *trial, gint64 microseconds) {
         runner_set_timeout(trial->runners[side], trial->timeout);
 }
 
-Hearing trial_hearing(const Trial *trial, const Case *cases, size_t index) {
-    return (Hearing){&cases[index],
+Results trial_results(const Trial *trial, const Case *cases, size_t index) {
+    return (Results){&cases[index],
                      (Implementation **)trial->implementations->pdata,
                      trial->outcomes + index * trial->sides,
                      trial->sides,
-                     trial->venue == VENUE_FRESH,
+                     trial->mode == EXEC_FRESH,
                      trial->sought,
                      trial->timeout};
 }
@@ -92,42 +92,42 @@ typedef struct {
     const Case *cases;
     size_t count;
     RequestKind kind;
-    Venue venue;
+    ExecMode mode;
     uint32_t sides;
     const Verdict *sought;
-} Docket;
+} Execution;
 
-static bool attends(const Trial *trial, const Docket *docket, size_t side, size_t index) {
+static bool attends(const Trial *trial, const Execution *execution, size_t side, size_t index) {
     const Implementation *implementation = trial_side(trial, side);
     const Language *language = trial->panel->language;
-    const Case *test = &docket->cases[index];
+    const Case *test = &execution->cases[index];
     if (!implementation->module_command && case_has_setting(test, SETTING_MODULE)) return false;
     /* A side that crashed is asked again, even with cases that are joined and no longer compared.
      */
-    bool is_named = docket->sought && docket->sought->sides;
-    return sides_include(docket->sides, side) &&
+    bool is_named = execution->sought && execution->sought->sides;
+    return sides_include(execution->sides, side) &&
            (test->comparable || !implementation->only_compares || is_named) &&
            (!language->attends ||
-            language->attends(trial->panel, implementation, test, docket->kind));
+            language->attends(trial->panel, implementation, test, execution->kind));
 }
 
 /* NULL if the language has nothing for this side to do. */
-static GString *request_for(Trial *trial, const Docket *docket, size_t side, size_t index) {
+static GString *request_for(Trial *trial, const Execution *execution, size_t side, size_t index) {
     const Implementation *implementation = trial_side(trial, side);
-    const Case *test = &docket->cases[index];
+    const Case *test = &execution->cases[index];
     if (implementation->channel != CHANNEL_PIPE) return test->text;
     GString *request = text_recycle(trial->encoded[index]);
-    trial->panel->language->encode(trial->panel, implementation, test, docket->kind, request);
+    trial->panel->language->encode(trial->panel, implementation, test, execution->kind, request);
     return request->len ? request : NULL;
 }
 
 /* A shell without realms can keep a reduction's candidates apart, and no other cases. */
-static bool needs_own_process(const Docket *docket, const Implementation *implementation,
+static bool needs_own_process(const Execution *execution, const Implementation *implementation,
                               const Case *test) {
-    if (docket->venue == VENUE_FRESH || (implementation->command && case_runs_alone(test)))
+    if (execution->mode == EXEC_FRESH || (implementation->command && case_runs_alone(test)))
         return true;
-    return implementation->lacks_realms && docket->kind != REQUEST_FUZZ &&
-           (docket->kind == REQUEST_EXPLAIN || test->foreign);
+    return implementation->lacks_realms && execution->kind != REQUEST_FUZZ &&
+           (execution->kind == REQUEST_EXPLAIN || test->foreign);
 }
 
 static bool run_in_own_process(Trial *trial, size_t side, const Case *test, GString *request,
@@ -138,44 +138,45 @@ static bool run_in_own_process(Trial *trial, size_t side, const Case *test, GStr
     return runner_run_file(runner, case_file(test, flags), outcome, error);
 }
 
-static bool hear_side(Trial *trial, const Docket *docket, size_t side, GError **error) {
+static bool run_side(Trial *trial, const Execution *execution, size_t side, GError **error) {
     const Implementation *implementation = trial_side(trial, side);
     size_t count = 0;
-    for (size_t i = 0; i < docket->count; i++) {
-        const Case *test = &docket->cases[i];
+    for (size_t i = 0; i < execution->count; i++) {
+        const Case *test = &execution->cases[i];
         Outcome *outcome = &trial->outcomes[i * trial->sides + side];
         GString *request =
-            attends(trial, docket, side, i) ? request_for(trial, docket, side, i) : NULL;
+            attends(trial, execution, side, i) ? request_for(trial, execution, side, i) : NULL;
         if (!request) {
             outcome_reset(outcome);
-        } else if (needs_own_process(docket, implementation, test)) {
+        } else if (needs_own_process(execution, implementation, test)) {
             if (!run_in_own_process(trial, side, test, request, outcome, error)) return false;
         } else {
-            history_note(trial, side, docket->cases, i);
+            history_note(trial, side, execution->cases, i);
             trial->requests[count] = request;
             trial->answers[count++] = outcome;
         }
     }
     if (!count) return true;
     Runner *runner = trial->runners[side];
-    if (implementation->lacks_realms && docket->kind != trial->served[side]) runner_restart(runner);
-    trial->served[side] = docket->kind;
-    runner_watch_exits(runner, history_is_kept(trial) && docket->kind == REQUEST_FUZZ);
+    if (implementation->lacks_realms && execution->kind != trial->served[side])
+        runner_restart(runner);
+    trial->served[side] = execution->kind;
+    runner_watch_exits(runner, history_is_kept(trial) && execution->kind == REQUEST_FUZZ);
     return runner_run(runner, trial->requests, trial->answers, count, error);
 }
 
 /* A case that is slow to run may be at fault itself. If its target hangs though none of it runs,
  * the target is. Only a target that takes one process a case is asked, where this costs little. */
-static bool charge_stall(Trial *trial, const Hearing *hearing, Verdict *verdict, GError **error) {
+static bool charge_stall(Trial *trial, const Results *results, Verdict *verdict, GError **error) {
     const char *disarm = trial->panel->language->disarm;
     if (!disarm || verdict->kind != VERDICT_HANG) return true;
     if (verdict_is_finding(verdict) && !verdict->runaway) return true;
     size_t side = 0;
-    while (side < trial->sides && hearing->outcomes[side].end != END_HUNG) side++;
+    while (side < trial->sides && results->outcomes[side].end != END_HUNG) side++;
     if (side == trial->sides || trial_side(trial, side)->channel != CHANNEL_PROCESS) return true;
 
     g_autoptr(GString) text = g_string_new(disarm);
-    g_string_append_len(text, hearing->test->text->str, (gssize)hearing->test->text->len);
+    g_string_append_len(text, results->test->text->str, (gssize)results->test->text->len);
     g_auto(Outcome) outcome = outcome_blank();
     if (!runner_run_file(trial->runners[side], (CaseFile){text}, &outcome, error)) return false;
     if (outcome.end != END_HUNG) return true;
@@ -200,61 +201,63 @@ static unsigned count_killed(const Trial *trial, size_t side) {
 
 /* Once a program has been killed under two sets of flags, a third would only take as long. But a
  * runaway case may crash under that one alone, so it gets a part of the time. */
-static bool hear_side_briskly(Trial *trial, const Docket *docket, size_t side, GError **error) {
-    if (docket->venue != VENUE_FRESH || count_killed(trial, side) < 2)
-        return hear_side(trial, docket, side, error);
+static bool run_side_briskly(Trial *trial, const Execution *execution, size_t side,
+                             GError **error) {
+    if (execution->mode != EXEC_FRESH || count_killed(trial, side) < 2)
+        return run_side(trial, execution, side, error);
     gint64 glance = MAX(trial->timeout / GLANCE_DIVISOR, trial->panel->language->timeout);
     runner_set_timeout(trial->runners[side], MIN(glance, trial->timeout));
-    bool heard = hear_side(trial, docket, side, error);
+    bool ran = run_side(trial, execution, side, error);
     runner_set_timeout(trial->runners[side], trial->timeout);
-    return heard;
+    return ran;
 }
 
-static bool hear(Trial *trial, const Docket *docket, Verdict *verdicts, GError **error) {
-    make_room(trial, docket->count);
-    history_begin_batch(trial, docket->count);
-    trial->venue = docket->venue;
-    Docket rest = *docket;
+static bool execute(Trial *trial, const Execution *execution, Verdict *verdicts, GError **error) {
+    make_room(trial, execution->count);
+    history_begin_batch(trial, execution->count);
+    trial->mode = execution->mode;
+    Execution rest = *execution;
     for (size_t side = 0; side < trial->sides; side++) {
-        if (!hear_side_briskly(trial, &rest, side, error)) return false;
+        if (!run_side_briskly(trial, &rest, side, error)) return false;
         /* A cut that made an endless loop need not cost every side its process. */
-        if (docket->kind == REQUEST_ISOLATE && trial->outcomes[side].end == END_HUNG)
+        if (execution->kind == REQUEST_ISOLATE && trial->outcomes[side].end == END_HUNG)
             rest.sides = 1U << side;
     }
-    for (size_t i = 0; i < docket->count; i++) {
-        trial->sought = docket->sought;
-        trial_judge(trial, docket->cases, i, &verdicts[i]);
+    for (size_t i = 0; i < execution->count; i++) {
+        trial->sought = execution->sought;
+        trial_judge(trial, execution->cases, i, &verdicts[i]);
         trial->sought = NULL;
-        Hearing hearing = trial_hearing(trial, docket->cases, i);
-        if (!charge_stall(trial, &hearing, &verdicts[i], error)) return false;
-        trial_tell(trial, docket->cases, i, &verdicts[i]);
+        Results results = trial_results(trial, execution->cases, i);
+        if (!charge_stall(trial, &results, &verdicts[i], error)) return false;
+        trial_tell(trial, execution->cases, i, &verdicts[i]);
     }
     return true;
 }
 
 bool trial_run_batch(Trial *trial, const Case *cases, Verdict *verdicts, size_t count,
                      GError **error) {
-    return hear(trial, &(Docket){cases, count, REQUEST_FUZZ}, verdicts, error);
+    return execute(trial, &(Execution){cases, count, REQUEST_FUZZ}, verdicts, error);
 }
 
-static RequestKind kind_for(Venue venue) {
-    return venue == VENUE_FRESH ? REQUEST_EXPLAIN : REQUEST_ISOLATE;
+static RequestKind kind_for(ExecMode mode) {
+    return mode == EXEC_FRESH ? REQUEST_EXPLAIN : REQUEST_ISOLATE;
 }
 
-bool trial_run(Trial *trial, const Case *test, Venue venue, uint32_t sides, Verdict *verdict,
+bool trial_run(Trial *trial, const Case *test, ExecMode mode, uint32_t sides, Verdict *verdict,
                GError **error) {
-    return hear(trial, &(Docket){test, 1, kind_for(venue), venue, sides}, verdict, error);
+    return execute(trial, &(Execution){test, 1, kind_for(mode), mode, sides}, verdict, error);
 }
 
-bool trial_seek(Trial *trial, const Case *test, Venue venue, const Verdict *sought,
+bool trial_seek(Trial *trial, const Case *test, ExecMode mode, const Verdict *sought,
                 Verdict *verdict, GError **error) {
     /* Any side that ends may be the witness against a runaway. */
-    uint32_t sides = sought->runaway && venue == VENUE_FRESH ? 0 : sought->sides;
-    return hear(trial, &(Docket){test, 1, kind_for(venue), venue, sides, sought}, verdict, error);
+    uint32_t sides = sought->runaway && mode == EXEC_FRESH ? 0 : sought->sides;
+    return execute(trial, &(Execution){test, 1, kind_for(mode), mode, sides, sought}, verdict,
+                   error);
 }
 
 bool trial_explain(Trial *trial, const Case *test, uint32_t sides, Verdict *verdict,
                    GError **error) {
-    return hear(trial, &(Docket){test, 1, REQUEST_EXPLAIN, VENUE_PERSISTENT, sides}, verdict,
-                error);
+    return execute(trial, &(Execution){test, 1, REQUEST_EXPLAIN, EXEC_PERSISTENT, sides}, verdict,
+                   error);
 }

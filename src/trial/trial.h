@@ -31,16 +31,16 @@ bool trial_run_batch(Trial *trial, const Case *cases, Verdict *verdicts, size_t 
                      GError **error);
 
 typedef enum {
-    VENUE_PERSISTENT, /* isolated, but in the processes that are running */
-    VENUE_FRESH,      /* in new processes, by the commands that a report gives */
-} Venue;
+    EXEC_PERSISTENT, /* isolated, but in the processes that are running */
+    EXEC_FRESH,      /* in new processes, by the commands that a report gives */
+} ExecMode;
 
 /* One case, on the implementations in `sides` (0 for all). */
-bool trial_run(Trial *trial, const Case *test, Venue venue, uint32_t sides, Verdict *verdict,
+bool trial_run(Trial *trial, const Case *test, ExecMode mode, uint32_t sides, Verdict *verdict,
                GError **error);
 
 /* The same, on the sides that it takes to show `sought`. */
-bool trial_seek(Trial *trial, const Case *test, Venue venue, const Verdict *sought,
+bool trial_seek(Trial *trial, const Case *test, ExecMode mode, const Verdict *sought,
                 Verdict *verdict, GError **error);
 
 /* Like a persistent trial_run, but with all that trial_finding needs. */
@@ -87,7 +87,7 @@ void trial_restart(Trial *trial, uint32_t sides);
 void trial_set_timeout(Trial *trial, gint64 microseconds);
 
 /* The outcomes of one case of the latest batch. */
-Hearing trial_hearing(const Trial *trial, const Case *cases, size_t index);
+Results trial_results(const Trial *trial, const Case *cases, size_t index);
 
 const Panel *trial_panel(const Trial *trial);
 GPtrArray *trial_implementations(const Trial *trial);

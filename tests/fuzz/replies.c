@@ -8,11 +8,11 @@ static void take_part(const uint8_t **data, const uint8_t *end, GString *part) {
     *data = stop ? stop + 1 : end;
 }
 
-static void describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict) {
+static void describe(const Panel *panel, const Results *results, const Verdict *verdict) {
     g_autoptr(Finding) finding = finding_new();
     finding->key = g_strdup(verdict->key->str);
     finding->title = g_strdup(verdict->key->str);
-    panel->language->describe(panel, hearing, verdict, finding);
+    panel->language->describe(panel, results, verdict, finding);
 }
 
 static void judge(bool is_pickle, const uint8_t *data, const uint8_t *end) {
@@ -20,18 +20,18 @@ static void judge(bool is_pickle, const uint8_t *data, const uint8_t *end) {
     g_auto(Case) test = case_blank();
     take_part(&data, end, test.text);
     Outcome outcomes[SIDES_MAX];
-    Hearing hearing = {&test, (Implementation *const *)panel->implementations->pdata, outcomes,
+    Results results = {&test, (Implementation *const *)panel->implementations->pdata, outcomes,
                        panel->implementations->len};
-    for (size_t side = 0; side < hearing.count; side++) {
+    for (size_t side = 0; side < results.count; side++) {
         outcomes[side] = outcome_blank();
         outcomes[side].end = END_CLEAN;
         take_part(&data, end, outcomes[side].output);
     }
     g_auto(Verdict) verdict = verdict_blank();
-    panel->language->compare(panel, &hearing, &verdict);
+    panel->language->compare(panel, &results, &verdict);
     /* Describing a JavaScript finding runs engines. */
-    if (is_pickle && verdict_is_finding(&verdict)) describe(panel, &hearing, &verdict);
-    for (size_t side = 0; side < hearing.count; side++) outcome_clear(&outcomes[side]);
+    if (is_pickle && verdict_is_finding(&verdict)) describe(panel, &results, &verdict);
+    for (size_t side = 0; side < results.count; side++) outcome_clear(&outcomes[side]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,4 +1,4 @@
-/* The corpus: what counts as new, and that trees come back from the shelf as they went in. */
+/* The corpus: what counts as new, and that trees come back from the spool as they went in. */
 #include "unit.h"
 
 #include "campaign/corpus.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lang/js/compare.h"
+#include "lang/js/compare/compare.h"
 
 static Printed printed(const char *text) {
     return (Printed){text, strlen(text)};

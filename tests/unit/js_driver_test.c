@@ -1,8 +1,8 @@
 /* Shells without realms run many cases in one process, whatever those do to the built-ins. */
 #include "unit.h"
 
-#include "lang/js/driver.h"
-#include "lang/js/lineup.h"
+#include "lang/js/engines/driver.h"
+#include "lang/js/engines/setup.h"
 #include "trial/trial.h"
 
 typedef struct {
@@ -35,7 +35,7 @@ static int tear_down(void **state) {
 }
 
 static const Outcome *outcome_of(const Bench *bench) {
-    return trial_hearing(bench->trial, &bench->test, 0).outcomes;
+    return trial_results(bench->trial, &bench->test, 0).outcomes;
 }
 
 static void fuzz(Bench *bench, const char *text, const char *settings) {
@@ -49,7 +49,7 @@ static void fuzz(Bench *bench, const char *text, const char *settings) {
 static unsigned isolate(Bench *bench, const char *text, const char *expected) {
     g_string_assign(bench->test.text, text);
     g_string_truncate(bench->test.settings, 0);
-    assert_true(trial_run(bench->trial, &bench->test, VENUE_PERSISTENT, 0, &bench->verdict, NULL));
+    assert_true(trial_run(bench->trial, &bench->test, EXEC_PERSISTENT, 0, &bench->verdict, NULL));
     Printed printed = js_printed(js_side(bench->panel, 0)->engine, outcome_of(bench));
     g_autofree char *output = g_strndup(printed.start, printed.size);
     assert_string_equal(output, expected);

@@ -20,7 +20,7 @@ TEST(a_history_has_only_what_its_side_ran) {
     assert_true(trial_run_batch(trial, cases, verdicts, G_N_ELEMENTS(cases), NULL));
 
     Verdict crash = {.sides = 1 << 1,
-                     .earlier = trial_hearing(trial, cases, 3).outcomes[1].earlier};
+                     .earlier = trial_results(trial, cases, 3).outcomes[1].earlier};
     g_autoptr(GPtrArray) history = trial_history(trial, 3, &crash);
     assert_int_equal(history->len, 2);
     assert_string_equal(((Case *)history->pdata[0])->text->str, "1;");

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "choice/choice.h"
 #include "lang/case.h"
-#include "lang/js/listing.h"
+#include "lang/js/engines/listing.h"
 
 /* Reads the grammar, with a user's own .rules files after it. Only the first call counts, and it
  * must come before anything else here. `paths` may be NULL. */

@@ -5,9 +5,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "lang/js/bound.h"
-#include "lang/js/compare.h"
-#include "lang/js/driver.h"
+#include "lang/js/compare/bound.h"
+#include "lang/js/compare/compare.h"
+#include "lang/js/engines/driver.h"
 #include "lang/js/syntax/syntax.h"
 #include "lang/js/syntax/token.h"
 
@@ -49,30 +49,30 @@ static const GOptionEntry options[] = {
 static bool open_panel(Panel *panel, GError **error) {
     if (compare_jit && no_compare_jit)
         return error_set(error, "--compare-jit and --no-compare-jit clash; leave one out");
-    Wishes wishes = {
+    JsOptions wanted = {
         !no_compare_jit, compare_jit, random_flags || flags_file, flags_file, without, only, focus};
-    return js_grammar_load(rule_files, error) && js_lineup_open(panel, &wishes, error);
+    return js_grammar_load(rule_files, error) && js_setup_open(panel, &wanted, error);
 }
 
 /* A case for one kin alone names it in its settings, as "engine=2". */
 #define KIN_SETTING "engine="
 
-static void keep_to(const Lineup *lineup, const Engine *engine, Case *test) {
+static void keep_to(const JsSetup *setup, const Engine *engine, Case *test) {
     guint index;
-    if (!lineup->shared || !g_ptr_array_find(lineup->engines, engine, &index)) return;
+    if (!setup->shared || !g_ptr_array_find(setup->engines, engine, &index)) return;
     g_autofree char *setting = g_strdup_printf(KIN_SETTING "%u", index);
     case_add_setting(test, setting);
 }
 
-static const Engine *kept_to(const Lineup *lineup, const Case *test) {
+static const Engine *kept_to(const JsSetup *setup, const Case *test) {
     const char *setting = strstr(test->settings->str, KIN_SETTING);
     guint64 index = setting ? g_ascii_strtoull(setting + strlen(KIN_SETTING), NULL, 10) : G_MAXUINT;
-    return index < lineup->engines->len ? lineup->engines->pdata[index] : NULL;
+    return index < setup->engines->len ? setup->engines->pdata[index] : NULL;
 }
 
 /* Whether it was written for JS_AIM_ENGINES. */
-static bool is_for_all(const Lineup *lineup, const Case *test) {
-    return lineup->shared && test->comparable && !kept_to(lineup, test);
+static bool is_for_all(const JsSetup *setup, const Case *test) {
+    return setup->shared && test->comparable && !kept_to(setup, test);
 }
 
 static const Engine *pick(Choices *choices, const GPtrArray *engines) {
@@ -80,37 +80,37 @@ static const Engine *pick(Choices *choices, const GPtrArray *engines) {
 }
 
 /* Engines with tiers are mature, so the more of them there are, the less is gained between them. */
-static bool is_for_tiers(const Lineup *lineup, Choices *choices) {
-    if (!lineup->shared || !lineup->kinships->len) return !lineup->shared;
-    return choice_chance(choices, lineup->kinships->len == lineup->engines->len ? 5 : 1, 10);
+static bool is_for_tiers(const JsSetup *setup, Choices *choices) {
+    if (!setup->shared || !setup->kinships->len) return !setup->shared;
+    return choice_chance(choices, setup->kinships->len == setup->engines->len ? 5 : 1, 10);
 }
 
 static void generate(const Panel *panel, Choices *choices, Case *test) {
-    const Lineup *lineup = panel->state;
-    bool compares = js_lineup_compares(lineup);
-    unsigned rarity = lineup->shared ? CRASH_CASES_AMONG_ENGINES : CRASH_CASES_AMONG_TIERS;
+    const JsSetup *setup = panel->state;
+    bool compares = js_setup_compares(setup);
+    unsigned rarity = setup->shared ? CRASH_CASES_AMONG_ENGINES : CRASH_CASES_AMONG_TIERS;
     bool only_runs = !compares || choice_chance(choices, 1, rarity);
-    if (!only_runs && !is_for_tiers(lineup, choices)) {
-        bool is_modern = lineup->modern && choice_chance(choices, 1, 2);
-        js_generate(is_modern ? lineup->modern : lineup->shared, JS_AIM_ENGINES, choices, test);
+    if (!only_runs && !is_for_tiers(setup, choices)) {
+        bool is_modern = setup->modern && choice_chance(choices, 1, 2);
+        js_generate(is_modern ? setup->modern : setup->shared, JS_AIM_ENGINES, choices, test);
         if (is_modern) case_add_setting(test, JS_MODERN_SETTING);
         return;
     }
-    bool any_engine = !compares || (only_runs && lineup->shared);
-    const Engine *engine = pick(choices, any_engine ? lineup->engines : lineup->kinships);
+    bool any_engine = !compares || (only_runs && setup->shared);
+    const Engine *engine = pick(choices, any_engine ? setup->engines : setup->kinships);
     if (only_runs)
         js_generate(js_engine_widest_dialect(engine), JS_AIM_CRASHES, choices, test);
     else
         js_generate(engine->dialect, JS_AIM_TIERS, choices, test);
-    keep_to(lineup, engine, test);
+    keep_to(setup, engine, test);
 }
 
 static bool add_seed(Panel *panel, const char *path, GBytes *text) {
-    const Lineup *lineup = panel->state;
-    bool usable = lineup->shared && js_dialect_add_seed(lineup->shared, path, text);
-    if (lineup->modern) js_dialect_add_seed(lineup->modern, path, text);
-    for (guint i = 0; i < lineup->engines->len; i++) {
-        const Engine *engine = lineup->engines->pdata[i];
+    const JsSetup *setup = panel->state;
+    bool usable = setup->shared && js_dialect_add_seed(setup->shared, path, text);
+    if (setup->modern) js_dialect_add_seed(setup->modern, path, text);
+    for (guint i = 0; i < setup->engines->len; i++) {
+        const Engine *engine = setup->engines->pdata[i];
         usable |= js_dialect_add_seed(engine->dialect, path, text);
         if (engine->stress_dialect)
             usable |= js_dialect_add_seed(engine->stress_dialect, path, text);
@@ -188,15 +188,15 @@ static bool attends(const Panel *panel, const Implementation *implementation, co
 /* A shell without realms pays a restart for a realm of its own, so there a compared case that
  * leaves the built-ins alone shares one, which the driver tidies. A reduction's candidate makes no
  * such promise, so after that the driver checks them. */
-static Realm realm_for(const Lineup *lineup, const Engine *engine, const Case *test,
+static Realm realm_for(const JsSetup *setup, const Engine *engine, const Case *test,
                        RequestKind kind) {
     if (test->foreign) return REALM_OWN;
     bool taints = case_has_setting(test, JS_FRESH_SETTING);
     if (engine->has_realms && (test->comparable || kind != REQUEST_FUZZ))
-        return is_for_all(lineup, test) ? REALM_BARE : REALM_OWN;
+        return is_for_all(setup, test) ? REALM_BARE : REALM_OWN;
     if (kind != REQUEST_FUZZ) return taints ? REALM_LAST : REALM_MENDED;
     if (engine->has_realms || test->comparable) return taints ? REALM_LAST : REALM_SHARED;
-    return taints || lineup->shared ? REALM_LAST : REALM_SHARED;
+    return taints || setup->shared ? REALM_LAST : REALM_SHARED;
 }
 
 static void encode(const Panel *panel, const Implementation *implementation, const Case *test,
@@ -246,8 +246,8 @@ const Language js_language = {
     .timeout = 400 * 1000,
     .disarm = "throw 0;\n",
     .open = open_panel,
-    .prepare = js_lineup_prepare,
-    .close = js_lineup_close,
+    .prepare = js_setup_prepare,
+    .close = js_setup_close,
     .diagnose = js_diagnose,
     .add_seed = add_seed,
     .vary = js_flags_vary,

@@ -59,17 +59,17 @@ static bool judge_memory(const Panel *panel, const Case *test, const Reading *re
 }
 
 /* One that hangs or fills its memory where another finishes is at fault; else the payload is. */
-static void judge_unfinished(const Hearing *hearing, Verdict *verdict) {
+static void judge_unfinished(const Results *results, Verdict *verdict) {
     const char *stuck = NULL, *finished = NULL;
-    for (size_t side = hearing->count; side--;) {
-        End end = hearing->outcomes[side].end;
+    for (size_t side = results->count; side--;) {
+        End end = results->outcomes[side].end;
         if (end == END_CLEAN)
-            finished = hearing->implementations[side]->name;
+            finished = results->implementations[side]->name;
         else if (end != END_SKIPPED)
-            stuck = hearing->implementations[side]->name;
+            stuck = results->implementations[side]->name;
     }
     bool hangs = verdict->kind == VERDICT_HANG;
-    if (hearing->test->text->len > BULKY)
+    if (results->test->text->len > BULKY)
         verdict_give_up(verdict, "%s needs more %s", stuck,
                         hangs ? "time; raise --timeout" : "memory; raise --memory");
     else if (finished)
@@ -77,15 +77,15 @@ static void judge_unfinished(const Hearing *hearing, Verdict *verdict) {
                         hangs ? "hangs" : "runs out of memory", finished);
 }
 
-static bool all_answered(const Hearing *hearing, Verdict *verdict) {
+static bool all_answered(const Results *results, Verdict *verdict) {
     if (verdict->kind != VERDICT_OK) {
-        judge_unfinished(hearing, verdict);
+        judge_unfinished(results, verdict);
         return false;
     }
-    for (size_t side = 0; side < hearing->count; side++) {
-        End end = hearing->outcomes[side].end;
+    for (size_t side = 0; side < results->count; side++) {
+        End end = results->outcomes[side].end;
         if (end == END_CLEAN || end == END_SKIPPED) continue;
-        verdict_give_up(verdict, "%s gave no answer (%s)", hearing->implementations[side]->name,
+        verdict_give_up(verdict, "%s gave no answer (%s)", results->implementations[side]->name,
                         end_name(end));
         return false;
     }
@@ -93,10 +93,10 @@ static bool all_answered(const Hearing *hearing, Verdict *verdict) {
 }
 
 /* Other CPythons are quick, and their outcomes belong in the report. */
-static uint32_t sides_of(const Hearing *hearing, const Dispute *dispute) {
+static uint32_t sides_of(const Results *results, const Dispute *dispute) {
     uint32_t sides = 0;
-    for (size_t side = 0; side < hearing->count; side++) {
-        const Implementation *implementation = hearing->implementations[side];
+    for (size_t side = 0; side < results->count; side++) {
+        const Implementation *implementation = results->implementations[side];
         bool party = dispute->first->implementation == implementation ||
                      (dispute->second && dispute->second->implementation == implementation);
         sides |= (uint32_t)(party || implementation->role == DRIVER_NATIVE) << side;
@@ -105,9 +105,9 @@ static uint32_t sides_of(const Hearing *hearing, const Dispute *dispute) {
 }
 
 /* Returns whether the readers differ, but by design. */
-static bool judge(const Panel *panel, const Hearing *hearing, const Readings *readings,
+static bool judge(const Panel *panel, const Results *results, const Readings *readings,
                   Verdict *verdict) {
-    const Case *test = hearing->test;
+    const Case *test = results->test;
     Dispute dispute = dispute_find(readings, test->text, panel_settings(panel)->adapters_only);
     if (!dispute.kind) return false;
     if (dispute.kind == DISPUTE_MEMORY && !judge_memory(panel, test, dispute.first, verdict))
@@ -122,7 +122,7 @@ static bool judge(const Panel *panel, const Hearing *hearing, const Readings *re
         g_string_printf(verdict->key, "?: %.*s and %.*s build different values",
                         SLICE_FORMAT(dispute.first->name), SLICE_FORMAT(dispute.second->name));
     if (dispute.kind != DISPUTE_MEMORY) verdict->kind = VERDICT_MISMATCH;
-    verdict->sides = sides_of(hearing, &dispute);
+    verdict->sides = sides_of(results, &dispute);
     return false;
 }
 
@@ -141,20 +141,20 @@ static bool lacks_encoding(const Case *test, const Readings *readings) {
 }
 
 /* "ok" must not be said of a user's file that could not be read to its end. */
-static void judge_file(const Panel *panel, const Hearing *hearing, const Readings *readings,
+static void judge_file(const Panel *panel, const Results *results, const Readings *readings,
                        Verdict *verdict) {
-    const GString *file = hearing->test->text;
-    bool real = settings_say_real(hearing->test->settings);
+    const GString *file = results->test->text;
+    bool real = settings_say_real(results->test->settings);
     bool rejected = all_reject(readings);
     /* The loaders differ on any framed pickle that is cut short, which is beside the point. */
     if (real && rejected && explain_damage(file, verdict)) return;
-    if (rejected && lacks_encoding(hearing->test, readings)) {
+    if (rejected && lacks_encoding(results->test, readings)) {
         verdict_give_up(verdict,
                         "it has Python 2 strings that are not ASCII; pass --encoding latin-1, "
                         "or utf-8 or bytes");
         return;
     }
-    bool by_design = judge(panel, hearing, readings, verdict);
+    bool by_design = judge(panel, results, readings, verdict);
     if (verdict->kind != VERDICT_OK || (rejected && explain_damage(file, verdict))) return;
     g_autoptr(GString) error = g_string_new("");
     message_print(readings->all[0].fields[FIELD_ERROR], error);
@@ -170,19 +170,19 @@ static void judge_file(const Panel *panel, const Hearing *hearing, const Reading
         g_string_printf(verdict->detail, "every loader rejects it: %s", error->str);
 }
 
-void pickle_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict) {
+void pickle_compare(const Panel *panel, const Results *results, Verdict *verdict) {
     verdict->compiled = verdict->clean = false;
-    if (!all_answered(hearing, verdict)) return;
+    if (!all_answered(results, verdict)) return;
     Readings readings;
-    readings_parse(&readings, hearing);
+    readings_parse(&readings, results);
     if (!readings.count) return;
     verdict->compiled = verdict->clean = reading_accepts(&readings.all[0]);
     verdict->tallies[TALLY_OPCODES] = slice_number(readings.all[0].fields[FIELD_COMPLETED]);
     verdict->tallies[TALLY_UNSUPPORTED] = first_unsupported(&readings) != NULL;
     for (size_t i = 0; i < readings.count; i++)
         add_features(readings.all[i].fields[FIELD_REACHED], verdict->features);
-    if (hearing->test->foreign)
-        judge_file(panel, hearing, &readings, verdict);
+    if (results->test->foreign)
+        judge_file(panel, results, &readings, verdict);
     else
-        judge(panel, hearing, &readings, verdict);
+        judge(panel, results, &readings, verdict);
 }

@@ -40,8 +40,8 @@ static void append_fields(GString *text, const Reading *reading, const char *sep
     }
 }
 
-static char *reader_name(const Hearing *hearing, const Reading *reading) {
-    bool several = hearing->count > 1 && hearing->implementations[1]->role != DRIVER_ADAPTER &&
+static char *reader_name(const Results *results, const Reading *reading) {
+    bool several = results->count > 1 && results->implementations[1]->role != DRIVER_ADAPTER &&
                    !reading_is_adapted(reading);
     return g_strdup_printf("%.*s%s%s", SLICE_FORMAT(reading->name), several ? " of " : "",
                            several ? reading->implementation->name : "");
@@ -123,9 +123,9 @@ static void rename_finding(Finding *finding, const char *name) {
     finding->title = g_utf8_make_valid(title->str, -1);
 }
 
-static void describe_dispute(const State *state, const Hearing *hearing, const Readings *readings,
+static void describe_dispute(const State *state, const Results *results, const Readings *readings,
                              const Dispute *dispute, json_t *summary, Finding *finding) {
-    const Case *test = hearing->test;
+    const Case *test = results->test;
     g_autoptr(GString) name = g_string_new("");
     Cause cause = cause_name(dispute, test->text, true, name);
     rename_finding(finding, name->str);
@@ -134,7 +134,7 @@ static void describe_dispute(const State *state, const Hearing *hearing, const R
     drop_echoes(readings, dispute, shown);
     json_t *outcomes = json_array();
     for (const Reading *r = shown->all; r < shown->all + shown->count; r++) {
-        g_autofree char *reader = reader_name(hearing, r), *line = sources_line(state->sources, r);
+        g_autofree char *reader = reader_name(results, r), *line = sources_line(state->sources, r);
         add_reading(reader, line, r, dispute_is_over_state(dispute), outcomes, summary);
     }
     json_object_set_new(finding->details, "outcomes", outcomes);
@@ -145,38 +145,38 @@ static void describe_dispute(const State *state, const Hearing *hearing, const R
     add_upstream(state->upstream, finding->title, finding->details);
 }
 
-static bool all_finished(const Hearing *hearing) {
-    for (size_t side = 0; side < hearing->count; side++)
-        if (hearing->outcomes[side].end != END_CLEAN && hearing->outcomes[side].end != END_SKIPPED)
+static bool all_finished(const Results *results) {
+    for (size_t side = 0; side < results->count; side++)
+        if (results->outcomes[side].end != END_CLEAN && results->outcomes[side].end != END_SKIPPED)
             return false;
     return true;
 }
 
-void pickle_describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
+void pickle_describe(const Panel *panel, const Results *results, const Verdict *verdict,
                      Finding *finding) {
     g_autoptr(GString) payload = g_string_new("");
-    append_payload(payload, hearing->test, PAYLOAD_SHOWN);
+    append_payload(payload, results->test, PAYLOAD_SHOWN);
     json_t *summary = json_pack("[o]", json_of_text(payload->str, -1));
     json_object_set_new(finding->details, "summary", summary);
-    add_settings(hearing->test, finding->details);
+    add_settings(results->test, finding->details);
     Readings readings;
-    readings_parse(&readings, hearing);
+    readings_parse(&readings, results);
     Dispute dispute =
-        dispute_find(&readings, hearing->test->text, panel_settings(panel)->adapters_only);
-    if (verdict->kind == VERDICT_CRASH || !all_finished(hearing) || !dispute.kind) {
+        dispute_find(&readings, results->test->text, panel_settings(panel)->adapters_only);
+    if (verdict->kind == VERDICT_CRASH || !all_finished(results) || !dispute.kind) {
         add_section(finding->details, "Reproducer", "python",
-                    listing_reproducer(hearing->test, &readings, NULL));
+                    listing_reproducer(results->test, &readings, NULL));
         return;
     }
-    describe_dispute(panel->state, hearing, &readings, &dispute, summary, finding);
+    describe_dispute(panel->state, results, &readings, &dispute, summary, finding);
 }
 
-void pickle_trace(G_GNUC_UNUSED const Panel *panel, const Hearing *hearing, GString *text) {
+void pickle_trace(G_GNUC_UNUSED const Panel *panel, const Results *results, GString *text) {
     Readings readings;
-    readings_parse(&readings, hearing);
-    append_payload(text, hearing->test, G_MAXSIZE);
+    readings_parse(&readings, results);
+    append_payload(text, results->test, G_MAXSIZE);
     for (const Reading *r = readings.all; r < readings.all + readings.count; r++) {
-        g_autofree char *name = reader_name(hearing, r);
+        g_autofree char *name = reader_name(results, r);
         g_string_append_printf(text, "\n  %-14s ", name);
         append_result(text, r, FIELD_SHOWN);
         append_fields(text, r, "; ", FIELD_MEMO, FIELD_SHOWN);

@@ -4,17 +4,17 @@
 
 enum { EVASION_ROOM = 24 };
 
-static void nothing(G_GNUC_UNUSED Generator *g) {}
+static void nothing(G_GNUC_UNUSED PickleGenerator *g) {}
 
-static void no_stop(Generator *g) {
+static void no_stop(PickleGenerator *g) {
     g->cut = g->out->len;
 }
 
-static void stray_byte(Generator *g) {
+static void stray_byte(PickleGenerator *g) {
     g_string_append_c(g->out, (char)(0xff - choice_below(g->choices, 256)));
 }
 
-static void opcode_cut_short(Generator *g) {
+static void opcode_cut_short(PickleGenerator *g) {
     size_t start = g->out->len;
     write_symbol(g, PLAIN_TEXT);
     g->cut = MIN(start + 1 + choice_below(g->choices, 2), g->out->len);
@@ -29,7 +29,7 @@ static const Writer ending_rows[] = {
 };
 static Menu endings = MENU("pickle ending", ending_rows);
 
-static void write_hidden_global(Generator *g) {
+static void write_hidden_global(PickleGenerator *g) {
     static const unsigned detour_percents[] = {0, 0, 25, 50}, memo_percents[] = {0, 30, 90};
     g->detour_percent = CHOICE_OF(g->choices, detour_percents);
     g->memo_percent = CHOICE_OF(g->choices, memo_percents);
@@ -39,7 +39,7 @@ static void write_hidden_global(Generator *g) {
     write_symbol(g, NAMED);
 }
 
-void write_evasion(Generator *g) {
+void write_evasion(PickleGenerator *g) {
     write_hidden_global(g);
     choice_open(g->choices, node_kind("pickle ending", 0));
     ending_rows[choice_pick(g->choices, &endings, 0)].write(g);
@@ -47,8 +47,8 @@ void write_evasion(Generator *g) {
 }
 
 /* Each pickle has a memo of its own. */
-static void further_pickle(Generator *g) {
-    *g = (Generator){g->choices, g->settings, g->out, g->written, g->settings->opcodes_max};
+static void further_pickle(PickleGenerator *g) {
+    *g = (PickleGenerator){g->choices, g->settings, g->out, g->written, g->settings->opcodes_max};
     write_hidden_global(g);
     g_string_append_c(g->out, OP_STOP);
 }
@@ -60,7 +60,7 @@ static const Writer sequel_rows[] = {
 };
 static Menu sequels = MENU("pickle sequel", sequel_rows);
 
-void write_sequel(Generator *g) {
+void write_sequel(PickleGenerator *g) {
     Length length = {0, g->cut ? 0 : 3, 12};
     for (unsigned i = 0; choice_open_next(g->choices, node_kind("pickle sequel", 0), i, length);
          i++) {

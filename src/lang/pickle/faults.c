@@ -20,13 +20,13 @@ typedef struct {
     Option option;
     const char *bytes;
     size_t size;
-} Piece;
+} Fragment;
 
 #define PIECE(needs, bytes)                                                                        \
     { {#bytes, 1, needs}, bytes, sizeof(bytes) - 1 }
 
 /* What number parsers and string decoders treat specially. */
-static const Piece piece_rows[] = {
+static const Fragment piece_rows[] = {
     PIECE(0, " "),
     PIECE(0, "\t"),
     PIECE(0, "\r"),
@@ -84,7 +84,7 @@ static const Piece piece_rows[] = {
 static Menu pieces = MENU("pickle piece", piece_rows);
 
 typedef struct {
-    Generator *g;
+    PickleGenerator *g;
     Instruction in;
     uint64_t has;
 } Victim;
@@ -99,7 +99,7 @@ static void respell(const Victim *v, size_t at, size_t removed, const char *byte
 }
 
 static void put_piece(const Victim *v, size_t at, size_t removed) {
-    const Piece *piece = &piece_rows[choice_pick(v->g->choices, &pieces, v->has)];
+    const Fragment *piece = &piece_rows[choice_pick(v->g->choices, &pieces, v->has)];
     respell(v, at, removed, piece->bytes, piece->size);
 }
 
@@ -153,7 +153,7 @@ static void cut_short(const Victim *v) {
     v->g->cut = v->in.end - choice_below(v->g->choices, v->in.end - v->in.start);
 }
 
-void insert_frame(Generator *g, size_t at, uint64_t length) {
+void insert_frame(PickleGenerator *g, size_t at, uint64_t length) {
     char frame[9] = {(char)OP_FRAME};
     little_endian_write(frame + 1, 8, length);
     g_string_insert_len(g->out, at, frame, sizeof frame);
@@ -177,7 +177,7 @@ static void drop(const Victim *v) {
     v->g->room++;
 }
 
-void write_random_opcode(Generator *g) {
+void write_random_opcode(PickleGenerator *g) {
     bool may_stop = g->written >= g->settings->opcodes_min; /* STOP is the last of the codes */
     spend_room(g);
     write_opcode(g, pickle_codes[choice_below(g->choices, OPCODE_COUNT - !may_stop)]);
@@ -225,7 +225,7 @@ static const struct {
 };
 static Menu faults = MENU("pickle fault", fault_rows);
 
-static uint64_t what_it_has(const Generator *g, const Opcode *opcode) {
+static uint64_t what_it_has(const PickleGenerator *g, const Opcode *opcode) {
     bool words = opcode_has_words(opcode);
     uint64_t has = (g->room ? ROOM : 0) | (g->written > g->settings->opcodes_min ? SLACK : 0);
     if (opcode->shape == ARG_NONE) return has;
@@ -235,7 +235,7 @@ static uint64_t what_it_has(const Generator *g, const Opcode *opcode) {
 }
 
 /* Afterwards the last opcode may get another fault, so that odd spellings combine. */
-void fault_apply(Generator *g, size_t start) {
+void fault_apply(PickleGenerator *g, size_t start) {
     Victim victim = {g, {.end = start}};
     if (!instruction_next(&victim.in, g->out->str, g->out->len)) return;
     if (victim.in.truncated || victim.in.end != g->out->len) return;
@@ -249,7 +249,7 @@ void fault_apply(Generator *g, size_t start) {
 }
 
 /* Text has the most ways to go wrong, so it gets the most faults. */
-void fault_offer(Generator *g, size_t start, unsigned place) {
+void fault_offer(PickleGenerator *g, size_t start, unsigned place) {
     if (!g->fault_percent) return;
     bool is_text = pickle_opcodes[(uint8_t)g->out->str[start]].shape == ARG_LINES;
     Length length = {0, 1, is_text ? 8 * g->fault_percent : g->fault_percent};

@@ -11,9 +11,9 @@
 typedef struct {
     const char *pattern; /* anchored, on bytes */
     const char *other;   /* what it is, if it is no archive */
-} Signature;
+} Magic;
 
-static const Signature signatures[] = {
+static const Magic signatures[] = {
     {"PK(?:\\x03\\x04|\\x05\\x06)"},
     {"\\x1f\\x8b\\x08"},
     {"BZh[1-9]1AY&SY"},
@@ -30,7 +30,7 @@ static const Signature signatures[] = {
     {"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
 };
 
-static const Signature *signature_of(const GString *head) {
+static const Magic *signature_of(const GString *head) {
     static GRegex **regexes;
     if (g_once_init_enter(&regexes)) {
         GRegex **all = g_new(GRegex *, G_N_ELEMENTS(signatures));
@@ -79,7 +79,7 @@ Format format_of(const GString *head, bool partial) {
     bool pickle = sequence_starts_pickle(head->str, head->len, partial);
     if (pickle && (uint8_t)head->str[0] == OP_PROTO) return FORMAT_PICKLE;
     if (is_object_array(head)) return FORMAT_OBJECT_ARRAY;
-    const Signature *signature = signature_of(head);
+    const Magic *signature = signature_of(head);
     if (signature) return signature->other ? FORMAT_OTHER : FORMAT_ARCHIVE;
     return is_zlib(head) ? FORMAT_ZLIB : pickle ? FORMAT_PICKLE : FORMAT_UNKNOWN;
 }

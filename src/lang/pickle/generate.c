@@ -4,7 +4,7 @@
 enum { USUAL_LEAST = 4, USUAL_RANGE = 4, OVERSHOOT = 2 };
 enum { SEED_OPCODES_MAX = 300, SEED_ARGUMENT_MAX = 4096 };
 
-static unsigned draw_target(Generator *g) {
+static unsigned draw_target(PickleGenerator *g) {
     unsigned least = g->settings->opcodes_min, most = g->settings->opcodes_max;
     if (!choice_chance(g->choices, 1, 200)) {
         least = CLAMP(USUAL_LEAST, least, (least + most) / 2);
@@ -13,7 +13,7 @@ static unsigned draw_target(Generator *g) {
     return least + choice_below(g->choices, most - least + 1);
 }
 
-static void program(Generator *g) {
+static void program(PickleGenerator *g) {
     static const unsigned memo_percents[] = {0, 0, 0, 20, 20, 90};
     unsigned target = draw_target(g);
     g->memo_percent = CHOICE_OF(g->choices, memo_percents);
@@ -23,12 +23,12 @@ static void program(Generator *g) {
     write_growth(g, target);
 }
 
-static void faulty_program(Generator *g) {
+static void faulty_program(PickleGenerator *g) {
     g->fault_percent = 5;
     program(g);
 }
 
-static void combination(Generator *g) {
+static void combination(PickleGenerator *g) {
     unsigned target = draw_target(g);
     g->room = MIN(g->room, target + OVERSHOOT);
     write_combination(g);
@@ -36,7 +36,7 @@ static void combination(Generator *g) {
 }
 
 /* Text has the most ways to be odd, so other opcodes must come up several times in a row. */
-static uint8_t draw_opcode_with_argument(Generator *g) {
+static uint8_t draw_opcode_with_argument(PickleGenerator *g) {
     uint8_t code = OP_INT;
     for (unsigned tries = 0; tries < 6; tries++) {
         code = pickle_codes[choice_below(g->choices, OPCODE_COUNT)];
@@ -47,7 +47,7 @@ static uint8_t draw_opcode_with_argument(Generator *g) {
 }
 
 /* One opcode with an odd argument, and just what it needs before it. */
-static void odd_argument(Generator *g) {
+static void odd_argument(PickleGenerator *g) {
     g->lengthy = choice_chance(g->choices, 1, 100);
     uint8_t code = draw_opcode_with_argument(g);
     const Opcode *opcode = &pickle_opcodes[code];
@@ -68,7 +68,7 @@ static void odd_argument(Generator *g) {
 }
 
 /* No regard for the stack: what the grammar would never think of. */
-static void random_opcodes(Generator *g) {
+static void random_opcodes(PickleGenerator *g) {
     Length length = {MAX(g->settings->opcodes_min, 2), g->settings->opcodes_max, 70};
     g->fault_percent = 2;
     for (unsigned i = 0; choice_open_next(g->choices, node_kind("pickle opcode", 0), i, length);
@@ -97,7 +97,7 @@ GString *seed_prepare(const char *bytes, size_t size) {
 }
 
 /* Copies the seed's opcodes up to the one that holds byte `goal`, leaving `in` at that one. */
-static void copy_seed(Generator *g, const GString *seed, Instruction *in, size_t goal) {
+static void copy_seed(PickleGenerator *g, const GString *seed, Instruction *in, size_t goal) {
     while (in->end <= goal && instruction_next(in, seed->str, seed->len)) {
         g_string_append_len(g->out, seed->str + in->start, in->end - in->start);
         g->written++;
@@ -105,7 +105,7 @@ static void copy_seed(Generator *g, const GString *seed, Instruction *in, size_t
 }
 
 /* At each place the seed gets a fault, or a generated value in the place of the top one. */
-static void mutate_seed(Generator *g, const GPtrArray *seeds) {
+static void mutate_seed(PickleGenerator *g, const GPtrArray *seeds) {
     const GString *seed = seeds->pdata[choice_below(g->choices, seeds->len)];
     Instruction in = {0};
     for (unsigned i = 0; in.end < seed->len; i++) {
@@ -132,11 +132,11 @@ static const Writer body_rows[] = {
 enum { EVASION = G_N_ELEMENTS(body_rows) - 1 };
 static Menu bodies = MENU("pickle body", body_rows);
 
-static void one_frame(Generator *g) {
+static void one_frame(PickleGenerator *g) {
     insert_frame(g, 0, g->out->len);
 }
 
-static void two_frames(Generator *g) {
+static void two_frames(PickleGenerator *g) {
     Instruction in = {0};
     for (unsigned count = choice_below(g->choices, g->written + 1); count; count--)
         instruction_next(&in, g->out->str, g->out->len);
@@ -144,11 +144,11 @@ static void two_frames(Generator *g) {
     insert_frame(g, 0, in.end);
 }
 
-static void frame_of_any_length(Generator *g) {
+static void frame_of_any_length(PickleGenerator *g) {
     insert_frame(g, 0, choice_below(g->choices, g->out->len + 4));
 }
 
-static void huge_frame(Generator *g) {
+static void huge_frame(PickleGenerator *g) {
     insert_frame(g, 0, draw_edge(g));
 }
 
@@ -190,7 +190,7 @@ typedef struct {
 
 /* A fault can make the loaders see other opcodes than were written, so the user's limits are
  * checked on the final bytes: the payload stops where it would break one. */
-static Needs conform(Generator *g, bool real) {
+static Needs conform(PickleGenerator *g, bool real) {
     Needs needs = {.ascii = true};
     unsigned count = 0;
     EACH_INSTRUCTION(in, g->out) {
@@ -218,7 +218,7 @@ static void cut_at_lacking(const Settings *settings, GString *payload) {
 
 /* Most encodings read ASCII alike, and a case with settings is slower to run. A scanner is not
  * told of any. */
-static void choose_encoding(Generator *g, bool ascii, GString *words) {
+static void choose_encoding(PickleGenerator *g, bool ascii, GString *words) {
     static const char *const encodings[] = {NULL, "latin-1", "utf-8", "bytes"};
     const char *encoding = g->settings->encoding;
     if (!encoding && !g->settings->has_scanner && choice_chance(g->choices, ascii ? 1 : 4, 4))
@@ -227,7 +227,7 @@ static void choose_encoding(Generator *g, bool ascii, GString *words) {
 }
 
 /* Now and then one too few, or none at all. */
-static void choose_buffers(Generator *g, unsigned count, GString *words) {
+static void choose_buffers(PickleGenerator *g, unsigned count, GString *words) {
     if (choice_chance(g->choices, 1, 32)) return;
     settings_add_word(words, "buffers", "");
     Rng rng = {choice_bits(g->choices)};
@@ -240,7 +240,7 @@ static void choose_buffers(Generator *g, unsigned count, GString *words) {
 
 /* These shares are not left to steering, which would favour errors: they are more often new.
  * Returns whether the body is a real pickle. */
-static bool write_body(Generator *g, const Seeds *seeds) {
+static bool write_body(PickleGenerator *g, const Seeds *seeds) {
     bool real = seeds->all->len && choice_chance(g->choices, 1, seeds->given ? 2 : 32);
     bool evades = !real && g->settings->has_scanner && !choice_chance(g->choices, 1, 4);
     bool bold = evades || (!real && choice_chance(g->choices, 1, 3));
@@ -260,7 +260,7 @@ static bool write_body(Generator *g, const Seeds *seeds) {
 }
 
 void pickle_generate(const Settings *settings, const Seeds *seeds, Choices *choices, Case *test) {
-    Generator g = {choices, settings, test->text, .room = settings->opcodes_max};
+    PickleGenerator g = {choices, settings, test->text, .room = settings->opcodes_max};
     bool real = write_body(&g, seeds);
 
     choice_open(choices, node_kind("pickle framing", 0));

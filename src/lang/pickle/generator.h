@@ -37,7 +37,7 @@ typedef enum {
     PARK,        /* stores the top value, pops it, and fetches it again */
     OPERAND,     /* something of any kind at all: a fault */
     STAND_IN,    /* STAND_IN + n is the global for stand_ins[n] */
-} Symbol;
+} PickleSymbol;
 
 enum { KIND_COUNT = ANY - NUMBER, SLOTS_MAX = 64 };
 
@@ -55,11 +55,11 @@ typedef struct {
     struct {
         uint32_t ids[SLOTS_MAX];
         uint64_t keys[SLOTS_MAX];
-        Symbol kinds[SLOTS_MAX];
+        PickleSymbol kinds[SLOTS_MAX];
         unsigned count;
         unsigned kinds_held; /* a bit for each */
     } memo;
-} Generator;
+} PickleGenerator;
 
 /* generate.c */
 
@@ -79,16 +79,16 @@ GString *seed_prepare(const char *bytes, size_t size);
 void grammar_start(const Settings *settings);
 
 /* Writes one of a symbol's rules. The caller has left room for the cheapest. */
-void write_symbol(Generator *g, Symbol symbol);
+void write_symbol(PickleGenerator *g, PickleSymbol symbol);
 
 /* May take the value on top of the stack on a detour. */
-void write_detours(Generator *g);
+void write_detours(PickleGenerator *g);
 
 /* Writes a value, which the caller has left room for. */
-void write_value(Generator *g);
+void write_value(PickleGenerator *g);
 
 /* Works on the value on top of the stack until `target` opcodes are written. */
-void write_growth(Generator *g, unsigned target);
+void write_growth(PickleGenerator *g, unsigned target);
 
 /* operands.c */
 
@@ -116,61 +116,61 @@ typedef enum {
 } StandIn;
 
 void operands_start(void);
-void write_stand_in(Generator *g, StandIn stand_in);
-void write_any_operand(Generator *g);
+void write_stand_in(PickleGenerator *g, StandIn stand_in);
+void write_any_operand(PickleGenerator *g);
 
 /* The next combination of an opcode and kinds of operand. */
-void write_combination(Generator *g);
+void write_combination(PickleGenerator *g);
 
 /* memo.c */
 
 /* May store the value on top of the stack. */
-void memo_offer(Generator *g, Symbol kind);
+void memo_offer(PickleGenerator *g, PickleSymbol kind);
 
 /* Takes the top value off the stack, and brings it back through the memo. */
-void memo_park(Generator *g);
+void memo_park(PickleGenerator *g);
 
 /* Fetches a value of a kind that the memo holds; ANY for whichever. */
-void memo_recall(Generator *g, Symbol kind);
+void memo_recall(PickleGenerator *g, PickleSymbol kind);
 
 /* arguments.c */
 
 /* An opcode with a well-formed argument. */
-void write_opcode(Generator *g, uint8_t code);
+void write_opcode(PickleGenerator *g, uint8_t code);
 
 /* An opcode whose argument is `number`, in text or in binary. */
-void write_numbered(Generator *g, uint8_t code, uint64_t number);
+void write_numbered(PickleGenerator *g, uint8_t code, uint64_t number);
 
 /* Whole opcodes, which are counted and use up room. */
-void write_literal(Generator *g, const char *bytes, size_t size);
+void write_literal(PickleGenerator *g, const char *bytes, size_t size);
 
 /* 2^7, 2^8, 2^15 and so on up to 2^64, or one to either side; the last wraps around. */
-uint64_t draw_edge(Generator *g);
+uint64_t draw_edge(PickleGenerator *g);
 
 /* evasion.c */
 
 /* A global that is hard to see. */
-void write_evasion(Generator *g);
+void write_evasion(PickleGenerator *g);
 
 /* May add bytes or pickles after STOP. */
-void write_sequel(Generator *g);
+void write_sequel(PickleGenerator *g);
 
 /* faults.c */
 
 /* May damage the opcode that was just written at `start`. `place` tells apart a rule's opcodes. */
-void fault_offer(Generator *g, size_t start, unsigned place);
-void fault_apply(Generator *g, size_t start);
-void write_random_opcode(Generator *g);
+void fault_offer(PickleGenerator *g, size_t start, unsigned place);
+void fault_apply(PickleGenerator *g, size_t start);
+void write_random_opcode(PickleGenerator *g);
 
 /* Puts a FRAME before the byte at `at`. */
-void insert_frame(Generator *g, size_t at, uint64_t length);
+void insert_frame(PickleGenerator *g, size_t at, uint64_t length);
 
 /* A row of a menu that writes something. */
 typedef struct {
     Option option;
-    void (*write)(Generator *g);
+    void (*write)(PickleGenerator *g);
 } Writer;
 
-static inline bool spend_room(Generator *g) {
+static inline bool spend_room(PickleGenerator *g) {
     return g->room ? g->room-- : false;
 }

@@ -9,7 +9,7 @@ typedef struct {
     Option option;
     uint16_t symbols[SYMBOLS_MAX];
     unsigned extra; /* opcodes that it needs, beyond the cheapest rule for its symbol */
-} Rule;
+} PickleRule;
 
 /* In `needs`, bit n stands for room for n more opcodes. */
 #define FAULTY (1ULL << 32)
@@ -24,14 +24,14 @@ typedef struct {
 #define CLASS_OF(name) (STAND_IN + (name))
 #define NEW(name) CLASS_OF(name), OP_EMPTY_TUPLE, OP_REDUCE
 
-static Rule any[] = {
+static PickleRule any[] = {
     RULE(26, ATOM),    RULE(8, NUMBER), RULE(6, TEXT),      RULE(4, BYTES),
     RULE(5, TUPLE),    RULE(6, LIST),   RULE(5, DICT),      RULE(3, SET),
     RULE(4, INSTANCE), RULE(1, CLASS),  RULE(1, OP_PERSID), RULE(1, ANY, OP_BINPERSID),
     RECALLED(ANY),
 };
 
-static Rule key[] = {
+static PickleRule key[] = {
     RULE(16, ATOM),
     RULE(16, NUMBER),
     RULE(12, TEXT),
@@ -44,18 +44,18 @@ static Rule key[] = {
     WRONG,
 };
 
-static Rule atom[] = {
+static PickleRule atom[] = {
     RULE(12, OP_NONE),   RULE(8, OP_NEWTRUE), RULE(8, OP_NEWFALSE), RULE(8, OP_EMPTY_TUPLE),
     RULE(8, OP_BININT1), RULE(1, OP_EXT1),    RULE(1, OP_EXT2),     RULE(1, OP_EXT4),
 };
 
-static Rule number[] = {
+static PickleRule number[] = {
     RULE(3, OP_BININT1), RULE(2, OP_BININT2), RULE(2, OP_BININT),
     RULE(6, OP_INT),     RULE(4, OP_LONG),    RULE(2, OP_LONG1),
     RULE(2, OP_LONG4),   RULE(5, OP_FLOAT),   RULE(2, OP_BINFLOAT),
 };
 
-static Rule text[] = {
+static PickleRule text[] = {
     RULE(6, OP_SHORT_BINUNICODE),
     RULE(4, OP_UNICODE),
     RULE(2, OP_BINUNICODE),
@@ -69,7 +69,7 @@ static Rule text[] = {
     WRONG,
 };
 
-static Rule bytes[] = {
+static PickleRule bytes[] = {
     RULE(6, OP_SHORT_BINBYTES),
     RULE(4, OP_BINBYTES),
     RULE(4, OP_BINBYTES8),
@@ -81,7 +81,7 @@ static Rule bytes[] = {
     WRONG,
 };
 
-static Rule tuple[] = {
+static PickleRule tuple[] = {
     RULE(6, OP_EMPTY_TUPLE),
     RULE(5, ANY, OP_TUPLE1),
     RULE(4, ANY, ANY, OP_TUPLE2),
@@ -91,7 +91,7 @@ static Rule tuple[] = {
     WRONG,
 };
 
-static Rule list[] = {
+static PickleRule list[] = {
     RULE(10, OP_EMPTY_LIST),
     RULE(4, OP_MARK, ITEMS, OP_LIST),
     RULE(5, LIST, ANY, OP_APPEND),
@@ -101,7 +101,7 @@ static Rule list[] = {
     WRONG,
 };
 
-static Rule dict[] = {
+static PickleRule dict[] = {
     RULE(10, OP_EMPTY_DICT),
     RULE(4, OP_MARK, PAIRS, OP_DICT),
     RULE(5, DICT, KEY, ANY, OP_SETITEM),
@@ -110,14 +110,14 @@ static Rule dict[] = {
     WRONG,
 };
 
-static Rule set[] = {
+static PickleRule set[] = {
     RULE(8, OP_EMPTY_SET),
     RULE(8, SET, OP_MARK, KEYS, OP_ADDITEMS),
     RECALLED(SET),
     WRONG,
 };
 
-static Rule class[] = {
+static PickleRule class[] = {
     RULE(10, CLASS_OF(PLAIN)),
     RULE(8, OP_GLOBAL),
     RULE(6, TEXT, TEXT, OP_STACK_GLOBAL),
@@ -129,7 +129,7 @@ static Rule class[] = {
     WRONG,
 };
 
-static Rule instance[] = {
+static PickleRule instance[] = {
     RULE(6, OP_MARK, ITEMS, OP_INST),
     RULE(8, CLASS, TUPLE, OP_REDUCE),
     RULE(6, CLASS, TUPLE, OP_NEWOBJ),
@@ -147,14 +147,14 @@ static Rule instance[] = {
     WRONG,
 };
 
-static Rule attributes[] = {
+static PickleRule attributes[] = {
     RULE(2, OP_EMPTY_DICT),
     RULE(4, OP_EMPTY_DICT, OP_SHORT_BINUNICODE, ANY, OP_SETITEM),
     RULE(4, OP_MARK, NAMED_PAIRS, OP_DICT),
     WRONG,
 };
 
-static Rule state[] = {
+static PickleRule state[] = {
     RULE(1, OP_NONE),
     RULE(8, ATTRIBUTES),
     RULE(2, DICT),
@@ -164,7 +164,7 @@ static Rule state[] = {
 };
 
 /* What can be done with whatever is on top of the stack. */
-static Rule growth[] = {
+static PickleRule growth[] = {
     RULE(3, OP_TUPLE1),           RULE(12, ANY, OP_TUPLE2),
     RULE(8, ANY, ANY, OP_TUPLE3), RULE(4, OP_POP, ANY),
     RULE(3, ANY, OP_POP),         RULE(2, OP_DUP, OP_TUPLE2),
@@ -173,7 +173,7 @@ static Rule growth[] = {
 };
 
 /* What a reader that does not follow the stack may take for an operand, or lose one to. */
-static Rule detour[] = {
+static PickleRule detour[] = {
     RULE(8, PLAIN_TEXT, OP_POP),
     RULE(3, TEXT, OP_POP),
     RULE(3, ANY, OP_POP),
@@ -187,19 +187,19 @@ static Rule detour[] = {
     RULE(8, PARK),
 };
 
-static Rule plain_text[] = {
+static PickleRule plain_text[] = {
     RULE(6, OP_SHORT_BINUNICODE),
     RULE(3, OP_UNICODE),
     RULE(2, OP_BINUNICODE),
     RULE(1, OP_BINUNICODE8),
 };
 
-static Rule stored_text[] = {
+static PickleRule stored_text[] = {
     RULE(1, PLAIN_TEXT),
     RECALLED(TEXT),
 };
 
-static Rule named[] = {
+static PickleRule named[] = {
     RULE(4, OP_GLOBAL),
     RULE(12, TEXT, TEXT, OP_STACK_GLOBAL),
     RULE(2, TEXT, OP_DUP, OP_STACK_GLOBAL),
@@ -235,7 +235,7 @@ static Menu menus[] = {
 };
 
 /* One element of ITEMS, KEYS, PAIRS and NAMED_PAIRS. */
-static const Rule elements[] = {
+static const PickleRule elements[] = {
     RULE(1, ANY),
     RULE(1, KEY),
     RULE(1, KEY, ANY),
@@ -244,7 +244,7 @@ static const Rule elements[] = {
 
 /* The fewest opcodes that a rule stands for, given those of each symbol; over COST_MAX if it needs
  * one that is lacking. */
-static unsigned rule_cost(const Rule *rule, const unsigned *costs, const Settings *settings) {
+static unsigned rule_cost(const PickleRule *rule, const unsigned *costs, const Settings *settings) {
     unsigned cost = 0;
     for (const uint16_t *symbol = rule->symbols; *symbol; symbol++) {
         uint16_t code = *symbol >= STAND_IN ? OP_GLOBAL : *symbol == PARK ? OP_POP : *symbol;
@@ -260,8 +260,8 @@ static unsigned rule_cost(const Rule *rule, const unsigned *costs, const Setting
 static bool lower_costs(unsigned *costs, const Settings *settings) {
     bool lowered = false;
     for (size_t i = 0; i < G_N_ELEMENTS(menus); i++) {
-        const Rule *rules = menus[i].rows;
-        for (const Rule *rule = rules; rule < rules + menus[i].count; rule++) {
+        const PickleRule *rules = menus[i].rows;
+        for (const PickleRule *rule = rules; rule < rules + menus[i].count; rule++) {
             unsigned cost = rule_cost(rule, costs, settings);
             if (rule->option.needs >= FAULTY || cost >= costs[i]) continue;
             costs[i] = cost;
@@ -276,8 +276,8 @@ void grammar_start(const Settings *settings) {
     for (size_t i = 0; i < G_N_ELEMENTS(costs); i++) costs[i] = COST_MAX + 1;
     while (lower_costs(costs, settings)) continue;
     for (size_t i = 0; i < G_N_ELEMENTS(menus); i++) {
-        Rule *rules = (Rule *)menus[i].rows;
-        for (Rule *rule = rules; rule < rules + menus[i].count; rule++) {
+        PickleRule *rules = (PickleRule *)menus[i].rows;
+        for (PickleRule *rule = rules; rule < rules + menus[i].count; rule++) {
             unsigned cost = rule_cost(rule, costs, settings);
             rule->extra = cost > COST_MAX ? 0 : MAX(cost, costs[i]) - costs[i];
             rule->option.needs &= ~(FAULTY - 1);
@@ -286,17 +286,18 @@ void grammar_start(const Settings *settings) {
     }
 }
 
-static void write_symbols(Generator *g, const Rule *rule, Symbol owner);
+static void write_symbols(PickleGenerator *g, const PickleRule *rule, PickleSymbol owner);
 
-static uint64_t allowed(const Generator *g) {
+static uint64_t allowed(const PickleGenerator *g) {
     unsigned room = g->depth < DEPTH_MAX ? MIN(g->room, COST_MAX) : 0;
     return ((2ULL << room) - 1) | (g->fault_percent ? FAULTY : 0) |
            g->memo.kinds_held * HELD(NUMBER);
 }
 
-static void write_rule(Generator *g, Symbol symbol) {
+static void write_rule(PickleGenerator *g, PickleSymbol symbol) {
     Menu *menu = &menus[symbol - NUMBER];
-    const Rule *rule = (const Rule *)menu->rows + choice_pick(g->choices, menu, allowed(g));
+    const PickleRule *rule =
+        (const PickleRule *)menu->rows + choice_pick(g->choices, menu, allowed(g));
     if (rule->option.needs & NEVER) return; /* none is on offer */
     g->room -= rule->extra;
     g->depth++;
@@ -306,8 +307,8 @@ static void write_rule(Generator *g, Symbol symbol) {
     if (symbol < ANY && g->detour_percent) write_detours(g);
 }
 
-static void write_elements(Generator *g, Symbol symbol) {
-    const Rule *element = &elements[symbol - ITEMS];
+static void write_elements(PickleGenerator *g, PickleSymbol symbol) {
+    const PickleRule *element = &elements[symbol - ITEMS];
     unsigned cost = element->symbols[1] ? 2 : 1;
     for (unsigned i = 0; g->room >= cost; i++) {
         Length length = {0, G_MAXUINT, i ? 60 : 92};
@@ -318,7 +319,7 @@ static void write_elements(Generator *g, Symbol symbol) {
     }
 }
 
-void write_symbol(Generator *g, Symbol symbol) {
+void write_symbol(PickleGenerator *g, PickleSymbol symbol) {
     choice_open(g->choices, node_kind("pickle", symbol));
     if (symbol < ITEMS)
         write_rule(g, symbol);
@@ -329,9 +330,9 @@ void write_symbol(Generator *g, Symbol symbol) {
     choice_close(g->choices);
 }
 
-static void write_symbols(Generator *g, const Rule *rule, Symbol owner) {
+static void write_symbols(PickleGenerator *g, const PickleRule *rule, PickleSymbol owner) {
     for (unsigned place = 0; rule->symbols[place]; place++) {
-        Symbol symbol = rule->symbols[place];
+        PickleSymbol symbol = rule->symbols[place];
         size_t start = g->out->len;
         if (symbol >= NUMBER && symbol != RECALL && symbol != PARK && symbol < STAND_IN) {
             write_symbol(g, symbol);
@@ -349,11 +350,11 @@ static void write_symbols(Generator *g, const Rule *rule, Symbol owner) {
     }
 }
 
-void write_value(Generator *g) {
+void write_value(PickleGenerator *g) {
     write_symbol(g, ANY);
 }
 
-void write_detours(Generator *g) {
+void write_detours(PickleGenerator *g) {
     enum { DETOUR_COST = 3 };
     choice_open(g->choices, node_kind("pickle detours", 0));
     for (unsigned i = 0; g->room >= DETOUR_COST && g->depth < DEPTH_MAX; i++) {
@@ -366,7 +367,7 @@ void write_detours(Generator *g) {
     choice_close(g->choices);
 }
 
-void write_growth(Generator *g, unsigned target) {
+void write_growth(PickleGenerator *g, unsigned target) {
     choice_open(g->choices, node_kind("pickle growths", 0));
     for (unsigned i = 0; g->room; i++) {
         Length length = {0, G_MAXUINT, g->written < target ? 100 : 0};

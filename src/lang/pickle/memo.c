@@ -13,7 +13,7 @@ static const Option numbering_rows[] = {
 };
 static Menu numberings = MENU("pickle memo key", numbering_rows);
 
-static uint64_t draw_key(Generator *g) {
+static uint64_t draw_key(PickleGenerator *g) {
     uint64_t allowed = g->fault_percent ? FAULTY | DEVIOUS : g->detour_percent ? DEVIOUS : 0;
     switch ((Numbering)choice_pick(g->choices, &numberings, allowed)) {
     case DENSE: return g->memo.count;
@@ -26,7 +26,8 @@ static uint64_t draw_key(Generator *g) {
 }
 
 /* One of the opcodes, widest first, that can hold the key, and if possible is not lacking. */
-static uint8_t draw_spelling(Generator *g, uint64_t key, const uint8_t *codes, unsigned count) {
+static uint8_t draw_spelling(PickleGenerator *g, uint64_t key, const uint8_t *codes,
+                             unsigned count) {
     unsigned able = key > G_MAXUINT32 ? 1 : key > G_MAXUINT8 ? 2 : count;
     unsigned index = able - 1 - choice_below(g->choices, able);
     for (unsigned tries = 0; tries < able && g->settings->lacks_opcode[codes[index]]; tries++)
@@ -34,7 +35,7 @@ static uint8_t draw_spelling(Generator *g, uint64_t key, const uint8_t *codes, u
     return codes[index];
 }
 
-static void remember(Generator *g, uint64_t key, Symbol kind) {
+static void remember(PickleGenerator *g, uint64_t key, PickleSymbol kind) {
     unsigned slot = 0;
     while (slot < g->memo.count && g->memo.keys[slot] != key) slot++;
     g->memo.count += slot == g->memo.count;
@@ -46,7 +47,7 @@ static void remember(Generator *g, uint64_t key, Symbol kind) {
         g->memo.kinds_held |= 1U << (g->memo.kinds[i] - NUMBER);
 }
 
-static uint64_t store(Generator *g, Symbol kind) {
+static uint64_t store(PickleGenerator *g, PickleSymbol kind) {
     static const uint8_t stores[] = {OP_PUT, OP_LONG_BINPUT, OP_BINPUT, OP_MEMOIZE};
     uint64_t key = draw_key(g);
     write_numbered(g, draw_spelling(g, key, stores, key == g->memo.count ? 4 : 3), key);
@@ -54,12 +55,12 @@ static uint64_t store(Generator *g, Symbol kind) {
     return key;
 }
 
-static void fetch(Generator *g, uint64_t key) {
+static void fetch(PickleGenerator *g, uint64_t key) {
     static const uint8_t fetches[] = {OP_GET, OP_LONG_BINGET, OP_BINGET};
     write_numbered(g, draw_spelling(g, key, fetches, 3), key);
 }
 
-void memo_offer(Generator *g, Symbol kind) {
+void memo_offer(PickleGenerator *g, PickleSymbol kind) {
     Length length = {0, g->room && g->memo.count < SLOTS_MAX, g->memo_percent};
     if (!choice_open_next(g->choices, node_kind("pickle store", 0), 0, length)) return;
     size_t start = g->out->len;
@@ -69,7 +70,7 @@ void memo_offer(Generator *g, Symbol kind) {
     choice_close(g->choices);
 }
 
-void memo_park(Generator *g) {
+void memo_park(PickleGenerator *g) {
     if (g->memo.count == SLOTS_MAX) return;
     uint64_t key = store(g, ANY);
     write_opcode(g, OP_POP);
@@ -77,7 +78,7 @@ void memo_park(Generator *g) {
     fetch(g, key);
 }
 
-void memo_recall(Generator *g, Symbol kind) {
+void memo_recall(PickleGenerator *g, PickleSymbol kind) {
     uint32_t ids[SLOTS_MAX];
     uint64_t keys[SLOTS_MAX];
     size_t count = 0;

@@ -62,12 +62,12 @@ enum {
     OPERAND_KINDS = FIRST_PAIR + 4,
 };
 
-void write_stand_in(Generator *g, StandIn stand_in) {
+void write_stand_in(PickleGenerator *g, StandIn stand_in) {
     g->written++;
     g_string_append(g->out, stand_ins[stand_in]);
 }
 
-static void write_operand(Generator *g, unsigned kind) {
+static void write_operand(PickleGenerator *g, unsigned kind) {
     if (kind < FIRST_INSTANCE) {
         write_literal(g, built_ins[kind].text, built_ins[kind].size);
     } else if (kind < FIRST_PAIR) {
@@ -81,7 +81,7 @@ static void write_operand(Generator *g, unsigned kind) {
     }
 }
 
-void write_any_operand(Generator *g) {
+void write_any_operand(PickleGenerator *g) {
     g->room++; /* the rule has paid for one opcode */
     write_operand(g, choice_below(g->choices, OPERAND_KINDS));
 }
@@ -104,7 +104,7 @@ void operands_start(void) {
 }
 
 /* An opcode that takes a MARK gets none to two items above it, each count in its turn. */
-void write_combination(Generator *g) {
+void write_combination(PickleGenerator *g) {
     enum { STRIDE = 7919 }; /* a prime: neighbouring turns differ in every operand */
     uint8_t code = taker_rows[choice_pick(g->choices, &takers, 0)].code;
     const Opcode *opcode = &pickle_opcodes[code];

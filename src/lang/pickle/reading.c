@@ -64,11 +64,11 @@ static void parse_reply(Readings *readings, const Implementation *implementation
     }
 }
 
-void readings_parse(Readings *readings, const Hearing *hearing) {
+void readings_parse(Readings *readings, const Results *results) {
     readings->count = 0;
-    for (size_t side = 0; side < hearing->count; side++)
-        if (hearing->outcomes[side].end == END_CLEAN)
-            parse_reply(readings, hearing->implementations[side], hearing->outcomes[side].output);
+    for (size_t side = 0; side < results->count; side++)
+        if (results->outcomes[side].end == END_CLEAN)
+            parse_reply(readings, results->implementations[side], results->outcomes[side].output);
 }
 
 const Reading *readings_find(const Readings *readings, const char *name) {

@@ -81,7 +81,7 @@ typedef struct {
 } Readings;
 
 /* In the order of the implementations, each with its loaders first. */
-void readings_parse(Readings *readings, const Hearing *hearing);
+void readings_parse(Readings *readings, const Results *results);
 
 /* The first of this name from a Python's own driver; NULL if there is none. */
 const Reading *readings_find(const Readings *readings, const char *name);

@@ -17,14 +17,14 @@ enum { PATIENCE = 20 * G_USEC_PER_SEC };
 typedef struct {
     Child child;
     int input;
-} Resolver;
+} SourceResolver;
 
 struct Sources {
     GMutex mutex;
     GHashTable *resolvers; /* by binary */
 };
 
-static void resolver_stop(Resolver *resolver) {
+static void resolver_stop(SourceResolver *resolver) {
     if (resolver->child.pid) close(resolver->input);
     child_end(&resolver->child, END_SKIPPED, NULL);
 }
@@ -34,7 +34,7 @@ static void resolver_free(void *resolver) {
     g_free(resolver);
 }
 
-static bool resolver_start(Resolver *resolver, char *binary) {
+static bool resolver_start(SourceResolver *resolver, char *binary) {
     static const Limits none;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0) return false;
@@ -47,7 +47,7 @@ static bool resolver_start(Resolver *resolver, char *binary) {
 }
 
 /* The answer stays in the child's output. */
-static bool resolver_ask(Resolver *resolver, char *binary, Slice addresses) {
+static bool resolver_ask(SourceResolver *resolver, char *binary, Slice addresses) {
     Child *child = &resolver->child;
     if (!child->pid && !resolver_start(resolver, binary)) return false;
     g_autofree char *question = g_strdup_printf("%.*s " LAST_ADDRESS " ", SLICE_FORMAT(addresses));
@@ -90,9 +90,10 @@ char *sources_line(Sources *sources, const Reading *reading) {
     if (line.size || !site.size) return g_strdup_printf("%.*s", SLICE_FORMAT(line));
     g_autofree char *binary = g_strdup_printf("%.*s", SLICE_FORMAT(reading->fields[FIELD_BINARY]));
     LOCKED(&sources->mutex);
-    Resolver *resolver = g_hash_table_lookup(sources->resolvers, binary);
+    SourceResolver *resolver = g_hash_table_lookup(sources->resolvers, binary);
     if (!resolver)
-        g_hash_table_insert(sources->resolvers, g_strdup(binary), resolver = g_new0(Resolver, 1));
+        g_hash_table_insert(sources->resolvers, g_strdup(binary),
+                            resolver = g_new0(SourceResolver, 1));
     /* A process dies with the thread that started it, so one that was kept may be gone. */
     bool answered = (resolver->child.pid && resolver_ask(resolver, binary, site)) ||
                     resolver_ask(resolver, binary, site);

@@ -30,12 +30,12 @@ void pickle_encode(const Panel *panel, const Implementation *implementation, con
                    RequestKind kind, GString *request);
 
 /* compare.c */
-void pickle_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict);
+void pickle_compare(const Panel *panel, const Results *results, Verdict *verdict);
 
 /* describe.c */
-void pickle_describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
+void pickle_describe(const Panel *panel, const Results *results, const Verdict *verdict,
                      Finding *finding);
-void pickle_trace(const Panel *panel, const Hearing *hearing, GString *text);
+void pickle_trace(const Panel *panel, const Results *results, GString *text);
 
 /* file.c */
 bool pickle_read(const Panel *panel, const char *path, GPtrArray *cases, GPtrArray *names,

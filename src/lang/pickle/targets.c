@@ -127,7 +127,7 @@ static bool probe(const Panel *panel, Implementation *implementation, const Targ
     g_auto(Outcome) outcome = outcome_blank();
     if (!ask(panel, implementation, &outcome, error)) return false;
     Readings readings;
-    readings_parse(&readings, &(Hearing){NULL, &implementation, &outcome, 1});
+    readings_parse(&readings, &(Results){NULL, &implementation, &outcome, 1});
     if (!readings.count) {
         g_autofree char *complaint = last_line(outcome.log);
         return error_set(error, "%s gave no reading of a pickle: %s", target->text,
@@ -221,7 +221,7 @@ void pickle_diagnose(const Panel *panel, GString *text) {
         g_auto(Outcome) outcome = outcome_blank();
         ask(panel, implementation, &outcome, NULL);
         Readings readings;
-        readings_parse(&readings, &(Hearing){NULL, &implementation, &outcome, 1});
+        readings_parse(&readings, &(Results){NULL, &implementation, &outcome, 1});
         for (size_t k = 0; k < readings.count; k++) diagnose_reading(&readings.all[k], text);
     }
     settings_print(panel_settings(panel), text);

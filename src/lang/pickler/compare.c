@@ -16,7 +16,7 @@ typedef struct {
     const char *name;
     const char *value;         /* NULL if it failed */
     const char *stage, *error; /* NULL if it did not */
-} Side;
+} PicklerSide;
 
 char *error_gist(const char *error) {
     PATTERN(particulars, "(?:, not |, got |\\\\n).*|(?<=: ).*\\K: .*");
@@ -28,13 +28,13 @@ char *error_gist(const char *error) {
 }
 
 /* `line` is cut into the side's parts. */
-static bool side_parse(char *line, Side *side) {
+static bool side_parse(char *line, PicklerSide *side) {
     char *rest = strchr(line, ' ');
     if (rest && g_str_has_prefix(rest, " gives ")) {
-        *side = (Side){line, rest + strlen(" gives ")};
+        *side = (PicklerSide){line, rest + strlen(" gives ")};
     } else if (rest && g_str_has_prefix(rest, " fails to ") && strstr(rest, " with ")) {
         char *with = strstr(rest, " with ");
-        *side = (Side){line, NULL, rest + strlen(" fails to "), with + strlen(" with ")};
+        *side = (PicklerSide){line, NULL, rest + strlen(" fails to "), with + strlen(" with ")};
         *with = '\0';
     } else {
         return false;
@@ -56,7 +56,7 @@ static void report(Verdict *verdict, VerdictKind kind, const char *detail, const
 }
 
 /* Named by the types of the first words that differ. */
-static void report_values(const Side *first, const Side *other, Verdict *verdict) {
+static void report_values(const PicklerSide *first, const PicklerSide *other, Verdict *verdict) {
     size_t at = 0;
     for (size_t i = 0; first->value[i] == other->value[i]; i++)
         if (first->value[i] == ' ') at = i + 1;
@@ -67,7 +67,7 @@ static void report_values(const Side *first, const Side *other, Verdict *verdict
            (int)strcspn(one, ":"), one, other->name, (int)strcspn(another, ":"), another);
 }
 
-static void report_failure(const Side *failed, const Side *other, Verdict *verdict) {
+static void report_failure(const PicklerSide *failed, const PicklerSide *other, Verdict *verdict) {
     g_autofree char *gist = error_gist(failed->error);
     if (g_str_equal(other->name, "original"))
         report(verdict, VERDICT_MISMATCH, failed->error, "%s cannot load what it wrote: %s",
@@ -78,22 +78,23 @@ static void report_failure(const Side *failed, const Side *other, Verdict *verdi
 }
 
 /* How deep each side can recurse is its own affair, and a pickler is free to refuse a graph. */
-static bool is_excused(const Side *failed, const Side *other) {
+static bool is_excused(const PicklerSide *failed, const PicklerSide *other) {
     return g_str_has_prefix(failed->error, "RecursionError") ||
            (g_str_equal(other->name, "original") && g_str_equal(failed->stage, "dump"));
 }
 
-static void compare_sides(const Side *first, const Side *other, Verdict *verdict) {
+static void compare_sides(const PicklerSide *first, const PicklerSide *other, Verdict *verdict) {
     if (first->value && other->value) {
         if (!g_str_equal(first->value, other->value)) report_values(first, other, verdict);
     } else if (first->value || other->value) {
-        const Side *failed = first->value ? other : first, *fine = first->value ? first : other;
+        const PicklerSide *failed = first->value ? other : first,
+                          *fine = first->value ? first : other;
         if (!is_excused(failed, fine)) report_failure(failed, fine, verdict);
     }
 }
 
 /* No case raises these, so they are slips in the library. */
-static void look_for_slip(const Side *side, Verdict *verdict) {
+static void look_for_slip(const PicklerSide *side, Verdict *verdict) {
     PATTERN(slip, "^(?:SystemError|NameError|UnboundLocalError|AssertionError)");
     if (!side->error || !pattern_is_in(&slip, side->error)) return;
     g_autofree char *gist = error_gist(side->error);
@@ -121,7 +122,7 @@ static void add_feature(const char *error, GArray *features) {
 
 static void judge_outcome(const Outcome *outcome, Verdict *verdict) {
     g_autofree char *all = g_strconcat(outcome->output->str, outcome->log->str, NULL);
-    Side sides[SIDES_SHOWN_MAX];
+    PicklerSide sides[SIDES_SHOWN_MAX];
     size_t count = 0;
     for (char *rest = all, *line; (line = strsep(&rest, "\n")) && !verdict->key->len;) {
         if (count == SIDES_SHOWN_MAX || !side_parse(line, &sides[count])) {
@@ -129,23 +130,23 @@ static void judge_outcome(const Outcome *outcome, Verdict *verdict) {
             add_feature(line, verdict->features);
             continue;
         }
-        const Side *side = &sides[count++];
+        const PicklerSide *side = &sides[count++];
         if (side->error) add_feature(side->error, verdict->features);
         look_for_slip(side, verdict);
         if (!verdict->key->len) compare_sides(sides, side, verdict);
     }
 }
 
-void pickler_compare(G_GNUC_UNUSED const Panel *panel, const Hearing *hearing, Verdict *verdict) {
-    for (size_t i = 0; i < hearing->count && verdict->kind == VERDICT_OK; i++) {
-        const Outcome *outcome = &hearing->outcomes[i];
+void pickler_compare(G_GNUC_UNUSED const Panel *panel, const Results *results, Verdict *verdict) {
+    for (size_t i = 0; i < results->count && verdict->kind == VERDICT_OK; i++) {
+        const Outcome *outcome = &results->outcomes[i];
         if (outcome->end == END_SKIPPED) continue;
         judge_outcome(outcome, verdict);
         if (verdict->key->len) {
             verdict->sides = 1U << i;
-        } else if (hearing->test->foreign && outcome->end != END_CLEAN) {
+        } else if (results->test->foreign && outcome->end != END_CLEAN) {
             g_autofree char *ending = outcome_describe(outcome);
-            verdict_give_up(verdict, "%s %s", hearing->implementations[i]->name, ending);
+            verdict_give_up(verdict, "%s %s", results->implementations[i]->name, ending);
         }
     }
 }

@@ -24,7 +24,7 @@ static void conduct_clear(Conduct *conduct) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Conduct, conduct_clear)
 
 /* The group `it` of the first match, or NULL. */
-static char *find(Pattern *pattern, const char *text) {
+static char *find(LogPattern *pattern, const char *text) {
     g_autoptr(GMatchInfo) match = text ? pattern_find(pattern, text) : NULL;
     return match ? pattern_group(match, "it") : NULL;
 }
@@ -144,14 +144,14 @@ static json_t *first_lines(const GString *output) {
     return summary;
 }
 
-void pickler_describe(G_GNUC_UNUSED const Panel *panel, const Hearing *hearing,
+void pickler_describe(G_GNUC_UNUSED const Panel *panel, const Results *results,
                       const Verdict *verdict, Finding *finding) {
     size_t side = MAX(g_bit_nth_lsf(verdict->sides, -1), 0);
-    const GString *output = hearing->outcomes[side].output;
-    const char *body = source_body(hearing->test->text);
+    const GString *output = results->outcomes[side].output;
+    const char *body = source_body(results->test->text);
     g_auto(Conduct) conduct = conduct_of(body);
     if (verdict->kind == VERDICT_CRASH) {
-        name_crash(hearing->implementations[side]->profile, &conduct, finding);
+        name_crash(results->implementations[side]->profile, &conduct, finding);
     } else if (verdict->kind == VERDICT_MEMORY) {
         g_autofree char *leak = describe_leak(&conduct, body, output);
         rename_finding(finding, verdict->key->str, conduct.stage, leak);

@@ -15,39 +15,42 @@ typedef struct {
         unsigned numbers[VARIABLES_MAX], count;
     } visible;
     uint8_t nesting[RULES_MAX];
-} Generator;
+} PicklerGenerator;
 
 /* What holds within one row. */
 typedef struct {
     uint64_t conditions;
     unsigned self, variable; /* numbered from 1 */
     bool variable_is_visible;
-} Scope;
+} PicklerScope;
 
-static void expand_rule(Generator *g, Rule *rule, const Scope *outer, GString *out);
+static void expand_rule(PicklerGenerator *g, PicklerRule *rule, const PicklerScope *outer,
+                        GString *out);
 
-static uint64_t conditions_for(const Generator *g, const Rule *rule, const Scope *scope) {
+static uint64_t conditions_for(const PicklerGenerator *g, const PicklerRule *rule,
+                               const PicklerScope *scope) {
     bool room = g->nesting[rule->index] < NESTING_MAX &&
                 (!g->nesting[rule->index] || g->classes < CLASSES_ENOUGH);
     uint64_t conditions = scope->conditions | (room ? CONDITION(room) : 0);
     return g->visible.count ? conditions : (conditions & ~CONDITION(shared)) | CONDITION(unshared);
 }
 
-static bool has_offer(const Rule *rule, uint64_t conditions) {
+static bool has_offer(const PicklerRule *rule, uint64_t conditions) {
     const Production *rows = rule->menu.rows;
     for (size_t i = 0; i < rule->menu.count; i++)
         if (!(rows[i].option.needs & ~conditions)) return true;
     return false;
 }
 
-static void expand_once(Generator *g, Rule *rule, const Scope *scope, GString *out) {
+static void expand_once(PicklerGenerator *g, PicklerRule *rule, const PicklerScope *scope,
+                        GString *out) {
     choice_open(g->choices, node_kind(rule->menu.name, 0));
     expand_rule(g, rule, scope, out);
     choice_close(g->choices);
 }
 
-static void expand_list(Generator *g, Rule *rule, char mark, const char *separator,
-                        const Scope *scope, GString *out) {
+static void expand_list(PicklerGenerator *g, PicklerRule *rule, char mark, const char *separator,
+                        const PicklerScope *scope, GString *out) {
     size_t start = out->len;
     if (mark == '+') expand_once(g, rule, scope, out);
     Length length = mark == '?' ? (Length){0, 1, 70} : (Length){0, 4, mark == '*' ? 55 : 35};
@@ -69,7 +72,7 @@ static void write_class_name(unsigned number, GString *out) {
     if (number > 26) g_string_append_printf(out, "%u", (number - 1) / 26);
 }
 
-static bool expand_name(Generator *g, const char *name, Scope *scope, GString *out) {
+static bool expand_name(PicklerGenerator *g, const char *name, PicklerScope *scope, GString *out) {
     if (g_str_equal(name, "Self")) {
         write_class_name(scope->self, out);
     } else if (g_str_equal(name, "it")) {
@@ -85,12 +88,12 @@ static bool expand_name(Generator *g, const char *name, Scope *scope, GString *o
 }
 
 /* Expands the placeholder whose name is at `at`, and returns its end. */
-static const char *expand_placeholder(Generator *g, const char *at, bool opens_line, Scope *scope,
-                                      GString *out) {
+static const char *expand_placeholder(PicklerGenerator *g, const char *at, bool opens_line,
+                                      PicklerScope *scope, GString *out) {
     g_autofree char *name = g_strndup(at, strspn(at, NAME_CHARACTERS));
     at += strlen(name);
     if (expand_name(g, name, scope, out)) return at;
-    Rule *rule = grammar_rule(name);
+    PicklerRule *rule = grammar_rule(name);
     if (!rule) g_error("the pickler's grammar has no rule %s", name);
     if (!*at || !strchr("?*+", *at)) {
         expand_once(g, rule, scope, out);
@@ -101,7 +104,7 @@ static const char *expand_placeholder(Generator *g, const char *at, bool opens_l
     return at + 1;
 }
 
-static void reveal_variable(Generator *g, Scope *scope) {
+static void reveal_variable(PicklerGenerator *g, PicklerScope *scope) {
     if (!scope->variable || scope->variable_is_visible || g->visible.count == VARIABLES_MAX) return;
     scope->variable_is_visible = true;
     g->visible.ids[g->visible.count] = choice_new_id(g->choices);
@@ -120,7 +123,7 @@ static void append_indented(GString *out, const char *text, int indentation) {
 }
 
 /* A line whose placeholders all come to nothing is left out. */
-static void expand_lines(Generator *g, const char *at, Scope *scope, GString *out) {
+static void expand_lines(PicklerGenerator *g, const char *at, PicklerScope *scope, GString *out) {
     g_autoptr(GString) line = g_string_new("");
     for (bool first = true;; at++) {
         int indentation = (int)strspn(at, " ");
@@ -142,18 +145,19 @@ static void expand_lines(Generator *g, const char *at, Scope *scope, GString *ou
 }
 
 /* The top level has none of a function's variables. */
-static void declare(Generator *g, const Production *row, Scope scope) {
+static void declare(PicklerGenerator *g, const Production *row, PicklerScope scope) {
     g_autoptr(GString) lines = g_string_new("");
     scope.conditions &= ~CONDITION(shared);
     expand_lines(g, row->declaration->str, &scope, lines);
     g_string_append_printf(g->declarations, "%s\n\n", lines->str);
 }
 
-static void expand_rule(Generator *g, Rule *rule, const Scope *outer, GString *out) {
+static void expand_rule(PicklerGenerator *g, PicklerRule *rule, const PicklerScope *outer,
+                        GString *out) {
     size_t index = choice_pick(g->choices, &rule->menu, conditions_for(g, rule, outer));
     const Production *row = (const Production *)rule->menu.rows + index;
-    Scope scope = {(outer->conditions | row->grants) & ~row->revokes,
-                   row->declaration ? ++g->classes : outer->self};
+    PicklerScope scope = {(outer->conditions | row->grants) & ~row->revokes,
+                          row->declaration ? ++g->classes : outer->self};
     g->nesting[rule->index]++;
     if (row->declaration) declare(g, row, scope);
     expand_lines(g, row->text->str, &scope, out);
@@ -163,8 +167,8 @@ static void expand_rule(Generator *g, Rule *rule, const Scope *outer, GString *o
 void pickler_generate(const Panel *panel, Choices *choices, Case *test) {
     const PicklerState *state = panel->state;
     g_autoptr(GString) body = g_string_new(""), program = g_string_new("");
-    Generator g = {choices, body};
-    Scope scope = {state->traits | CONDITION(big) | CONDITION(shared)};
+    PicklerGenerator g = {choices, body};
+    PicklerScope scope = {state->traits | CONDITION(big) | CONDITION(shared)};
     expand_once(&g, grammar_rule("case"), &scope, program);
     g_string_append_printf(body, "%s\n", program->str);
     source_assemble(body->str, test->text);

@@ -20,7 +20,7 @@ static void set_conditions(Production *row, const char *words) {
     }
 }
 
-static void add_row(Rule *rule, const GMatchInfo *match, const char *text) {
+static void add_row(PicklerRule *rule, const GMatchInfo *match, const char *text) {
     g_autofree char *weight = pattern_group(match, "weight");
     g_autofree char *conditions = pattern_group(match, "conditions");
     Menu *menu = &rule->menu;
@@ -33,7 +33,7 @@ static void add_row(Rule *rule, const GMatchInfo *match, const char *text) {
     menu->rows = rows;
 }
 
-static void add_line(Rule *rule, char mark, const char *text) {
+static void add_line(PicklerRule *rule, char mark, const char *text) {
     Production *row = (Production *)rule->menu.rows + rule->menu.count - 1;
     GString **lines = mark == '^' ? &row->declaration : &row->text;
     if (*lines)
@@ -42,11 +42,11 @@ static void add_line(Rule *rule, char mark, const char *text) {
         *lines = g_string_new(text);
 }
 
-static Rule *add_rule(GHashTable *rules, const char *heading) {
+static PicklerRule *add_rule(GHashTable *rules, const char *heading) {
     char *name = g_strndup(heading, strlen(heading) - 1);
-    Rule *rule = g_new(Rule, 1);
-    *rule = (Rule){{g_strconcat("pickler ", name, NULL), .row_size = sizeof(Production)},
-                   g_hash_table_size(rules)};
+    PicklerRule *rule = g_new(PicklerRule, 1);
+    *rule = (PicklerRule){{g_strconcat("pickler ", name, NULL), .row_size = sizeof(Production)},
+                          g_hash_table_size(rules)};
     if (rule->index == RULES_MAX || !g_hash_table_insert(rules, name, rule))
         g_error("the pickler's grammar cannot take the rule %s", heading);
     return rule;
@@ -55,7 +55,7 @@ static Rule *add_rule(GHashTable *rules, const char *heading) {
 static void read_rules(GHashTable *rules, const char *file) {
     PATTERN(row_line, "^ +(?:(?<weight>\\d+)(?: <(?<conditions>[^>]*)>)?|(?<mark>[|^]))(?: |$)");
     g_auto(GStrv) lines = g_strsplit(file, "\n", 0);
-    Rule *rule = NULL;
+    PicklerRule *rule = NULL;
     for (GStrv line = lines; *line; line++) {
         if (g_ascii_isalpha(**line)) rule = add_rule(rules, *line);
         if (**line != ' ') continue;
@@ -69,7 +69,7 @@ static void read_rules(GHashTable *rules, const char *file) {
     }
 }
 
-Rule *grammar_rule(const char *name) {
+PicklerRule *grammar_rule(const char *name) {
     static GHashTable *rules;
     if (g_once_init_enter(&rules)) {
         GHashTable *all = g_hash_table_new(g_str_hash, g_str_equal);

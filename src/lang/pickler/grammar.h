@@ -48,10 +48,10 @@ typedef struct {
 typedef struct {
     Menu menu; /* of Production */
     unsigned index;
-} Rule;
+} PicklerRule;
 
 enum { RULES_MAX = 128 };
 
 /* The grammar is read at first use, and lasts as long as the process. NULL if there is no such
  * rule. */
-Rule *grammar_rule(const char *name);
+PicklerRule *grammar_rule(const char *name);

@@ -18,10 +18,10 @@ void pickler_generate(const Panel *panel, Choices *choices, Case *test);
 
 /* An error without the values in it, so that one `raise` gives one text. */
 char *error_gist(const char *error);
-void pickler_compare(const Panel *panel, const Hearing *hearing, Verdict *verdict);
+void pickler_compare(const Panel *panel, const Results *results, Verdict *verdict);
 
 /* describe.c */
-void pickler_describe(const Panel *panel, const Hearing *hearing, const Verdict *verdict,
+void pickler_describe(const Panel *panel, const Results *results, const Verdict *verdict,
                       Finding *finding);
 
 /* passes.c */

@@ -9,12 +9,12 @@ typedef struct {
     CrashKind kind;
     char *title;
     bool source, tool;
-} Format;
+} LogFormat;
 
-static Format load_format(GKeyFile *keys, const char *group) {
+static LogFormat load_format(GKeyFile *keys, const char *group) {
     g_autofree char *pattern = g_key_file_get_value(keys, group, "pattern", NULL);
     g_autofree char *kind = g_key_file_get_value(keys, group, "kind", NULL);
-    Format format = {
+    LogFormat format = {
         .regex = pattern_compile(pattern),
         .kind = CRASH_FAULT,
         .title = g_key_file_get_value(keys, group, "title", NULL),
@@ -30,13 +30,13 @@ static void *load_formats(G_GNUC_UNUSED void *unused) {
     g_autoptr(GKeyFile) keys = g_key_file_new();
     g_key_file_load_from_data(keys, asset_find("data/crash/formats.ini")->text, -1, 0, NULL);
     g_auto(GStrv) groups = g_key_file_get_groups(keys, NULL);
-    Format *formats = g_new0(Format, g_strv_length(groups) + 1);
+    LogFormat *formats = g_new0(LogFormat, g_strv_length(groups) + 1);
     for (size_t i = 0; groups[i]; i++) formats[i] = load_format(keys, groups[i]);
     return formats;
 }
 
 /* Ends with a NULL regex. */
-static const Format *known_formats(void) {
+static const LogFormat *known_formats(void) {
     static GOnce once = G_ONCE_INIT;
     return g_once(&once, load_formats, NULL);
 }
@@ -53,7 +53,7 @@ static char *steady_message(const char *message, bool is_source) {
     return g_strstrip(pattern_replace(&spaces, masked, " "));
 }
 
-static char *describe(const Format *format, const GMatchInfo *match) {
+static char *describe(const LogFormat *format, const GMatchInfo *match) {
     g_autofree char *message = pattern_group(match, "what");
     g_autofree char *access = pattern_group(match, "access");
     GString *what = g_string_new(format->title);
@@ -71,7 +71,7 @@ void formats_set_signal(CrashFacts *facts, const char *name) {
     facts->deliberate = g_strv_contains((const char *[]){"ABRT", "TRAP", "ILL", NULL}, name);
 }
 
-static void take_facts(const Format *format, const GMatchInfo *match, CrashFacts *facts) {
+static void take_facts(const LogFormat *format, const GMatchInfo *match, CrashFacts *facts) {
     g_autofree char *file = pattern_group(match, "file");
     g_autofree char *function = pattern_group(match, "function");
     g_autofree char *signal = pattern_group(match, "signal");
@@ -86,7 +86,7 @@ static void take_facts(const Format *format, const GMatchInfo *match, CrashFacts
 }
 
 /* The last match, since what a case printed comes before what its death did. */
-static bool try_format(const Format *format, const char *log, CrashFacts *facts,
+static bool try_format(const LogFormat *format, const char *log, CrashFacts *facts,
                        const char **report) {
     g_autoptr(GMatchInfo) match = format->regex ? pattern_find_last(format->regex, log) : NULL;
     if (!match) return false;
@@ -105,10 +105,10 @@ CrashKind formats_read(const char *log, const Profile *profile, CrashFacts *fact
     for (size_t i = 0; profile && i < G_N_ELEMENTS(own); i++) {
         g_autofree char *pattern = profile_value(profile, "crash", own[i].key);
         g_autoptr(GRegex) regex = pattern && *pattern ? pattern_compile(pattern) : NULL;
-        Format format = {.regex = regex, .title = "assertion failed:", .source = true};
+        LogFormat format = {.regex = regex, .title = "assertion failed:", .source = true};
         if (try_format(&format, log, facts, report)) return own[i].kind;
     }
-    for (const Format *format = known_formats(); format->regex; format++)
+    for (const LogFormat *format = known_formats(); format->regex; format++)
         if (try_format(format, log, facts, report)) return format->kind;
     return CRASH_FAULT;
 }

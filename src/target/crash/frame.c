@@ -10,7 +10,7 @@ enum { DEPTH_LIMIT = 256 };
 #define MODULE "\\((?<module>.+)\\+0x(?<offset>[[:xdigit:]]+)\\)"
 #define SANITIZER "^ +#\\d+ 0x(?<pc>\\w+) +"
 
-static Pattern frame_formats[] = {
+static LogPattern frame_formats[] = {
     /* Sanitizers: with no symbol, with no debug information, and with both. */
     {SANITIZER "(?:" MODULE "|\\(<unknown module>\\))" BUILD_ID},
     {SANITIZER "in (?<function>.+?) (?=\\(/)" MODULE BUILD_ID},

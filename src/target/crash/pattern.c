@@ -8,17 +8,17 @@ GRegex *pattern_compile(const char *text) {
     return g_regex_new(text, G_REGEX_MULTILINE | G_REGEX_RAW | G_REGEX_NEWLINE_LF, 0, NULL);
 }
 
-const GRegex *pattern_regex(Pattern *pattern) {
+const GRegex *pattern_regex(LogPattern *pattern) {
     if (g_once_init_enter(&pattern->regex))
         g_once_init_leave(&pattern->regex, pattern_compile(pattern->text));
     return pattern->regex;
 }
 
-bool pattern_is_in(Pattern *pattern, const char *text) {
+bool pattern_is_in(LogPattern *pattern, const char *text) {
     return text && g_regex_match(pattern_regex(pattern), text, 0, NULL);
 }
 
-GMatchInfo *pattern_find(Pattern *pattern, const char *text) {
+GMatchInfo *pattern_find(LogPattern *pattern, const char *text) {
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(pattern_regex(pattern), text, 0, &match) ? g_steal_pointer(&match) : NULL;
 }
@@ -50,7 +50,7 @@ int pattern_start(const GMatchInfo *match) {
     return start;
 }
 
-char *pattern_replace(Pattern *pattern, const char *text, const char *replacement) {
+char *pattern_replace(LogPattern *pattern, const char *text, const char *replacement) {
     char *result = g_regex_replace(pattern_regex(pattern), text, -1, 0, replacement, 0, NULL);
     return result ? result : g_strdup(text);
 }

@@ -4,22 +4,22 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Declares a Pattern that is compiled at its first use, by any thread. */
-#define PATTERN(name, text) static Pattern name = {text}
+/* Declares a LogPattern that is compiled at its first use, by any thread. */
+#define PATTERN(name, text) static LogPattern name = {text}
 
 typedef struct {
     const char *text;
     GRegex *regex;
-} Pattern;
+} LogPattern;
 
 /* NULL if `text` is not a valid expression. */
 GRegex *pattern_compile(const char *text);
-const GRegex *pattern_regex(Pattern *pattern);
+const GRegex *pattern_regex(LogPattern *pattern);
 
-bool pattern_is_in(Pattern *pattern, const char *text);
+bool pattern_is_in(LogPattern *pattern, const char *text);
 
 /* The first match, or NULL. It points into `text`. */
-GMatchInfo *pattern_find(Pattern *pattern, const char *text);
+GMatchInfo *pattern_find(LogPattern *pattern, const char *text);
 GMatchInfo *pattern_find_last(const GRegex *regex, const char *text);
 
 /* What the named group matched; NULL if nothing. */
@@ -27,7 +27,7 @@ char *pattern_group(const GMatchInfo *match, const char *name);
 guint64 pattern_hex_group(const GMatchInfo *match, const char *name);
 int pattern_start(const GMatchInfo *match);
 
-char *pattern_replace(Pattern *pattern, const char *text, const char *replacement);
+char *pattern_replace(LogPattern *pattern, const char *text, const char *replacement);
 
 /* A log as patterns expect it: no NUL, colour or carriage return, and no line of great length. */
 char *pattern_subject(const GString *log);

@@ -10,10 +10,10 @@ enum {
 
 typedef struct {
     size_t start, end;
-} Span;
+} Stretch;
 
 /* Moves the text written from `from` on to where `span` was. */
-static void move_into(GString *text, Span span, size_t from) {
+static void move_into(GString *text, Stretch span, size_t from) {
     g_autofree char *piece = g_strdup(text->str + from);
     g_string_truncate(text, from);
     g_string_erase(text, span.start, span.end - span.start);
@@ -21,21 +21,21 @@ static void move_into(GString *text, Span span, size_t from) {
 }
 
 /* A token, or with `whole` all up to the bracket that closes it; an empty span if there is none. */
-static Span any_token(Generator *g, size_t start, bool whole) {
+static Stretch any_token(Generator *g, size_t start, bool whole) {
     const char *text = g->out->str + start;
     g_autoptr(GArray) tokens = js_tokens(text, g->out->len - start);
-    if (!tokens->len) return (Span){start, start};
+    if (!tokens->len) return (Stretch){start, start};
     const JsToken *first = &g_array_index(tokens, JsToken, choice_below(g->choices, tokens->len));
     const JsToken *last = first, *end = &g_array_index(tokens, JsToken, tokens->len - 1);
     for (int depth = 0; whole && last < end; last++) {
         char c = last->kind == TOKEN_PUNCTUATOR ? text[last->start] : ' ';
         if ((depth += !!strchr("([{", c) - !!strchr(")]}", c)) <= 0) break;
     }
-    return (Span){start + first->start, start + last->end};
+    return (Stretch){start + first->start, start + last->end};
 }
 
 /* A place between two characters. */
-static size_t any_place(Generator *g, Span span) {
+static size_t any_place(Generator *g, Stretch span) {
     size_t at = span.start + choice_below(g->choices, span.end - span.start + 1);
     while (at > span.start && (g->out->str[at] & 0xc0) == 0x80) at--;
     return at;
@@ -43,32 +43,32 @@ static size_t any_place(Generator *g, Span span) {
 
 /* Each writes what is to stand in the span, which it may change. */
 
-static void drop(G_GNUC_UNUSED Generator *g, G_GNUC_UNUSED Span *span) {}
+static void drop(G_GNUC_UNUSED Generator *g, G_GNUC_UNUSED Stretch *span) {}
 
-static void repeat(Generator *g, Span *span) {
+static void repeat(Generator *g, Stretch *span) {
     g_string_append_len(g->out, g->out->str + span->start, span->end - span->start);
     js_emit(g, " ");
     span->end = span->start;
 }
 
-static void cut(Generator *g, Span *span) {
+static void cut(Generator *g, Stretch *span) {
     span->start = any_place(g, *span);
 }
 
-static void end_early(Generator *g, Span *span) {
-    *span = (Span){any_place(g, *span), g->out->len};
+static void end_early(Generator *g, Stretch *span) {
+    *span = (Stretch){any_place(g, *span), g->out->len};
 }
 
-static void replace(Generator *g, G_GNUC_UNUSED Span *span) {
+static void replace(Generator *g, G_GNUC_UNUSED Stretch *span) {
     js_write(g, " @stray ");
 }
 
-static void insert(Generator *g, Span *span) {
+static void insert(Generator *g, Stretch *span) {
     js_write(g, " @stray ");
     span->end = span->start;
 }
 
-static void odd_space(Generator *g, Span *span) {
+static void odd_space(Generator *g, Stretch *span) {
     static const char *const spaces[] = {"\n",     "\r",     "\v",     "\f",         "\u00a0",
                                          "\u2028", "\u2029", "\ufeff", "\u180e",     "\u200c",
                                          "\u3000", "/*\n*/", "\n-->",  "\U0001d49c", "\1"};
@@ -76,13 +76,13 @@ static void odd_space(Generator *g, Span *span) {
     js_emit(g, CHOICE_OF(g->choices, spaces));
 }
 
-static void wrong_production(Generator *g, G_GNUC_UNUSED Span *span) {
+static void wrong_production(Generator *g, G_GNUC_UNUSED Stretch *span) {
     js_write(g, " @production ");
 }
 
 static const struct {
     Option option;
-    void (*write)(Generator *g, Span *span);
+    void (*write)(Generator *g, Stretch *span);
     bool whole;
 } harms[] = {
     {{"drop", 10}, drop},
@@ -99,7 +99,7 @@ static Menu harm_menu = MENU("harm", harms);
 
 static void harm(Generator *g, size_t start) {
     size_t row = choice_pick(g->choices, &harm_menu, 0), end = g->out->len;
-    Span span = any_token(g, start, harms[row].whole);
+    Stretch span = any_token(g, start, harms[row].whole);
     harms[row].write(g, &span);
     move_into(g->out, span, end);
 }
@@ -137,8 +137,8 @@ void js_damaged_json(Generator *g) {
 void js_damaged_pattern(Generator *g) {
     size_t start = g->out->len;
     js_regexp_source(g);
-    size_t end = g->out->len, at = any_place(g, (Span){start, end});
-    Span span = {at, at + choice_small(g->choices, end - at + 1)};
+    size_t end = g->out->len, at = any_place(g, (Stretch){start, end});
+    Stretch span = {at, at + choice_small(g->choices, end - at + 1)};
     js_write(g, "@stray_in_pattern");
     move_into(g->out, span, end);
     js_quote(g, start);
@@ -149,7 +149,7 @@ void js_halves(Generator *g) {
     Scope outer = js_enter(g, "function");
     js_write(g, "@statement @statement");
     js_leave(g, outer);
-    size_t middle = any_place(g, (Span){start, g->out->len});
+    size_t middle = any_place(g, (Stretch){start, g->out->len});
     g_autofree char *second = g_strdup(g->out->str + middle);
     g_string_truncate(g->out, middle);
     js_quote(g, start);

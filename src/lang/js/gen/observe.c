@@ -1,6 +1,6 @@
 #include "lang/js/gen/observe.h"
 
-#include "lang/js/exhaustion.h"
+#include "lang/js/engines/exhaustion.h"
 
 enum { VARIABLES_SEEN = 5 };
 

@@ -19,7 +19,7 @@ typedef struct {
     unsigned scopes;
     Part pending[RULE_NAMES]; /* declarations that wait for the end of their initializers */
     unsigned pending_count;
-} Parser;
+} TemplateParser;
 
 /* Properties that objects have although their prototype does not. */
 static const char *const own_properties[] = {
@@ -38,7 +38,7 @@ static const char *intern_slice(const char *text, size_t length) {
     return text_intern(copy);
 }
 
-static const char *read_name(Parser *parser) {
+static const char *read_name(TemplateParser *parser) {
     size_t length = name_length(parser->at);
     if (!length)
         grammar_fault(parser->grammar, "a name is missing after @; write @@ for the sign itself");
@@ -46,22 +46,22 @@ static const char *read_name(Parser *parser) {
     return intern_slice(parser->at - length, length);
 }
 
-static bool accept(Parser *parser, char c) {
+static bool accept(TemplateParser *parser, char c) {
     return *parser->at == c && parser->at++;
 }
 
-static void add(Parser *parser, Part part) {
+static void add(TemplateParser *parser, Part part) {
     if (part.text) part.length = strlen(part.text);
     g_array_append_val(parser->parts, part);
 }
 
-static void require(Parser *parser, const char *name) {
+static void require(TemplateParser *parser, const char *name) {
     g_ptr_array_add(parser->rule->has, (char *)name);
     g_hash_table_add(parser->grammar->listed, (char *)name);
 }
 
 /* Notes a word of the text. Returns the built-in that it names, if that has members in turn. */
-static const char *note_word(Parser *parser, const char *word, bool is_member) {
+static const char *note_word(TemplateParser *parser, const char *word, bool is_member) {
     if (!is_member) {
         if (!g_hash_table_contains(parser->grammar->globals, word)) return NULL;
         require(parser, word);
@@ -80,7 +80,7 @@ static const char *note_word(Parser *parser, const char *word, bool is_member) {
     return is_class || g_str_equal(word, "prototype") ? path : NULL;
 }
 
-static void note_built_ins(Parser *parser, const char *text) {
+static void note_built_ins(TemplateParser *parser, const char *text) {
     bool is_member = parser->after_dot;
     while (*text) {
         size_t length = (*text == '$') + name_length(text + (*text == '$'));
@@ -96,7 +96,7 @@ static void note_built_ins(Parser *parser, const char *text) {
     parser->after_dot = is_member;
 }
 
-static void note_features(Parser *parser, const char *text) {
+static void note_features(TemplateParser *parser, const char *text) {
     for (guint i = 0; i < parser->grammar->features->len; i++) {
         const Feature *feature = &g_array_index(parser->grammar->features, Feature, i);
         for (char **tell = feature->tells; *tell; tell++)
@@ -105,20 +105,20 @@ static void note_features(Parser *parser, const char *text) {
 }
 
 /* A scope ends with the bracket that it began in. */
-static void close_bracket(Parser *parser) {
+static void close_bracket(TemplateParser *parser) {
     for (; parser->scopes && parser->scope_brackets[parser->scopes - 1] == parser->brackets;
          parser->scopes--)
         add(parser, (Part){PART_LEAVE});
     parser->brackets--;
 }
 
-static void add_pending(Parser *parser) {
+static void add_pending(TemplateParser *parser) {
     g_array_append_vals(parser->parts, parser->pending, parser->pending_count);
     parser->pending_count = 0;
 }
 
 /* An expression is loose if it has a space or an operator outside all brackets. */
-static void note_looseness(Parser *parser, const char *text) {
+static void note_looseness(TemplateParser *parser, const char *text) {
     if (!parser->parts->len && g_str_has_prefix(text, "new ")) text += strlen("new ");
     if (!parser->parts->len && *text == '-') text++; /* seen to when it is written */
     for (; *text; text++) {
@@ -137,7 +137,7 @@ static void note_looseness(Parser *parser, const char *text) {
     }
 }
 
-static void add_text(Parser *parser, const char *text) {
+static void add_text(TemplateParser *parser, const char *text) {
     note_built_ins(parser, text);
     note_features(parser, text);
     note_looseness(parser, text);
@@ -160,7 +160,7 @@ HoleFlags template_position(const char *template, const char *start, const char 
     return 0;
 }
 
-static void parse_hole(Parser *parser) {
+static void parse_hole(TemplateParser *parser) {
     const char *start = parser->at - 1;
     Part hole = {PART_HOLE, .symbol = grammar_symbol(parser->grammar, read_name(parser))};
     if (hole.symbol->is_type) {
@@ -189,9 +189,9 @@ static void parse_hole(Parser *parser) {
     parser->receiver = hole.symbol->prototype;
 }
 
-static Rule *parse_rule(const Parser *outer, Symbol *owner, const char *template);
+static Rule *parse_rule(const TemplateParser *outer, Symbol *owner, const char *template);
 
-static void parse_alternatives(Parser *parser) {
+static void parse_alternatives(TemplateParser *parser) {
     const char *opening = parser->at - 2;
     Symbol *either = grammar_symbol(parser->grammar, NULL);
     int depth = 0;
@@ -214,7 +214,7 @@ static void parse_alternatives(Parser *parser) {
 }
 
 /* @1, and what may follow it: `:type` or `=type`, with the sign doubled for a constant. */
-static void parse_variable(Parser *parser, bool silent) {
+static void parse_variable(TemplateParser *parser, bool silent) {
     if (!g_ascii_isdigit(*parser->at)) {
         grammar_fault(parser->grammar, "a digit is missing after @+");
         return;
@@ -241,7 +241,7 @@ static void parse_variable(Parser *parser, bool silent) {
         add(parser, part);
 }
 
-static void open_scope(Parser *parser) {
+static void open_scope(TemplateParser *parser) {
     const char *name = read_name(parser);
     const Context *context = context_named(parser->grammar, name);
     if (!context) {
@@ -254,7 +254,7 @@ static void open_scope(Parser *parser) {
     }
 }
 
-static void parse_scope(Parser *parser) {
+static void parse_scope(TemplateParser *parser) {
     if (!accept(parser, '/')) {
         open_scope(parser);
     } else if (parser->scopes) {
@@ -265,7 +265,7 @@ static void parse_scope(Parser *parser) {
 }
 
 /* What follows an @. */
-static void parse_directive(Parser *parser) {
+static void parse_directive(TemplateParser *parser) {
     if (accept(parser, '@'))
         add_text(parser, "@");
     else if (accept(parser, '('))
@@ -289,15 +289,15 @@ static void parse_directive(Parser *parser) {
 }
 
 /* `outer` is what is known where the template begins. */
-static Rule *parse_rule(const Parser *outer, Symbol *owner, const char *template) {
+static Rule *parse_rule(const TemplateParser *outer, Symbol *owner, const char *template) {
     Rule head = {.template = text_intern(template),
                  .has = g_ptr_array_new(),
                  .lacks = g_ptr_array_new(),
                  .members = g_ptr_array_new(),
                  .owner = owner};
     g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Part));
-    Parser parser = {outer->grammar,   &head,       parts, head.template, outer->receiver,
-                     outer->after_dot, outer->types};
+    TemplateParser parser = {outer->grammar,   &head,       parts, head.template, outer->receiver,
+                             outer->after_dot, outer->types};
     while (*parser.at) {
         size_t length = strcspn(parser.at, "@");
         if (length) add_text(&parser, intern_slice(parser.at, length));
@@ -317,5 +317,5 @@ static Rule *parse_rule(const Parser *outer, Symbol *owner, const char *template
 
 Rule *template_parse(Grammar *grammar, Symbol *owner, const char *template) {
     const Symbol *types[RULE_NAMES] = {0};
-    return parse_rule(&(Parser){grammar, .types = types}, owner, template);
+    return parse_rule(&(TemplateParser){grammar, .types = types}, owner, template);
 }

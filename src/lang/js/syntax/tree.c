@@ -77,11 +77,11 @@ typedef struct {
     GArray *nodes;
     guint open;        /* the node whose children the cursor is among */
     uint32_t code_end; /* of the latest token that is no comment */
-} Walk;
+} TreeWalk;
 
 /* Copies the cursor's node, unless it is punctuation, a keyword or a comment. True if the cursor
  * has moved on to its first child. */
-static bool enter(Walk *walk) {
+static bool enter(TreeWalk *walk) {
     TSNode node = ts_tree_cursor_current_node(&walk->cursor);
     bool is_error = ts_node_is_error(node);
     if (!is_error && ts_node_is_extra(node)) return false;
@@ -110,7 +110,7 @@ static bool is_wasm_module(const JsTree *tree, const JsNode *node) {
     return true;
 }
 
-static void leave(Walk *walk) {
+static void leave(TreeWalk *walk) {
     JsNode *node = &g_array_index(walk->nodes, JsNode, walk->open);
     node->size = walk->nodes->len - walk->open;
     node->end = MAX(node->start, walk->code_end); /* without the comments after a statement */
@@ -123,8 +123,8 @@ static void leave(Walk *walk) {
 }
 
 static void flatten(const Parser *parser, TSNode root, JsTree *tree) {
-    Walk walk = {parser, tree, ts_tree_cursor_new(root),
-                 g_array_sized_new(false, false, sizeof(JsNode), tree->text->len / 3)};
+    TreeWalk walk = {parser, tree, ts_tree_cursor_new(root),
+                     g_array_sized_new(false, false, sizeof(JsNode), tree->text->len / 3)};
     for (bool more = true; more;) {
         if (enter(&walk)) continue;
         while (!(more = ts_tree_cursor_goto_next_sibling(&walk.cursor)) &&

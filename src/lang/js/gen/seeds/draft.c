@@ -1,20 +1,20 @@
 #include "lang/js/gen/seeds/draft.h"
 
-typedef struct Change {
+typedef struct DraftChange {
     GString *before, *instead, *after;
     size_t cut; /* the bytes at the node's start that `instead` stands for */
-} Change;
+} DraftChange;
 
 Draft *draft_new(const Seed *seed) {
     g_autoptr(GString) text = seed_text(seed);
     JsTree *tree = js_tree_parse(text->str, text->len);
-    Draft draft = {seed, tree, js_scopes_new(tree), g_new0(Change *, tree->count)};
+    Draft draft = {seed, tree, js_scopes_new(tree), g_new0(DraftChange *, tree->count)};
     return g_memdup2(&draft, sizeof draft);
 }
 
 void draft_free(Draft *draft) {
     for (size_t i = 0; i < draft->tree->count; i++) {
-        g_autofree Change *change = draft->changes[i];
+        g_autofree DraftChange *change = draft->changes[i];
         if (!change) continue;
         g_string_free(change->before, true);
         g_string_free(change->instead, true);
@@ -26,34 +26,34 @@ void draft_free(Draft *draft) {
     g_free(draft);
 }
 
-static Change **change_of(const Draft *draft, const JsNode *node) {
+static DraftChange **change_of(const Draft *draft, const JsNode *node) {
     return &draft->changes[node - draft->tree->nodes];
 }
 
-static Change *change_at(Draft *draft, const JsNode *node) {
-    Change **change = change_of(draft, node);
+static DraftChange *change_at(Draft *draft, const JsNode *node) {
+    DraftChange **change = change_of(draft, node);
     if (!*change) {
-        *change = g_new(Change, 1);
-        **change = (Change){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+        *change = g_new(DraftChange, 1);
+        **change = (DraftChange){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
     }
     return *change;
 }
 
 void draft_wrap(Draft *draft, const JsNode *node, const char *before, const char *after) {
-    Change *change = change_at(draft, node);
+    DraftChange *change = change_at(draft, node);
     g_string_prepend(change->before, before);
     g_string_append(change->after, after);
 }
 
 void draft_replace(Draft *draft, const JsNode *node, size_t size, const char *text) {
-    Change *change = change_at(draft, node);
+    DraftChange *change = change_at(draft, node);
     if (size < change->cut) return;
     change->cut = size;
     g_string_assign(change->instead, text);
 }
 
 bool draft_is_deleted(const Draft *draft, const JsNode *node) {
-    const Change *change = *change_of(draft, node);
+    const DraftChange *change = *change_of(draft, node);
     return change && !change->before->len && g_str_equal(change->instead->str, ";");
 }
 
@@ -62,15 +62,15 @@ typedef struct {
     GString *out;
     size_t done;     /* bytes of the source */
     GPtrArray *open; /* JsNode: the changed ones that have begun and not ended */
-} Writer;
+} DraftWriter;
 
-static void copy_up_to(Writer *writer, size_t end) {
+static void copy_up_to(DraftWriter *writer, size_t end) {
     const char *source = writer->draft->tree->text->str;
     g_string_append_len(writer->out, source + writer->done, end - writer->done);
     writer->done = end;
 }
 
-static void close_changes_before(Writer *writer, const JsNode *next) {
+static void close_changes_before(DraftWriter *writer, const JsNode *next) {
     while (writer->open->len) {
         const JsNode *node = writer->open->pdata[writer->open->len - 1];
         if (js_contains(node, next)) return;
@@ -82,9 +82,9 @@ static void close_changes_before(Writer *writer, const JsNode *next) {
 
 void draft_write(const Draft *draft, const JsNode *node, GString *out) {
     g_autoptr(GPtrArray) open = g_ptr_array_new();
-    Writer writer = {draft, out, node->start, open};
+    DraftWriter writer = {draft, out, node->start, open};
     JS_EACH_NODE (inner, node) {
-        const Change *change = *change_of(draft, inner);
+        const DraftChange *change = *change_of(draft, inner);
         if (!change || inner->start < writer.done) continue;
         close_changes_before(&writer, inner);
         copy_up_to(&writer, inner->start);

@@ -9,7 +9,7 @@ typedef struct {
     const Seed *seed;
     JsTree *tree;
     JsScopes *scopes;
-    struct Change **changes; /* by node; NULL where there is none */
+    struct DraftChange **changes; /* by node; NULL where there is none */
 } Draft;
 
 /* draft.c */

@@ -11,7 +11,7 @@ typedef struct {
     Draft *draft;
     GPtrArray *donors;
     GString *foreign;
-} Mutation;
+} SeedMutation;
 
 typedef bool Fits(const Draft *draft, const JsNode *node);
 
@@ -116,12 +116,12 @@ static const JsNode *pick_node(Generator *g, const Draft *draft, Fits *fits) {
     return nodes->len ? nodes->pdata[index] : NULL;
 }
 
-static void apply_template(Mutation *m, const JsNode *node, const char *template) {
+static void apply_template(SeedMutation *m, const JsNode *node, const char *template) {
     g_autofree char *text = draft_generate_at(m->draft, m->g, node, template);
     draft_apply(m->draft, node, text);
 }
 
-static void take_from(Mutation *m, const Seed *seed, const JsNode *node) {
+static void take_from(SeedMutation *m, const Seed *seed, const JsNode *node) {
     g_autoptr(Draft) donor = draft_new(seed);
     bool is_name = node->kind == NODE_PROPERTY, is_statement = js_is_statement(node);
     const JsNode *piece = pick_node(m->g, donor,
@@ -143,21 +143,21 @@ static void take_from(Mutation *m, const Seed *seed, const JsNode *node) {
     draft_apply(m->draft, node, placed->str);
 }
 
-static void take_from_same(Mutation *m, const JsNode *node) {
+static void take_from_same(SeedMutation *m, const JsNode *node) {
     take_from(m, m->draft->seed, node);
 }
 
-static void take_from_other(Mutation *m, const JsNode *node) {
+static void take_from_other(SeedMutation *m, const JsNode *node) {
     take_from(m, seeds_pick_donor(m->g->dialect->seeds, m->draft->seed, m->g->choices), node);
 }
 
-static void swap_variable(Mutation *m, const JsNode *node) {
+static void swap_variable(SeedMutation *m, const JsNode *node) {
     g_autoptr(GPtrArray) visible = draft_variables_at(m->draft, node);
     size_t index = choice_below(m->g->choices, visible->len);
     if (visible->len) draft_apply(m->draft, node, ((JsVariable *)visible->pdata[index])->name);
 }
 
-static void replace_operator(Mutation *m, const JsNode *node) {
+static void replace_operator(SeedMutation *m, const JsNode *node) {
     g_autofree char *sign = draft_generate(m->g, "@binary_sign");
     g_autoptr(GString) text = g_string_new("((");
     draft_write(m->draft, js_child(node, ROLE_LEFT), text);
@@ -166,7 +166,7 @@ static void replace_operator(Mutation *m, const JsNode *node) {
     draft_apply(m->draft, node, g_string_append(text, "))")->str);
 }
 
-static void replace_literal(Mutation *m, const JsNode *node) {
+static void replace_literal(SeedMutation *m, const JsNode *node) {
     apply_template(m, node,
                    node->kind == NODE_STRING   ? "(@string)"
                    : node->kind == NODE_REGEXP ? "(@regexp)"
@@ -177,7 +177,7 @@ static const struct {
     Option option;
     Fits *fits;
     const char *template; /* or else */
-    void (*change)(Mutation *m, const JsNode *node);
+    void (*change)(SeedMutation *m, const JsNode *node);
 } mutators[] = {
     {{"delete statement", 6}, fits_action, ";"},
     {{"wrap statement", 10}, fits_action, ";@wrapped_action"},
@@ -200,7 +200,7 @@ static const struct {
     {{"change code in string", 8, NEED_UNSTABLE}, fits_code_string, "@code_change(" SEED_CODE ")"},
 };
 
-static void mutate(Mutation *m) {
+static void mutate(SeedMutation *m) {
     static Menu menu = MENU("seed.mutation", mutators);
     size_t row = choice_pick(m->g->choices, &menu, m->g->scope.allowed);
     const JsNode *node = pick_node(m->g, m->draft, mutators[row].fits);
@@ -211,7 +211,7 @@ static void mutate(Mutation *m) {
 }
 
 void draft_mutate(Draft *draft, Generator *g, GPtrArray *donors, GString *foreign) {
-    Mutation m = {g, draft, donors, foreign};
+    SeedMutation m = {g, draft, donors, foreign};
     choice_open(g->choices, node_kind("seed.mutations", 0));
     for (unsigned i = 0;
          choice_open_next(g->choices, node_kind("seed.mutation", 0), i, (Length){0, 10, 78}); i++) {

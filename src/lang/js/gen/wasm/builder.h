@@ -66,21 +66,21 @@ typedef struct {
     GArray *data_sizes;    /* unsigned, likewise */
     const Entity *start, *checksum, *suspension, *continuation;
     Function function; /* the one being written */
-} Builder;
+} WasmBuilder;
 
-typedef void Write(Builder *b, Type type);
+typedef void Write(WasmBuilder *b, Type type);
 
 typedef struct {
     Option option;
     Write *write;
-} Rule;
+} WasmRule;
 
-static inline bool allows(const Builder *b, uint64_t needs) {
+static inline bool allows(const WasmBuilder *b, uint64_t needs) {
     return (b->allowed & needs) == needs;
 }
 
 /* True once in `odds` times, if the needs are met. */
-static inline bool sometimes(Builder *b, uint64_t needs, unsigned odds) {
+static inline bool sometimes(WasmBuilder *b, uint64_t needs, unsigned odds) {
     return choice_chance(b->choices, allows(b, needs), odds);
 }
 
@@ -97,29 +97,29 @@ static inline void offer(Candidates *candidates, uint32_t id, int value) {
     candidates->values[candidates->count++] = value;
 }
 
-static inline int pick(Builder *b, const Candidates *candidates, int otherwise) {
+static inline int pick(WasmBuilder *b, const Candidates *candidates, int otherwise) {
     if (!candidates->count) return otherwise;
     return candidates->values[choice_id(b->choices, candidates->ids, candidates->count)];
 }
 
 /* encoding.c */
-void wasm_put_byte(Builder *b, unsigned byte);
-void wasm_put_unsigned(Builder *b, uint64_t value);
-void wasm_put_signed(Builder *b, int64_t value);
-void wasm_put_sized(Builder *b, const char *bytes, size_t size);
-void wasm_put_op(Builder *b, unsigned op);
-void wasm_put_indexed(Builder *b, unsigned op, uint32_t index);
-void wasm_put_integer(Builder *b, Type type, int64_t value);
-void wasm_put_heap_type(Builder *b, Type type);
-void wasm_put_type(Builder *b, Type type);
-void wasm_put_definition(Builder *b, const Definition *definition);
+void wasm_put_byte(WasmBuilder *b, unsigned byte);
+void wasm_put_unsigned(WasmBuilder *b, uint64_t value);
+void wasm_put_signed(WasmBuilder *b, int64_t value);
+void wasm_put_sized(WasmBuilder *b, const char *bytes, size_t size);
+void wasm_put_op(WasmBuilder *b, unsigned op);
+void wasm_put_indexed(WasmBuilder *b, unsigned op, uint32_t index);
+void wasm_put_integer(WasmBuilder *b, Type type, int64_t value);
+void wasm_put_heap_type(WasmBuilder *b, Type type);
+void wasm_put_type(WasmBuilder *b, Type type);
+void wasm_put_definition(WasmBuilder *b, const Definition *definition);
 
 /* sections.c */
-GString *wasm_begin_entry(Builder *b, SectionId id); /* returns the `out` to go back to */
-void wasm_put_name(Builder *b, const char *name);
-void wasm_put_entity_name(Builder *b, const Entity *entity);
-void wasm_put_entity_type(Builder *b, const Entity *entity);
-void wasm_assemble(Builder *b);
+GString *wasm_begin_entry(WasmBuilder *b, SectionId id); /* returns the `out` to go back to */
+void wasm_put_name(WasmBuilder *b, const char *name);
+void wasm_put_entity_name(WasmBuilder *b, const Entity *entity);
+void wasm_put_entity_type(WasmBuilder *b, const Entity *entity);
+void wasm_assemble(WasmBuilder *b);
 
 /* types.c */
 typedef enum {
@@ -130,67 +130,67 @@ typedef enum {
 } Reach;
 Type wasm_top(const Module *module, Type type);
 bool wasm_all_fit(const Module *module, const Types *types, const Types *wanted);
-Type wasm_non_null(const Builder *b, Type type); /* unchanged if there is no such constant */
-Type wasm_subtype(Builder *b, Type type);
-Type wasm_supertype(Builder *b, Type type);
-Type wasm_declared_type(Builder *b, Type above); /* VOID if there is none */
-Type wasm_reference_type(Builder *b);
-Type wasm_any_type(Builder *b, Reach reach);
-void wasm_add_types(Builder *b, Types *types, Length length, Reach reach);
+Type wasm_non_null(const WasmBuilder *b, Type type); /* unchanged if there is no such constant */
+Type wasm_subtype(WasmBuilder *b, Type type);
+Type wasm_supertype(WasmBuilder *b, Type type);
+Type wasm_declared_type(WasmBuilder *b, Type above); /* VOID if there is none */
+Type wasm_reference_type(WasmBuilder *b);
+Type wasm_any_type(WasmBuilder *b, Reach reach);
+void wasm_add_types(WasmBuilder *b, Types *types, Length length, Reach reach);
 
 /* definitions.c */
-void wasm_declare_types(Builder *b);
-Type wasm_intern(Builder *b, const Definition *definition);
-Type wasm_signature(Builder *b, const Types *parameters, const Types *results);
-Type wasm_new_signature(Builder *b, Reach reach);
+void wasm_declare_types(WasmBuilder *b);
+Type wasm_intern(WasmBuilder *b, const Definition *definition);
+Type wasm_signature(WasmBuilder *b, const Types *parameters, const Types *results);
+Type wasm_new_signature(WasmBuilder *b, Reach reach);
 bool wasm_is_defaultable(const Definition *definition);
 
 /* entities.c */
-Entity *wasm_import(Builder *b, Entity entity, const char *module, const char *name);
-Entity *wasm_define(Builder *b, Entity entity);
-const Entity *wasm_pick_entity(Builder *b, EntityKind kind, Type type); /* VOID: of any type */
-const Entity *wasm_function_of(Builder *b, Type type);
-void wasm_declare_entities(Builder *b);
+Entity *wasm_import(WasmBuilder *b, Entity entity, const char *module, const char *name);
+Entity *wasm_define(WasmBuilder *b, Entity entity);
+const Entity *wasm_pick_entity(WasmBuilder *b, EntityKind kind, Type type); /* VOID: of any type */
+const Entity *wasm_function_of(WasmBuilder *b, Type type);
+void wasm_declare_entities(WasmBuilder *b);
 
 /* segments.c */
-unsigned wasm_data_segment(Builder *b, unsigned size);
-int wasm_element_segment(Builder *b, Type type); /* -1 if there can be none */
-void wasm_active_segments(Builder *b);
+unsigned wasm_data_segment(WasmBuilder *b, unsigned size);
+int wasm_element_segment(WasmBuilder *b, Type type); /* -1 if there can be none */
+void wasm_active_segments(WasmBuilder *b);
 
 /* function.c */
 enum { TURN_COST = 1, CALL_COST = 8 };
-void wasm_function_body(Builder *b, const Entity *entity);
-void wasm_burn_fuel(Builder *b, int cost); /* leaves whether it has run out */
+void wasm_function_body(WasmBuilder *b, const Entity *entity);
+void wasm_burn_fuel(WasmBuilder *b, int cost); /* leaves whether it has run out */
 Write wasm_observe;
 
 /* variables.c */
-unsigned wasm_add_local(Builder *b, Local local);
-unsigned wasm_scratch_local(Builder *b, Type type);
-void wasm_keep(Builder *b, const Types *stacked, Type type);
+unsigned wasm_add_local(WasmBuilder *b, Local local);
+unsigned wasm_scratch_local(WasmBuilder *b, Type type);
+void wasm_keep(WasmBuilder *b, const Types *stacked, Type type);
 Write wasm_local_get, wasm_local_set, wasm_local_tee, wasm_global_get, wasm_global_set;
 
 /* code.c */
-void wasm_apply(Builder *b, Menu *menu, Type type);
-void wasm_values(Builder *b, const Types *types);
-void wasm_statements(Builder *b, Length length);
-void wasm_initializer(Builder *b, Type type);
+void wasm_apply(WasmBuilder *b, Menu *menu, Type type);
+void wasm_values(WasmBuilder *b, const Types *types);
+void wasm_statements(WasmBuilder *b, Length length);
+void wasm_initializer(WasmBuilder *b, Type type);
 Write wasm_value;
 
 /* control.c */
-void wasm_open(Builder *b, Label *label, unsigned op, const Types *parameters,
+void wasm_open(WasmBuilder *b, Label *label, unsigned op, const Types *parameters,
                const Types *results);
-void wasm_close(Builder *b);
-void wasm_arm(Builder *b, const Types *results);
-Types wasm_block_results(Builder *b, Type type);
+void wasm_close(WasmBuilder *b);
+void wasm_arm(WasmBuilder *b, const Types *results);
+Types wasm_block_results(WasmBuilder *b, Type type);
 Write wasm_control, wasm_escape;
 
 /* operands.c */
-void wasm_bounded(Builder *b, Type type, int32_t mask);
-void wasm_address(Builder *b, const Entity *memory);
-void wasm_growth(Builder *b, const Entity *entity);
-void wasm_hide_nan(Builder *b, Type type);
-void wasm_hide_nan_lanes(Builder *b, Type lane);
-void wasm_operand(Builder *b, char letter);
+void wasm_bounded(WasmBuilder *b, Type type, int32_t mask);
+void wasm_address(WasmBuilder *b, const Entity *memory);
+void wasm_growth(WasmBuilder *b, const Entity *entity);
+void wasm_hide_nan(WasmBuilder *b, Type type);
+void wasm_hide_nan_lanes(WasmBuilder *b, Type lane);
+void wasm_operand(WasmBuilder *b, char letter);
 Write wasm_object;
 
 /* constants.c */
@@ -209,7 +209,7 @@ Write wasm_reference, wasm_new_reference;
 Write wasm_new_struct, wasm_new_array, wasm_heap_access;
 
 /* strings.c */
-void wasm_import_strings(Builder *b);
+void wasm_import_strings(WasmBuilder *b);
 Write wasm_string_call;
 
 /* instructions.c */
@@ -219,5 +219,5 @@ Write wasm_instruction;
 Write wasm_memory_operation;
 
 /* tables.c */
-void wasm_slot(Builder *b, const Entity *table);
+void wasm_slot(WasmBuilder *b, const Entity *table);
 Write wasm_table_operation;

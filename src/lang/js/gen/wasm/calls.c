@@ -1,18 +1,18 @@
 /* Calls of every kind, and switches of stack. */
 #include "lang/js/gen/wasm/builder.h"
 
-static const Types *results_of(const Builder *b, Type signature) {
+static const Types *results_of(const WasmBuilder *b, Type signature) {
     return &definition(b->module, signature)->results;
 }
 
 /* A table of functions that can hold this one, or NULL. */
-static const Entity *table_for(Builder *b, const Entity *callee) {
+static const Entity *table_for(WasmBuilder *b, const Entity *callee) {
     const Entity *table = wasm_pick_entity(b, TABLE, FUNCREF);
     return table && wasm_fits(b->module, callee->type | NON_NULL, table->type) ? table : NULL;
 }
 
 /* Other rules write to tables too, so now and then the callee is put back first. */
-static void find_in_table(Builder *b, const Entity *table, const Entity *callee) {
+static void find_in_table(WasmBuilder *b, const Entity *table, const Entity *callee) {
     unsigned slot = callee->index % WASM_TABLE_SIZE;
     if (sometimes(b, WASM_REFERENCES, table->type == FUNCREF && slot < LEAST_LENGTH ? 4 : 1)) {
         wasm_put_integer(b, table->address, slot);
@@ -26,7 +26,7 @@ static void find_in_table(Builder *b, const Entity *table, const Entity *callee)
 }
 
 /* Calls it, or another of its type. A tail call's results are known to fit. */
-static const Types *call(Builder *b, const Entity *callee, bool tail) {
+static const Types *call(WasmBuilder *b, const Entity *callee, bool tail) {
     Type type = callee->type, super = definition(b->module, type)->super;
     const Entity *table = sometimes(b, HAS(TABLE), 2) ? table_for(b, callee) : NULL;
     bool by_reference = !table && sometimes(b, WASM_GC, 3);
@@ -46,11 +46,11 @@ static const Types *call(Builder *b, const Entity *callee, bool tail) {
     return results_of(b, type);
 }
 
-void wasm_call(Builder *b, Type type) {
+void wasm_call(WasmBuilder *b, Type type) {
     wasm_keep(b, call(b, wasm_pick_entity(b, FUNCTION, VOID), false), type);
 }
 
-void wasm_tail_call(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_tail_call(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     const Types *results = results_of(b, b->function.entity->type);
     Candidates callees = {0};
     for (unsigned i = 0; i < entity_count(b->module, FUNCTION); i++) {
@@ -62,24 +62,24 @@ void wasm_tail_call(Builder *b, G_GNUC_UNUSED Type none) {
 }
 
 /* Continuations take and give no values, which is all that SpiderMonkey has of them so far. */
-static Type task_type(Builder *b) {
+static Type task_type(WasmBuilder *b) {
     return wasm_signature(b, NO_TYPES, NO_TYPES);
 }
 
-static unsigned suspension_tag(Builder *b) {
+static unsigned suspension_tag(WasmBuilder *b) {
     if (!b->suspension)
         b->suspension =
             wasm_define(b, (Entity){.kind = TAG, .type = task_type(b), .reserved = true});
     return b->suspension->index;
 }
 
-void wasm_suspend(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_suspend(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     if (b->function.entity->type == task_type(b) || sometimes(b, WASM_TRAPS, 8))
         wasm_put_indexed(b, OP_SUSPEND, suspension_tag(b));
 }
 
 /* Takes the suspended continuation from its global, or makes a new one. */
-static void take_continuation(Builder *b, const Entity *global) {
+static void take_continuation(WasmBuilder *b, const Entity *global) {
     Label found;
     wasm_open(b, &found, OP_BLOCK, NO_TYPES, ONE_TYPE(global->type | NON_NULL));
     wasm_put_indexed(b, OP_GLOBAL_GET, global->index);
@@ -92,7 +92,7 @@ static void take_continuation(Builder *b, const Entity *global) {
     wasm_put_indexed(b, OP_GLOBAL_SET, global->index);
 }
 
-void wasm_resume(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_resume(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     Type type = wasm_intern(b, &(Definition){.kind = CONTREF, .fields = {1, {task_type(b)}}});
     Entity global = {.kind = GLOBAL, .type = type, .writable = true, .reserved = true};
     if (!b->continuation) b->continuation = wasm_define(b, global);

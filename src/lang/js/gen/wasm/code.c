@@ -3,12 +3,12 @@
 
 enum { CODE_MAX = 2500, FUNCTION_MAX = 900 }; /* bytes, past which nothing nests */
 
-static void drop(Builder *b, G_GNUC_UNUSED Type none) {
+static void drop(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     wasm_value(b, wasm_any_type(b, ANY_TYPE));
     wasm_put_op(b, OP_DROP);
 }
 
-static void select_value(Builder *b, Type type) {
+static void select_value(WasmBuilder *b, Type type) {
     wasm_values(b, &(Types){3, {type, type, I32}});
     if (is_reference(type) || sometimes(b, WASM_REFERENCES, 8)) {
         wasm_put_indexed(b, OP_SELECT_TYPED, 1);
@@ -19,12 +19,12 @@ static void select_value(Builder *b, Type type) {
 }
 
 /* Add, subtract or multiply. */
-static void arithmetic(Builder *b, Type type) {
+static void arithmetic(WasmBuilder *b, Type type) {
     wasm_values(b, &(Types){2, {type, type}});
     wasm_put_op(b, (type == I32 ? OP_I32_ADD : OP_I64_ADD) + choice_below(b->choices, 3));
 }
 
-static const Rule initializers[] = {
+static const WasmRule initializers[] = {
     {{"constant", 10}, wasm_constant},
     {{"global.get", 6}, wasm_global_get},
     {{"new reference", 30, ROOM | LEAVES_REFERENCE}, wasm_new_reference},
@@ -33,7 +33,7 @@ static const Rule initializers[] = {
 };
 static Menu initializer_menu = MENU("wasm.initializer", initializers);
 
-static const Rule numbers[] = {
+static const WasmRule numbers[] = {
     {{"constant", 14}, wasm_constant},
     {{"local.get", 26}, wasm_local_get},
     {{"global.get", 3, HAS(GLOBAL)}, wasm_global_get},
@@ -48,7 +48,7 @@ static const Rule numbers[] = {
 };
 static Menu number_menu = MENU("wasm.number", numbers);
 
-static const Rule references[] = {
+static const WasmRule references[] = {
     {{"constant", 3}, wasm_constant},
     {{"local.get", 26}, wasm_local_get},
     {{"global.get", 6, HAS(GLOBAL)}, wasm_global_get},
@@ -63,7 +63,7 @@ static const Rule references[] = {
 };
 static Menu reference_menu = MENU("wasm.reference", references);
 
-static const Rule statements[] = {
+static const WasmRule statements[] = {
     {{"drop", 3}, drop},
     {{"local.set", 14}, wasm_local_set},
     {{"observe", 4}, wasm_observe},
@@ -82,34 +82,34 @@ static const Rule statements[] = {
 };
 static Menu statement_menu = MENU("wasm.statement", statements);
 
-static bool has_room(const Builder *b) {
+static bool has_room(const WasmBuilder *b) {
     const GString *code = b->sections[SECTION_CODE].entries;
     size_t size = b->out->len;
     return b->depth < DEPTH_MAX && size < FUNCTION_MAX && size + (code ? code->len : 0) < CODE_MAX;
 }
 
-void wasm_apply(Builder *b, Menu *menu, Type type) {
+void wasm_apply(WasmBuilder *b, Menu *menu, Type type) {
     uint64_t allowed = b->allowed | (has_room(b) ? ROOM : 0) | (type ? LEAVES_VALUE : 0) |
                        (is_reference(type) ? LEAVES_REFERENCE : LEAVES(type));
-    const Rule *rule = (const Rule *)menu->rows + choice_pick(b->choices, menu, allowed);
+    const WasmRule *rule = (const WasmRule *)menu->rows + choice_pick(b->choices, menu, allowed);
     if (rule->option.needs & ~allowed) /* none is on offer */
         wasm_keep(b, NO_TYPES, type);
     else
         rule->write(b, type);
 }
 
-static void nest(Builder *b, Menu *menu, Type type) {
+static void nest(WasmBuilder *b, Menu *menu, Type type) {
     b->depth++;
     wasm_apply(b, menu, type);
     b->depth--;
 }
 
 /* Where dead code starts, the stack gives whatever is taken from it. */
-static bool may_omit_value(const Builder *b) {
+static bool may_omit_value(const WasmBuilder *b) {
     return allows(b, IN_CODE) && b->function.dead_from && b->function.dead_from == b->out->len;
 }
 
-void wasm_value(Builder *b, Type type) {
+void wasm_value(WasmBuilder *b, Type type) {
     Menu *menu = is_reference(type) ? &reference_menu : &number_menu;
     NodeKind kind = node_kind("wasm.value", is_reference(type) ? ANYREF : type);
     choice_open(b->choices, allows(b, IN_CODE) ? kind : ~kind);
@@ -119,14 +119,14 @@ void wasm_value(Builder *b, Type type) {
 }
 
 /* The longer the list, the simpler its values. */
-void wasm_values(Builder *b, const Types *types) {
+void wasm_values(WasmBuilder *b, const Types *types) {
     unsigned deeper = types->count / 4;
     b->depth += deeper;
     for (unsigned i = 0; i < types->count; i++) wasm_value(b, types->at[i]);
     b->depth -= deeper;
 }
 
-void wasm_statements(Builder *b, Length length) {
+void wasm_statements(WasmBuilder *b, Length length) {
     NodeKind kind = node_kind("wasm.statement", 0);
     choice_open(b->choices, node_kind("wasm.statements", 0));
     for (unsigned i = 0; has_room(b) && choice_open_next(b->choices, kind, i, length); i++) {
@@ -136,7 +136,7 @@ void wasm_statements(Builder *b, Length length) {
     choice_close(b->choices);
 }
 
-void wasm_initializer(Builder *b, Type type) {
+void wasm_initializer(WasmBuilder *b, Type type) {
     uint64_t in_code = b->allowed & IN_CODE;
     unsigned depth = b->depth;
     b->allowed &= ~IN_CODE;

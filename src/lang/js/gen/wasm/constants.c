@@ -33,11 +33,11 @@ static double edge_float(Choices *choices) {
     return whole + 0.25 * choice_below(choices, 4);
 }
 
-static void put_little_endian(Builder *b, uint64_t bits, unsigned size) {
+static void put_little_endian(WasmBuilder *b, uint64_t bits, unsigned size) {
     for (unsigned i = 0; i < size; i++) wasm_put_byte(b, (bits >> 8 * i) & 0xff);
 }
 
-static void put_float(Builder *b, Type type, double value) {
+static void put_float(WasmBuilder *b, Type type, double value) {
     union {
         float single;
         double twice;
@@ -48,12 +48,12 @@ static void put_float(Builder *b, Type type, double value) {
     put_little_endian(b, type == F32 ? number.bits32 : number.bits64, type == F32 ? 4 : 8);
 }
 
-static void float_constant(Builder *b, Type type, double value) {
+static void float_constant(WasmBuilder *b, Type type, double value) {
     wasm_put_op(b, type == F32 ? OP_F32_CONST : OP_F64_CONST);
     put_float(b, type, value);
 }
 
-static void least_object(Builder *b, Type type) {
+static void least_object(WasmBuilder *b, Type type) {
     const Definition *defined = definition(b->module, type);
     bool by_default = wasm_is_defaultable(defined);
     for (unsigned i = 0; !by_default && i < defined->fields.count; i++)
@@ -63,7 +63,7 @@ static void least_object(Builder *b, Type type) {
                      type_index(type));
 }
 
-static void least_reference(Builder *b, Type type) {
+static void least_reference(WasmBuilder *b, Type type) {
     if (!(type & NON_NULL)) {
         wasm_put_op(b, OP_REF_NULL);
         wasm_put_heap_type(b, type);
@@ -79,7 +79,7 @@ static void least_reference(Builder *b, Type type) {
 }
 
 /* The simplest constant expression of a type. */
-void wasm_zero(Builder *b, Type type) {
+void wasm_zero(WasmBuilder *b, Type type) {
     switch (type) {
     case I8:
     case I16:
@@ -97,7 +97,7 @@ void wasm_zero(Builder *b, Type type) {
 }
 
 /* Lanes of any shape, all alike or each its own. */
-static void vector_constant(Builder *b) {
+static void vector_constant(WasmBuilder *b) {
     unsigned size = 1 << choice_below(b->choices, 4);
     bool floats = size >= 4 && choice_chance(b->choices, 1, 2);
     unsigned distinct = choice_chance(b->choices, 1, 2) ? 16 : size;
@@ -112,7 +112,7 @@ static void vector_constant(Builder *b) {
         wasm_put_byte(b, b->out->str[b->out->len - size]);
 }
 
-void wasm_constant(Builder *b, Type type) {
+void wasm_constant(WasmBuilder *b, Type type) {
     switch (type) {
     case I32: wasm_put_integer(b, type, edge_integer(b->choices, 32)); break;
     case I64: wasm_put_integer(b, type, edge_integer(b->choices, 64)); break;

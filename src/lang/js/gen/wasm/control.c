@@ -2,11 +2,11 @@
 #include "lang/js/gen/wasm/builder.h"
 
 /* For a hint at whether it is taken. */
-static void note_branch(Builder *b) {
+static void note_branch(WasmBuilder *b) {
     g_array_append_val(b->function.branches, b->out->len);
 }
 
-void wasm_open(Builder *b, Label *label, unsigned op, const Types *parameters,
+void wasm_open(WasmBuilder *b, Label *label, unsigned op, const Types *parameters,
                const Types *results) {
     if (op == OP_IF) note_branch(b);
     wasm_put_op(b, op);
@@ -19,18 +19,18 @@ void wasm_open(Builder *b, Label *label, unsigned op, const Types *parameters,
     b->function.label = label;
 }
 
-void wasm_close(Builder *b) {
+void wasm_close(WasmBuilder *b) {
     wasm_put_op(b, OP_END);
     b->function.label = b->function.label->outer;
 }
 
-void wasm_arm(Builder *b, const Types *results) {
+void wasm_arm(WasmBuilder *b, const Types *results) {
     wasm_statements(b, results->count ? (Length){0, 8, 30} : (Length){1, 8, 40});
     wasm_values(b, results);
 }
 
 /* Starts with `type`, and now and then has more. */
-Types wasm_block_results(Builder *b, Type type) {
+Types wasm_block_results(WasmBuilder *b, Type type) {
     Types results = *ONE_TYPE(type);
     if (sometimes(b, WASM_MULTI_VALUE, 5))
         wasm_add_types(b, &results, (Length){1, 8, 50}, ANY_TYPE);
@@ -38,7 +38,7 @@ Types wasm_block_results(Builder *b, Type type) {
 }
 
 /* Leaves them on the stack. */
-static Types block_parameters(Builder *b) {
+static Types block_parameters(WasmBuilder *b) {
     Types parameters = wasm_block_results(b, VOID);
     wasm_values(b, &parameters);
     return parameters;
@@ -49,7 +49,7 @@ static bool are_alike(const Module *module, const Types *one, const Types *other
 }
 
 /* The depth of a label that takes just these values, or of any label if they are NULL. */
-static unsigned pick_label(Builder *b, const Types *values) {
+static unsigned pick_label(WasmBuilder *b, const Types *values) {
     Candidates labels = {0};
     int depth = 0;
     for (const Label *label = b->function.label; label; label = label->outer, depth++)
@@ -58,13 +58,13 @@ static unsigned pick_label(Builder *b, const Types *values) {
     return pick(b, &labels, 0);
 }
 
-static const Types *label_types(const Builder *b, unsigned depth) {
+static const Types *label_types(const WasmBuilder *b, unsigned depth) {
     const Label *label = b->function.label;
     while (depth--) label = label->outer;
     return &label->types;
 }
 
-static void block(Builder *b, Type type) {
+static void block(WasmBuilder *b, Type type) {
     Types results = wasm_block_results(b, type), parameters = block_parameters(b);
     Label label;
     wasm_open(b, &label, OP_BLOCK, &parameters, &results);
@@ -75,7 +75,7 @@ static void block(Builder *b, Type type) {
 }
 
 /* Without an else, the parameters pass through. */
-static void if_then(Builder *b, Type type) {
+static void if_then(WasmBuilder *b, Type type) {
     Types passed = wasm_block_results(b, allows(b, WASM_MULTI_VALUE) ? type : VOID);
     Label label;
     wasm_values(b, &passed);
@@ -86,7 +86,7 @@ static void if_then(Builder *b, Type type) {
     wasm_keep(b, &passed, type);
 }
 
-static void if_else(Builder *b, Type type) {
+static void if_else(WasmBuilder *b, Type type) {
     Types results = wasm_block_results(b, type), parameters = block_parameters(b);
     Label label;
     wasm_value(b, I32);
@@ -101,14 +101,14 @@ static void if_else(Builder *b, Type type) {
 }
 
 /* Other rules may read it, but not write it. */
-static unsigned new_counter(Builder *b) {
+static unsigned new_counter(WasmBuilder *b) {
     unsigned counter = wasm_add_local(b, (Local){choice_new_id(b->choices), I32, .readable = true});
     wasm_put_integer(b, I32, 0);
     wasm_put_indexed(b, OP_LOCAL_SET, counter);
     return counter;
 }
 
-static void count_up_to(Builder *b, unsigned counter, unsigned limit) {
+static void count_up_to(WasmBuilder *b, unsigned counter, unsigned limit) {
     wasm_put_indexed(b, OP_LOCAL_GET, counter);
     wasm_put_integer(b, I32, 1);
     wasm_put_op(b, OP_I32_ADD);
@@ -118,7 +118,7 @@ static void count_up_to(Builder *b, unsigned counter, unsigned limit) {
 }
 
 /* The shape that optimizers unroll. It burns no fuel, so it holds no call and no loop. */
-static void counted_loop(Builder *b, G_GNUC_UNUSED Type none) {
+static void counted_loop(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     unsigned counter = new_counter(b);
     Label label;
     wasm_open(b, &label, OP_LOOP, NO_TYPES, NO_TYPES);
@@ -131,7 +131,7 @@ static void counted_loop(Builder *b, G_GNUC_UNUSED Type none) {
     wasm_close(b);
 }
 
-static void loop(Builder *b, G_GNUC_UNUSED Type none) {
+static void loop(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     unsigned counter = new_counter(b), calls = b->function.calls;
     Label exit, start;
     wasm_open(b, &exit, OP_BLOCK, NO_TYPES, NO_TYPES);
@@ -156,7 +156,7 @@ static void loop(Builder *b, G_GNUC_UNUSED Type none) {
     if (b->function.calls > calls) b->out->str[cost] = -CALL_COST & 0x7f;
 }
 
-static void branch_if(Builder *b, Type type) {
+static void branch_if(WasmBuilder *b, Type type) {
     unsigned depth = pick_label(b, NULL);
     wasm_values(b, label_types(b, depth));
     wasm_value(b, I32);
@@ -166,7 +166,7 @@ static void branch_if(Builder *b, Type type) {
 }
 
 /* Nested blocks, each followed by one case. */
-static void cases(Builder *b, const Types *results, unsigned count) {
+static void cases(WasmBuilder *b, const Types *results, unsigned count) {
     Label label;
     wasm_open(b, &label, OP_BLOCK, NO_TYPES, results);
     if (count) {
@@ -182,13 +182,13 @@ static void cases(Builder *b, const Types *results, unsigned count) {
     wasm_close(b);
 }
 
-static void branch_table(Builder *b, Type type) {
+static void branch_table(WasmBuilder *b, Type type) {
     Types results = wasm_block_results(b, type);
     cases(b, &results, choice_below(b->choices, 4));
     wasm_keep(b, &results, type);
 }
 
-static const Rule controls[] = {
+static const WasmRule controls[] = {
     {{"block", 3}, block},
     {{"if", 4}, if_then},
     {{"if else", 6}, if_else},
@@ -200,27 +200,27 @@ static const Rule controls[] = {
     {{"try_table", 10, WASM_TRY_TABLE | HAS(TAG)}, wasm_try_table},
 };
 
-void wasm_control(Builder *b, Type type) {
+void wasm_control(WasmBuilder *b, Type type) {
     static Menu menu = MENU("wasm.control", controls);
     wasm_apply(b, &menu, type);
 }
 
-static void branch(Builder *b, G_GNUC_UNUSED Type none) {
+static void branch(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     unsigned depth = pick_label(b, NULL);
     wasm_values(b, label_types(b, depth));
     wasm_put_indexed(b, OP_BR, depth);
 }
 
-static void return_values(Builder *b, G_GNUC_UNUSED Type none) {
+static void return_values(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     wasm_values(b, &definition(b->module, b->function.entity->type)->results);
     wasm_put_op(b, OP_RETURN);
 }
 
-static void unreachable(Builder *b, G_GNUC_UNUSED Type none) {
+static void unreachable(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     wasm_put_op(b, OP_UNREACHABLE);
 }
 
-static const Rule escapes[] = {
+static const WasmRule escapes[] = {
     {{"br", 6}, branch},
     {{"return", 2}, return_values},
     {{"unreachable", 2, WASM_TRAPS}, unreachable},
@@ -232,7 +232,7 @@ static const Rule escapes[] = {
 };
 
 /* Leaves on a condition. What follows it there is dead code, which compilers treat apart. */
-void wasm_escape(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_escape(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     static Menu menu = MENU("wasm.escape", escapes);
     Label label;
     wasm_value(b, I32);

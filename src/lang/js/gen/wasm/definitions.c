@@ -8,12 +8,12 @@ static bool same_types(const Types *one, const Types *other) {
     return one->count == other->count && !memcmp(one->at, other->at, one->count * sizeof(Type));
 }
 
-static Type add(Builder *b, const Definition *definition) {
+static Type add(WasmBuilder *b, const Definition *definition) {
     g_ptr_array_add(b->module->types, g_memdup2(definition, sizeof *definition));
     return DEFINED + b->module->types->len - 1;
 }
 
-Type wasm_intern(Builder *b, const Definition *wanted) {
+Type wasm_intern(WasmBuilder *b, const Definition *wanted) {
     for (unsigned i = 0; i < b->module->types->len; i++) {
         const Definition *known = definition(b->module, DEFINED + i);
         if (!known->declared && known->kind == wanted->kind &&
@@ -27,17 +27,17 @@ Type wasm_intern(Builder *b, const Definition *wanted) {
     return type;
 }
 
-Type wasm_signature(Builder *b, const Types *parameters, const Types *results) {
+Type wasm_signature(WasmBuilder *b, const Types *parameters, const Types *results) {
     return wasm_intern(b,
                        &(Definition){.kind = FUNCREF, .fields = *parameters, .results = *results});
 }
 
 /* Mostly short, but now and then long enough to spill out of registers or of an object. */
-static Length list_length(Builder *b, unsigned least, unsigned percent) {
+static Length list_length(WasmBuilder *b, unsigned least, unsigned percent) {
     return (Length){least, WASM_LIST_MAX, sometimes(b, 0, 8) ? 94 : percent};
 }
 
-static void draw_signature(Builder *b, Definition *signature, Reach reach) {
+static void draw_signature(WasmBuilder *b, Definition *signature, Reach reach) {
     wasm_add_types(b, &signature->fields, list_length(b, 0, 68), reach);
     Length results = {!sometimes(b, 0, 8), 1, 20};
     if (sometimes(b, WASM_MULTI_VALUE, 4)) results = (Length){2, 12, 55};
@@ -45,7 +45,7 @@ static void draw_signature(Builder *b, Definition *signature, Reach reach) {
 }
 
 /* Functions with the same results can end in calls of each other. */
-Type wasm_new_signature(Builder *b, Reach reach) {
+Type wasm_new_signature(WasmBuilder *b, Reach reach) {
     Definition signature = {.kind = FUNCREF};
     draw_signature(b, &signature, reach);
     const Entity *model =
@@ -61,7 +61,7 @@ bool wasm_is_defaultable(const Definition *definition) {
 }
 
 /* A field may be null if it takes much code to make something to put in it. */
-static void add_field(Builder *b, Definition *owner) {
+static void add_field(WasmBuilder *b, Definition *owner) {
     Type type = wasm_any_type(b, ANY_TYPE);
     if (is_defined(type) && !wasm_is_defaultable(definition(b->module, type)))
         type = nullable(type);
@@ -70,7 +70,7 @@ static void add_field(Builder *b, Definition *owner) {
     owner->fields.at[owner->fields.count++] = type;
 }
 
-static void add_fields(Builder *b, Definition *owner) {
+static void add_fields(WasmBuilder *b, Definition *owner) {
     Length length = list_length(b, !owner->super, owner->super ? 55 : 72);
     length.most -= owner->fields.count;
     for (unsigned i = 0; choice_open_next(b->choices, node_kind("wasm.field", 0), i, length); i++) {
@@ -80,7 +80,7 @@ static void add_fields(Builder *b, Definition *owner) {
 }
 
 /* Replaces some nullable references, but for those whose bit is `fixed`. */
-static void vary(Builder *b, Types *types, uint64_t fixed, Type (*other)(Builder *, Type)) {
+static void vary(WasmBuilder *b, Types *types, uint64_t fixed, Type (*other)(WasmBuilder *, Type)) {
     for (unsigned i = 0; i < types->count; i++) {
         Type *type = &types->at[i];
         if (is_reference(*type) && !(*type & NON_NULL) && !(fixed >> i & 1) && sometimes(b, 0, 2))
@@ -88,7 +88,7 @@ static void vary(Builder *b, Types *types, uint64_t fixed, Type (*other)(Builder
     }
 }
 
-static void inherit(Builder *b, Definition *type) {
+static void inherit(WasmBuilder *b, Definition *type) {
     const Definition *super = definition(b->module, type->super);
     type->fields = super->fields;
     type->results = super->results;
@@ -97,7 +97,7 @@ static void inherit(Builder *b, Definition *type) {
     vary(b, &type->results, 0, wasm_subtype);
 }
 
-static void fill(Builder *b, Definition *type) {
+static void fill(WasmBuilder *b, Definition *type) {
     choice_open(b->choices, node_kind("wasm.definition", type->kind));
     if (type->super)
         inherit(b, type);
@@ -110,7 +110,7 @@ static void fill(Builder *b, Definition *type) {
 }
 
 /* It lies below `super`, if that is open. */
-static void announce(Builder *b, unsigned group, Type super, bool open) {
+static void announce(WasmBuilder *b, unsigned group, Type super, bool open) {
     static const Type kinds[] = {STRUCTREF, ARRAYREF, FUNCREF, STRUCTREF};
     unsigned index = b->module->types->len;
     Definition type = {choice_new_id(b->choices), CHOICE_OF(b->choices, kinds), .group = group,
@@ -126,7 +126,7 @@ static void announce(Builder *b, unsigned group, Type super, bool open) {
 
 /* All members are announced first, so that each can refer to any other. In a chain each lies below
  * the one before, deeper than a cast can look without a bounds check. */
-static void group(Builder *b) {
+static void group(WasmBuilder *b) {
     bool chain = sometimes(b, 0, 24);
     unsigned size = sometimes(b, 0, 2) ? 1 + choice_below(b->choices, GROUP_MAX) : 1;
     if (chain) size += CHAIN_DEPTH;
@@ -138,7 +138,7 @@ static void group(Builder *b) {
     for (; size--; b->complete_types++) fill(b, definition(b->module, DEFINED + b->complete_types));
 }
 
-void wasm_declare_types(Builder *b) {
+void wasm_declare_types(WasmBuilder *b) {
     NodeKind kind = node_kind("wasm.group", 0);
     choice_open(b->choices, node_kind("wasm.groups", 0));
     for (unsigned i = 0; choice_open_next(b->choices, kind, i, (Length){1, 8, 66}); i++) {

@@ -3,7 +3,7 @@
 
 enum { TABLE_HAS_INITIALIZER = 0x40 };
 
-static Entity *add(Builder *b, Entity entity) {
+static Entity *add(WasmBuilder *b, Entity entity) {
     entity.index = entity_count(b->module, entity.kind);
     g_ptr_array_add(b->module->entities[entity.kind], g_memdup2(&entity, sizeof entity));
     if (!entity.reserved) b->allowed |= HAS(entity.kind);
@@ -11,7 +11,7 @@ static Entity *add(Builder *b, Entity entity) {
 }
 
 /* Of the reserved globals, the only i32 is the fuel. */
-static void first_value(Builder *b, const Entity *entity) {
+static void first_value(WasmBuilder *b, const Entity *entity) {
     if (!entity->reserved) {
         wasm_initializer(b, entity->type);
         return;
@@ -23,7 +23,7 @@ static void first_value(Builder *b, const Entity *entity) {
     wasm_put_op(b, OP_END);
 }
 
-Entity *wasm_define(Builder *b, Entity entity) {
+Entity *wasm_define(WasmBuilder *b, Entity entity) {
     static const SectionId sections[] = {SECTION_FUNCTION, SECTION_TABLE, SECTION_MEMORY,
                                          SECTION_GLOBAL, SECTION_TAG};
     GString *outer = wasm_begin_entry(b, sections[entity.kind]);
@@ -36,7 +36,7 @@ Entity *wasm_define(Builder *b, Entity entity) {
 }
 
 /* Without a `name`, under its own. */
-Entity *wasm_import(Builder *b, Entity entity, const char *module, const char *name) {
+Entity *wasm_import(WasmBuilder *b, Entity entity, const char *module, const char *name) {
     entity.imported = true;
     Entity *import = add(b, entity);
     wasm_begin_entry(b, SECTION_IMPORT);
@@ -50,7 +50,7 @@ Entity *wasm_import(Builder *b, Entity entity, const char *module, const char *n
     return import;
 }
 
-const Entity *wasm_pick_entity(Builder *b, EntityKind kind, Type type) {
+const Entity *wasm_pick_entity(WasmBuilder *b, EntityKind kind, Type type) {
     Candidates fitting = {0};
     for (unsigned i = 0; i < entity_count(b->module, kind); i++) {
         const Entity *entity = entity_at(b->module, kind, i);
@@ -62,20 +62,20 @@ const Entity *wasm_pick_entity(Builder *b, EntityKind kind, Type type) {
 }
 
 /* Defines one if need be, which only references lead to. */
-const Entity *wasm_function_of(Builder *b, Type type) {
+const Entity *wasm_function_of(WasmBuilder *b, Type type) {
     const Entity *known = wasm_pick_entity(b, FUNCTION, type);
     if (known) return known;
     return wasm_define(
         b, (Entity){~definition(b->module, type)->id, FUNCTION, .type = nullable(type)});
 }
 
-static void draw_function(Builder *b, Entity *function) {
+static void draw_function(WasmBuilder *b, Entity *function) {
     if (sometimes(b, WASM_GC, 3)) function->type = wasm_declared_type(b, FUNCREF);
     bool internal = !function->imported && sometimes(b, 0, 5);
     if (!function->type) function->type = wasm_new_signature(b, internal ? ANY_TYPE : PASSABLE);
 }
 
-static void draw_table(Builder *b, Entity *table) {
+static void draw_table(WasmBuilder *b, Entity *table) {
     table->type = sometimes(b, WASM_REFERENCES, 2) ? wasm_reference_type(b) : FUNCREF;
     if (table->imported && table->type != FUNCREF) table->type = EXTERNREF;
     table->address = sometimes(b, WASM_TABLE64, 3) ? I64 : I32;
@@ -83,7 +83,7 @@ static void draw_table(Builder *b, Entity *table) {
     table->maximum = sometimes(b, 0, 3) ? 0 : WASM_TABLE_SIZE + choice_small(b->choices, 32);
 }
 
-static void draw_memory(Builder *b, Entity *memory) {
+static void draw_memory(WasmBuilder *b, Entity *memory) {
     uint64_t wide = WASM_MEMORY64 | (memory->imported ? WASM_TABLE64 : 0);
     memory->address = sometimes(b, wide, 2) ? I64 : I32;
     memory->shared = sometimes(b, WASM_THREADS, 3);
@@ -92,12 +92,12 @@ static void draw_memory(Builder *b, Entity *memory) {
     if (!memory->shared && sometimes(b, 0, 3)) memory->maximum = 0;
 }
 
-static void draw_global(Builder *b, Entity *global) {
+static void draw_global(WasmBuilder *b, Entity *global) {
     global->type = wasm_any_type(b, global->imported ? NAMED : ANY_TYPE);
     global->writable = !sometimes(b, 0, global->imported ? 2 : 4);
 }
 
-static void draw_tag(Builder *b, Entity *tag) {
+static void draw_tag(WasmBuilder *b, Entity *tag) {
     Types parameters = {0};
     wasm_add_types(b, &parameters, (Length){0, 12, 60}, tag->imported ? NAMED : ANY_TYPE);
     if (sometimes(b, WASM_REFERENCES, 4)) parameters = *ONE_TYPE(EXTERNREF); /* as JSTag has */
@@ -105,7 +105,7 @@ static void draw_tag(Builder *b, Entity *tag) {
 }
 
 static const struct {
-    void (*draw)(Builder *b, Entity *entity);
+    void (*draw)(WasmBuilder *b, Entity *entity);
     Length imports, definitions;
     uint64_t any_of, for_several;
 } kinds[] = {
@@ -117,14 +117,14 @@ static const struct {
 };
 
 /* An import may ask for less than it gets. */
-static void widen(Builder *b, Entity *import) {
+static void widen(WasmBuilder *b, Entity *import) {
     if (import->kind == FUNCTION && definition(b->module, import->type)->super)
         import->type = definition(b->module, import->type)->super;
     if (import->kind == GLOBAL && !import->writable && is_reference(import->type))
         import->type = wasm_supertype(b, import->type);
 }
 
-static void take_from_peer(Builder *b, Entity *entity) {
+static void take_from_peer(WasmBuilder *b, Entity *entity) {
     Candidates exports = {0};
     for (unsigned i = 0; i < entity_count(b->peer, entity->kind); i++) {
         const Entity *export = entity_at(b->peer, entity->kind, i);
@@ -140,7 +140,7 @@ static void take_from_peer(Builder *b, Entity *entity) {
     if (sometimes(b, WASM_GC, 3)) widen(b, entity);
 }
 
-static void declare(Builder *b, EntityKind kind, bool imported) {
+static void declare(WasmBuilder *b, EntityKind kind, bool imported) {
     Entity entity = {choice_new_id(b->choices), kind, .imported = imported, .exported = true};
     if (imported && b->peer && !sometimes(b, 0, 6)) take_from_peer(b, &entity);
     if (!entity.source) kinds[kind].draw(b, &entity);
@@ -150,7 +150,7 @@ static void declare(Builder *b, EntityKind kind, bool imported) {
         wasm_define(b, entity);
 }
 
-static void declare_some(Builder *b, EntityKind kind, bool imported) {
+static void declare_some(WasmBuilder *b, EntityKind kind, bool imported) {
     Length length = imported ? kinds[kind].imports : kinds[kind].definitions;
     if (imported && b->peer) length.percent = 65;
     if (!allows(b, kinds[kind].for_several)) length.most = !entity_count(b->module, kind);
@@ -164,14 +164,14 @@ static void declare_some(Builder *b, EntityKind kind, bool imported) {
     choice_close(b->choices);
 }
 
-static void declare_fuel(Builder *b) {
+static void declare_fuel(WasmBuilder *b) {
     Entity fuel = {
         .kind = GLOBAL, .type = I32, .writable = true, .exported = true, .reserved = true};
     fuel.source = b->peer ? b->peer->fuel : NULL;
     b->module->fuel = b->peer ? wasm_import(b, fuel, "m", "fuel") : wasm_define(b, fuel);
 }
 
-static const Entity *define_export(Builder *b, EntityKind kind, Type type) {
+static const Entity *define_export(WasmBuilder *b, EntityKind kind, Type type) {
     return wasm_define(b, (Entity){choice_new_id(b->choices), kind, .type = type, .writable = true,
                                    .exported = true});
 }
@@ -185,7 +185,7 @@ const Entity *wasm_sample(const Module *module, Type type) {
 }
 
 /* JavaScript cannot make most references, so it gets them from globals. */
-static void define_samples(Builder *b, const Types *types) {
+static void define_samples(WasmBuilder *b, const Types *types) {
     for (unsigned i = 0; i < types->count; i++) {
         Type type = types->at[i];
         if (!is_reference(type) || type == EXTERNREF || wasm_sample(b->module, type)) continue;
@@ -195,7 +195,7 @@ static void define_samples(Builder *b, const Types *types) {
     }
 }
 
-void wasm_declare_entities(Builder *b) {
+void wasm_declare_entities(WasmBuilder *b) {
     Module *module = b->module;
     if (allows(b, WASM_STRINGS)) wasm_import_strings(b);
     for (EntityKind kind = 0; allows(b, WASM_IMPORTS) && kind < ENTITY_KINDS; kind++)

@@ -4,11 +4,11 @@
 /* The bits of a clause of try_table. */
 enum { WITH_REFERENCE = 1, CATCHES_ALL = 2 };
 
-static const Types *payload(const Builder *b, const Entity *tag) {
+static const Types *payload(const WasmBuilder *b, const Entity *tag) {
     return &definition(b->module, tag->type)->fields;
 }
 
-static void guarded_arm(Builder *b, const Types *results) {
+static void guarded_arm(WasmBuilder *b, const Types *results) {
     uint64_t outer = b->allowed & IN_TRY;
     b->allowed |= IN_TRY;
     wasm_statements(b, (Length){1, 8, 45});
@@ -16,7 +16,7 @@ static void guarded_arm(Builder *b, const Types *results) {
     b->allowed = (b->allowed & ~IN_TRY) | outer;
 }
 
-static void catch_clauses(Builder *b, const Types *results) {
+static void catch_clauses(WasmBuilder *b, const Types *results) {
     NodeKind kind = node_kind("wasm.catch", 0);
     b->function.label->op = OP_CATCH;
     choice_open(b->choices, node_kind("list", kind));
@@ -35,7 +35,7 @@ static void catch_clauses(Builder *b, const Types *results) {
 }
 
 /* The depth of a block of that kind; if there is none, of the function's own. */
-static unsigned pick_block(Builder *b, unsigned op, bool *found) {
+static unsigned pick_block(WasmBuilder *b, unsigned op, bool *found) {
     Candidates blocks = {0};
     int depth = 0;
     for (const Label *label = b->function.label; label->outer; label = label->outer, depth++)
@@ -44,13 +44,13 @@ static unsigned pick_block(Builder *b, unsigned op, bool *found) {
     return pick(b, &blocks, depth);
 }
 
-static void delegate(Builder *b) {
+static void delegate(WasmBuilder *b) {
     bool found;
     b->function.label = b->function.label->outer;
     wasm_put_indexed(b, OP_DELEGATE, pick_block(b, OP_TRY, &found));
 }
 
-void wasm_try(Builder *b, Type type) {
+void wasm_try(WasmBuilder *b, Type type) {
     Types results = wasm_block_results(b, type);
     Label label;
     wasm_open(b, &label, OP_TRY, NO_TYPES, &results);
@@ -70,7 +70,7 @@ typedef struct {
 } Clause;
 
 /* A block for each clause, followed by its handler. Innermost is the try_table itself. */
-static void handlers(Builder *b, const Types *results, const Clause *clauses, unsigned count,
+static void handlers(WasmBuilder *b, const Types *results, const Clause *clauses, unsigned count,
                      unsigned opened) {
     Label label;
     if (opened == count) {
@@ -97,7 +97,7 @@ static void handlers(Builder *b, const Types *results, const Clause *clauses, un
     wasm_arm(b, results);
 }
 
-void wasm_try_table(Builder *b, Type type) {
+void wasm_try_table(WasmBuilder *b, Type type) {
     Types results = wasm_block_results(b, type);
     Clause clauses[3];
     unsigned count = (1 + choice_small(b->choices, 4)) % (G_N_ELEMENTS(clauses) + 1);
@@ -112,19 +112,19 @@ void wasm_try_table(Builder *b, Type type) {
     wasm_keep(b, &results, type);
 }
 
-void wasm_throw(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_throw(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     const Entity *tag = wasm_pick_entity(b, TAG, VOID);
     wasm_values(b, payload(b, tag));
     wasm_put_indexed(b, OP_THROW, tag->index);
 }
 
-void wasm_rethrow(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_rethrow(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     bool found;
     unsigned depth = pick_block(b, OP_CATCH, &found);
     if (found) wasm_put_indexed(b, OP_RETHROW, depth);
 }
 
-void wasm_throw_ref(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_throw_ref(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     if (sometimes(b, WASM_TRAPS, 2))
         wasm_value(b, EXNREF);
     else
@@ -133,7 +133,7 @@ void wasm_throw_ref(Builder *b, G_GNUC_UNUSED Type none) {
 }
 
 /* The only way to get one is to catch it. */
-void wasm_new_exception(Builder *b, G_GNUC_UNUSED Type type) {
+void wasm_new_exception(WasmBuilder *b, G_GNUC_UNUSED Type type) {
     Label caught, guarded;
     wasm_open(b, &caught, OP_BLOCK, NO_TYPES, ONE_TYPE(EXNREF));
     wasm_open(b, &guarded, OP_TRY_TABLE, NO_TYPES, NO_TYPES);

@@ -1,7 +1,7 @@
 /* What surrounds a function's code: its locals, its fuel, and a checksum of what it computed. */
 #include "lang/js/gen/wasm/builder.h"
 
-void wasm_burn_fuel(Builder *b, int cost) {
+void wasm_burn_fuel(WasmBuilder *b, int cost) {
     unsigned fuel = b->module->fuel->index;
     wasm_put_integer(b, I32, -cost);
     wasm_put_indexed(b, OP_GLOBAL_GET, fuel);
@@ -12,7 +12,7 @@ void wasm_burn_fuel(Builder *b, int cost) {
     wasm_put_op(b, OP_I32_LT_S);
 }
 
-static void fold_lanes(Builder *b) {
+static void fold_lanes(WasmBuilder *b) {
     unsigned scratch = wasm_scratch_local(b, V128);
     wasm_put_indexed(b, OP_LOCAL_TEE, scratch);
     wasm_put_indexed(b, OP_I64X2_EXTRACT, 0);
@@ -22,7 +22,7 @@ static void fold_lanes(Builder *b) {
 }
 
 /* Turns the value on the stack into an i64. An object is looked into, lest it has moved. */
-static void digest(Builder *b, Type type) {
+static void digest(WasmBuilder *b, Type type) {
     switch (wasm_top(b->module, type)) {
     case I64: return;
     case V128: fold_lanes(b); return;
@@ -35,7 +35,7 @@ static void digest(Builder *b, Type type) {
     wasm_put_op(b, OP_I64_EXTEND_U);
 }
 
-static void add_to_checksum(Builder *b) {
+static void add_to_checksum(WasmBuilder *b) {
     Entity sum = {
         .kind = GLOBAL, .type = I64, .writable = true, .exported = true, .reserved = true};
     if (!b->checksum) b->checksum = wasm_define(b, sum);
@@ -46,7 +46,7 @@ static void add_to_checksum(Builder *b) {
     wasm_put_indexed(b, OP_GLOBAL_SET, b->checksum->index);
 }
 
-void wasm_observe(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_observe(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     Type type = wasm_any_type(b, ANY_TYPE);
     wasm_value(b, type);
     digest(b, type);
@@ -54,7 +54,7 @@ void wasm_observe(Builder *b, G_GNUC_UNUSED Type none) {
 }
 
 /* This also keeps them all alive to the end, so that registers run short. */
-static void observe_locals(Builder *b) {
+static void observe_locals(WasmBuilder *b) {
     wasm_put_integer(b, I64, 0);
     for (unsigned i = 0; i < b->function.locals->len; i++) {
         Local local = g_array_index(b->function.locals, Local, i);
@@ -67,7 +67,7 @@ static void observe_locals(Builder *b) {
 }
 
 /* Now and then there are many more than are used, for a large frame. */
-static void declare_locals(Builder *b, unsigned parameters) {
+static void declare_locals(WasmBuilder *b, unsigned parameters) {
     const GArray *locals = b->function.locals;
     bool padded = sometimes(b, 0, 24);
     wasm_put_unsigned(b, locals->len - parameters + padded);
@@ -80,7 +80,7 @@ static void declare_locals(Builder *b, unsigned parameters) {
     wasm_put_type(b, nullable(wasm_any_type(b, ANY_TYPE)));
 }
 
-static void return_without_fuel(Builder *b, const Types *results) {
+static void return_without_fuel(WasmBuilder *b, const Types *results) {
     wasm_burn_fuel(b, CALL_COST);
     wasm_put_indexed(b, OP_IF, CODE_EMPTY);
     for (unsigned i = 0; i < results->count; i++) wasm_zero(b, results->at[i]);
@@ -88,7 +88,7 @@ static void return_without_fuel(Builder *b, const Types *results) {
     wasm_put_op(b, OP_END);
 }
 
-static void hint_branches(Builder *b, size_t code_start) {
+static void hint_branches(WasmBuilder *b, size_t code_start) {
     const GArray *branches = b->function.branches;
     uint32_t likely = choice_bits(b->choices);
     wasm_begin_entry(b, SECTION_HINTS);
@@ -100,7 +100,7 @@ static void hint_branches(Builder *b, size_t code_start) {
     }
 }
 
-static void write_code(Builder *b, const Definition *signature) {
+static void write_code(WasmBuilder *b, const Definition *signature) {
     Label label = {.types = signature->results};
     b->function.label = &label;
     for (unsigned i = 0; i < signature->fields.count; i++)
@@ -119,7 +119,7 @@ static void write_code(Builder *b, const Definition *signature) {
     b->function.label = NULL;
 }
 
-void wasm_function_body(Builder *b, const Entity *entity) {
+void wasm_function_body(WasmBuilder *b, const Entity *entity) {
     const Definition *signature = definition(b->module, entity->type);
     g_autoptr(GArray) locals = g_array_new(false, false, sizeof(Local));
     g_autoptr(GArray) branches = g_array_new(false, false, sizeof(size_t));

@@ -5,7 +5,7 @@ typedef struct {
     Type owner; /* VOID if there is no such field */
     unsigned index;
     Type type;
-} Field;
+} FieldAccess;
 
 static Type unpacked(Type type) {
     return type == I8 || type == I16 ? I32 : type;
@@ -18,7 +18,7 @@ static unsigned size_of(Type type) {
 }
 
 /* One that fits `type`; for VOID, one that can be written. */
-static Field pick_field(Builder *b, Type kind, Type type) {
+static FieldAccess pick_field(WasmBuilder *b, Type kind, Type type) {
     Candidates fields = {0};
     for (unsigned t = 0; t < b->module->types->len; t++) {
         const Definition *owner = definition(b->module, DEFINED + t);
@@ -28,13 +28,13 @@ static Field pick_field(Builder *b, Type kind, Type type) {
                 offer(&fields, owner->id + i, (int)(t * WASM_LIST_MAX + i));
     }
     int picked = pick(b, &fields, -1);
-    if (picked < 0) return (Field){VOID};
-    Field field = {DEFINED + picked / WASM_LIST_MAX, picked % WASM_LIST_MAX};
+    if (picked < 0) return (FieldAccess){VOID};
+    FieldAccess field = {DEFINED + picked / WASM_LIST_MAX, picked % WASM_LIST_MAX};
     field.type = definition(b->module, field.owner)->fields.at[field.index];
     return field;
 }
 
-void wasm_new_struct(Builder *b, Type type) {
+void wasm_new_struct(WasmBuilder *b, Type type) {
     const Definition *defined = definition(b->module, type);
     if (wasm_is_defaultable(defined) && sometimes(b, 0, 4)) {
         wasm_put_indexed(b, OP_STRUCT_NEW_DEFAULT, type_index(type));
@@ -47,13 +47,13 @@ void wasm_new_struct(Builder *b, Type type) {
 }
 
 /* The index of a segment that can fill an array with such elements. */
-static int segment_for(Builder *b, Type element) {
+static int segment_for(WasmBuilder *b, Type element) {
     if (is_reference(element)) return wasm_element_segment(b, element);
     return (int)wasm_data_segment(b, SMALL_MASK + LEAST_LENGTH * size_of(element));
 }
 
 /* Long ones are made only once, by constant expressions. */
-static void length(Builder *b) {
+static void length(WasmBuilder *b) {
     if (sometimes(b, WASM_TRAPS | IN_CODE, 4)) {
         wasm_put_integer(b, I32, sometimes(b, WASM_UNSTABLE, 4) ? -1 : 0);
     } else if (sometimes(b, IN_CODE, 3)) {
@@ -68,7 +68,7 @@ static void length(Builder *b) {
     }
 }
 
-void wasm_new_array(Builder *b, Type type) {
+void wasm_new_array(WasmBuilder *b, Type type) {
     Type element = definition(b->module, type)->fields.at[0];
     int segment = sometimes(b, IN_CODE, 5) ? segment_for(b, element) : -1;
     if (segment >= 0) {
@@ -90,18 +90,18 @@ void wasm_new_array(Builder *b, Type type) {
     }
 }
 
-static void small(Builder *b) {
+static void small(WasmBuilder *b) {
     wasm_bounded(b, I32, SMALL_MASK);
 }
 
 /* The object, and for an array an index. */
-static void place(Builder *b, Field field) {
+static void place(WasmBuilder *b, FieldAccess field) {
     wasm_object(b, field.owner);
     if (definition(b->module, field.owner)->kind == ARRAYREF) small(b);
 }
 
-static void get(Builder *b, Type kind, Type type) {
-    Field field = pick_field(b, kind, type);
+static void get(WasmBuilder *b, Type kind, Type type) {
+    FieldAccess field = pick_field(b, kind, type);
     if (!field.owner) {
         wasm_local_get(b, type);
         return;
@@ -113,21 +113,21 @@ static void get(Builder *b, Type kind, Type type) {
     if (kind == STRUCTREF) wasm_put_unsigned(b, field.index);
 }
 
-static void struct_get(Builder *b, Type type) {
+static void struct_get(WasmBuilder *b, Type type) {
     get(b, STRUCTREF, type);
 }
 
-static void array_get(Builder *b, Type type) {
+static void array_get(WasmBuilder *b, Type type) {
     get(b, ARRAYREF, type);
 }
 
-static void array_length(Builder *b, G_GNUC_UNUSED Type i32) {
+static void array_length(WasmBuilder *b, G_GNUC_UNUSED Type i32) {
     wasm_object(b, wasm_declared_type(b, ARRAYREF));
     wasm_put_op(b, OP_ARRAY_LEN);
 }
 
-static void struct_set(Builder *b, G_GNUC_UNUSED Type none) {
-    Field field = pick_field(b, STRUCTREF, VOID);
+static void struct_set(WasmBuilder *b, G_GNUC_UNUSED Type none) {
+    FieldAccess field = pick_field(b, STRUCTREF, VOID);
     if (!field.owner) return;
     place(b, field);
     wasm_value(b, unpacked(field.type));
@@ -135,8 +135,8 @@ static void struct_set(Builder *b, G_GNUC_UNUSED Type none) {
     wasm_put_unsigned(b, field.index);
 }
 
-static void array_set(Builder *b, G_GNUC_UNUSED Type none) {
-    Field field = pick_field(b, ARRAYREF, VOID);
+static void array_set(WasmBuilder *b, G_GNUC_UNUSED Type none) {
+    FieldAccess field = pick_field(b, ARRAYREF, VOID);
     if (!field.owner) return;
     bool fills = sometimes(b, 0, 3);
     place(b, field);
@@ -145,10 +145,10 @@ static void array_set(Builder *b, G_GNUC_UNUSED Type none) {
     wasm_put_indexed(b, fills ? OP_ARRAY_FILL : OP_ARRAY_SET, type_index(field.owner));
 }
 
-static void array_copy(Builder *b, G_GNUC_UNUSED Type none) {
-    Field to = pick_field(b, ARRAYREF, VOID);
+static void array_copy(WasmBuilder *b, G_GNUC_UNUSED Type none) {
+    FieldAccess to = pick_field(b, ARRAYREF, VOID);
     if (!to.owner) return;
-    Field from = is_reference(to.type) ? pick_field(b, ARRAYREF, to.type) : to;
+    FieldAccess from = is_reference(to.type) ? pick_field(b, ARRAYREF, to.type) : to;
     place(b, to);
     place(b, from);
     small(b);
@@ -156,8 +156,8 @@ static void array_copy(Builder *b, G_GNUC_UNUSED Type none) {
     wasm_put_unsigned(b, type_index(from.owner));
 }
 
-static void array_init(Builder *b, G_GNUC_UNUSED Type none) {
-    Field field = pick_field(b, ARRAYREF, VOID);
+static void array_init(WasmBuilder *b, G_GNUC_UNUSED Type none) {
+    FieldAccess field = pick_field(b, ARRAYREF, VOID);
     if (!field.owner) return;
     place(b, field);
     small(b);
@@ -166,14 +166,14 @@ static void array_init(Builder *b, G_GNUC_UNUSED Type none) {
     wasm_put_unsigned(b, segment_for(b, field.type));
 }
 
-static const Rule rules[] = {
+static const WasmRule rules[] = {
     {{"struct.get", 10, LEAVES_VALUE}, struct_get}, {{"array.get", 6, LEAVES_VALUE}, array_get},
     {{"array.len", 2, LEAVES(I32)}, array_length},  {{"struct.set", 10, LEAVES(VOID)}, struct_set},
     {{"array.set", 7, LEAVES(VOID)}, array_set},    {{"array.copy", 3, LEAVES(VOID)}, array_copy},
     {{"array.init", 2, LEAVES(VOID)}, array_init},
 };
 
-void wasm_heap_access(Builder *b, Type type) {
+void wasm_heap_access(WasmBuilder *b, Type type) {
     static Menu menu = MENU("wasm.heap", rules);
     wasm_apply(b, &menu, type);
 }

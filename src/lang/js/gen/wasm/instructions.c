@@ -21,7 +21,7 @@ typedef struct {
     unsigned first, count;
     Form form;
     unsigned size, step;
-} Instruction;
+} WasmInstruction;
 
 #define ROW(name, needs, type, operands, first, count, ...)                                        \
     { {name, 2 + (count), (needs) | LEAVES(type)}, operands, first, count, __VA_ARGS__ }
@@ -49,7 +49,7 @@ typedef struct {
         THREADS(name ".rmw", type, "a" operand, 0x1e + (width), 6, size),                          \
         THREADS(name ".cmpxchg", type, "a" operand operand, 0x48 + (width), 1, size)
 
-static const Instruction instructions[] = {
+static const WasmInstruction instructions[] = {
     CORE("nop", VOID, "", 0x01, 1, PLAIN),
     CORE("i32.arithmetic", I32, "ii", 0x6a, 3, PLAIN),
     CORE("i32.divide", I32, "iI", 0x6d, 4, PLAIN),
@@ -211,7 +211,7 @@ static const Instruction instructions[] = {
 };
 static Menu instruction_menu = MENU("wasm.instruction", instructions);
 
-static uint64_t offset(Builder *b, const Entity *memory) {
+static uint64_t offset(WasmBuilder *b, const Entity *memory) {
     static const uint64_t far[] = {0xfff8,     0x10000,     0x1fffff8,  0x7ffffff8,    0x80000000,
                                    0xfffffff8, 0x100000000, 1ULL << 47, UINT64_MAX - 7};
     if (!sometimes(b, WASM_TRAPS, 16)) return choice_small(b->choices, 48);
@@ -219,7 +219,7 @@ static uint64_t offset(Builder *b, const Entity *memory) {
     return memory->address == I64 ? bytes : (uint32_t)bytes;
 }
 
-static void memory_argument(Builder *b, const Instruction *row, const Entity *memory) {
+static void memory_argument(WasmBuilder *b, const WasmInstruction *row, const Entity *memory) {
     enum { HAS_INDEX = 0x40 };
     bool exact = row->form == ATOMIC;
     unsigned alignment = exact ? row->size : choice_below(b->choices, row->size + 1);
@@ -231,7 +231,7 @@ static void memory_argument(Builder *b, const Instruction *row, const Entity *me
 
 /* Compilers match shuffles against patterns, so most move whole lanes by a fixed stride, of one
  * operand or of both in turn. */
-static void shuffle_lanes(Builder *b) {
+static void shuffle_lanes(WasmBuilder *b) {
     unsigned size = 1 << choice_below(b->choices, 4), lanes = (sometimes(b, 0, 3) ? 16 : 32) / size;
     unsigned lane = choice_below(b->choices, lanes), stride = choice_small(b->choices, lanes);
     bool scattered = sometimes(b, 0, 4), interleaved = sometimes(b, 0, 4);
@@ -244,8 +244,8 @@ static void shuffle_lanes(Builder *b) {
     }
 }
 
-void wasm_instruction(Builder *b, Type type) {
-    const Instruction *row =
+void wasm_instruction(WasmBuilder *b, Type type) {
+    const WasmInstruction *row =
         &instructions[choice_pick(b->choices, &instruction_menu, b->allowed | LEAVES(type))];
     unsigned op = row->first + choice_below(b->choices, row->count) * MAX(row->step, 1);
     const Entity *memory = *row->operands == 'a' ? wasm_pick_entity(b, MEMORY, VOID) : NULL;

@@ -3,20 +3,20 @@
 
 enum { LENGTH_MASK = 63 }; /* compilers inline copies about this short */
 
-static void size(Builder *b, Type type) {
+static void size(WasmBuilder *b, Type type) {
     const Entity *memory = wasm_pick_entity(b, MEMORY, VOID);
     wasm_put_indexed(b, OP_MEMORY_SIZE, memory->index);
     wasm_keep(b, ONE_TYPE(memory->address), type);
 }
 
-static void grow(Builder *b, Type type) {
+static void grow(WasmBuilder *b, Type type) {
     const Entity *memory = wasm_pick_entity(b, MEMORY, VOID);
     wasm_growth(b, memory);
     wasm_put_indexed(b, OP_MEMORY_GROW, memory->index);
     wasm_keep(b, ONE_TYPE(memory->address), type);
 }
 
-static void fill(Builder *b, G_GNUC_UNUSED Type none) {
+static void fill(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     const Entity *memory = wasm_pick_entity(b, MEMORY, VOID);
     wasm_address(b, memory);
     wasm_value(b, I32);
@@ -24,7 +24,7 @@ static void fill(Builder *b, G_GNUC_UNUSED Type none) {
     wasm_put_indexed(b, OP_MEMORY_FILL, memory->index);
 }
 
-static void copy(Builder *b, G_GNUC_UNUSED Type none) {
+static void copy(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     const Entity *to = wasm_pick_entity(b, MEMORY, VOID), *from = wasm_pick_entity(b, MEMORY, VOID);
     wasm_address(b, to);
     wasm_address(b, from);
@@ -33,7 +33,7 @@ static void copy(Builder *b, G_GNUC_UNUSED Type none) {
     wasm_put_unsigned(b, from->index);
 }
 
-static void init(Builder *b, G_GNUC_UNUSED Type none) {
+static void init(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     const Entity *memory = wasm_pick_entity(b, MEMORY, VOID);
     wasm_address(b, memory);
     wasm_bounded(b, I32, SMALL_MASK);
@@ -42,11 +42,11 @@ static void init(Builder *b, G_GNUC_UNUSED Type none) {
     wasm_put_unsigned(b, memory->index);
 }
 
-static void drop(Builder *b, G_GNUC_UNUSED Type none) {
+static void drop(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     wasm_put_indexed(b, OP_DATA_DROP, wasm_data_segment(b, LEAST_LENGTH));
 }
 
-static const Rule rules[] = {
+static const WasmRule rules[] = {
     {{"memory.size", 2}, size},
     {{"memory.grow", 3}, grow},
     {{"memory.fill", 4, WASM_BULK_MEMORY}, fill},
@@ -55,7 +55,7 @@ static const Rule rules[] = {
     {{"data.drop", 1, WASM_BULK_MEMORY | WASM_TRAPS}, drop},
 };
 
-void wasm_memory_operation(Builder *b, Type type) {
+void wasm_memory_operation(WasmBuilder *b, Type type) {
     static Menu menu = MENU("wasm.memory", rules);
     wasm_apply(b, &menu, type);
 }

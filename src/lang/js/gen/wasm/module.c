@@ -44,13 +44,13 @@ static uint64_t some_features(Choices *choices, uint64_t features, uint64_t want
 static void build(Module *module, Choices *choices, const Module *peer) {
     g_autoptr(GArray) element_types = g_array_new(false, false, sizeof(Type));
     g_autoptr(GArray) data_sizes = g_array_new(false, false, sizeof(unsigned));
-    Builder b = {choices,
-                 module,
-                 peer,
-                 module->features,
-                 .complete_types = module->types->len,
-                 .element_types = element_types,
-                 .data_sizes = data_sizes};
+    WasmBuilder b = {choices,
+                     module,
+                     peer,
+                     module->features,
+                     .complete_types = module->types->len,
+                     .element_types = element_types,
+                     .data_sizes = data_sizes};
     for (EntityKind kind = 0; kind < ENTITY_KINDS; kind++)
         module->entities[kind] = g_ptr_array_new_with_free_func(g_free);
 

@@ -5,7 +5,7 @@
 enum { PAGE_BYTES = 0x10000, GROWTH_MAX = 4 };
 
 /* Turns NaN on the stack into zero: select(x, 0, x == x). */
-void wasm_hide_nan(Builder *b, Type type) {
+void wasm_hide_nan(WasmBuilder *b, Type type) {
     if (allows(b, WASM_UNSTABLE)) return;
     unsigned scratch = wasm_scratch_local(b, type);
     wasm_put_indexed(b, OP_LOCAL_TEE, scratch);
@@ -16,7 +16,7 @@ void wasm_hide_nan(Builder *b, Type type) {
     wasm_put_op(b, OP_SELECT);
 }
 
-void wasm_hide_nan_lanes(Builder *b, Type lane) {
+void wasm_hide_nan_lanes(WasmBuilder *b, Type lane) {
     if (allows(b, WASM_UNSTABLE)) return;
     unsigned scratch = wasm_scratch_local(b, V128);
     wasm_put_indexed(b, OP_LOCAL_TEE, scratch);
@@ -27,7 +27,7 @@ void wasm_hide_nan_lanes(Builder *b, Type lane) {
 }
 
 /* A constant within `mask`, or a value cut down to it. */
-void wasm_bounded(Builder *b, Type type, int32_t mask) {
+void wasm_bounded(WasmBuilder *b, Type type, int32_t mask) {
     choice_open(b->choices, node_kind("wasm.bounded", 0));
     if (sometimes(b, WASM_TRAPS, 12)) {
         wasm_value(b, type);
@@ -41,7 +41,7 @@ void wasm_bounded(Builder *b, Type type, int32_t mask) {
     choice_close(b->choices);
 }
 
-void wasm_address(Builder *b, const Entity *memory) {
+void wasm_address(WasmBuilder *b, const Entity *memory) {
     wasm_bounded(b, memory->address, 64 - 8);
     if (!sometimes(b, WASM_TRAPS, 6)) return;
     wasm_put_integer(b, memory->address, PAGE_BYTES - 64 + choice_small(b->choices, 64));
@@ -49,7 +49,7 @@ void wasm_address(Builder *b, const Entity *memory) {
 }
 
 /* By how much a table or a memory grows. One without a maximum grows by one, while it is small. */
-void wasm_growth(Builder *b, const Entity *entity) {
+void wasm_growth(WasmBuilder *b, const Entity *entity) {
     if (entity->maximum) {
         wasm_bounded(b, entity->address, SMALL_MASK);
         return;
@@ -62,7 +62,7 @@ void wasm_growth(Builder *b, const Entity *entity) {
 }
 
 /* A reference that is seldom null. A local of a nullable type starts as an object too. */
-void wasm_object(Builder *b, Type type) {
+void wasm_object(WasmBuilder *b, Type type) {
     choice_open(b->choices, node_kind("wasm.object", 0));
     if (sometimes(b, WASM_TRAPS, 4))
         wasm_value(b, nullable(type));
@@ -73,7 +73,7 @@ void wasm_object(Builder *b, Type type) {
     choice_close(b->choices);
 }
 
-static void divisor(Builder *b, Type type) {
+static void divisor(WasmBuilder *b, Type type) {
     bool constant = !sometimes(b, 0, 2); /* those get their own code */
     if (constant)
         wasm_constant(b, type);
@@ -86,7 +86,7 @@ static void divisor(Builder *b, Type type) {
 }
 
 /* The letters are listed in instructions.c. */
-void wasm_operand(Builder *b, char letter) {
+void wasm_operand(WasmBuilder *b, char letter) {
     static const Type types[] = {['i'] = I32, ['l'] = I64, ['f'] = F32, ['d'] = F64, ['v'] = V128};
     Type type = types[(int)g_ascii_tolower(letter)];
     switch (letter) {

@@ -3,12 +3,12 @@
 
 enum { SOURCE_NULLABLE = 1, TARGET_NULLABLE = 2 };
 
-static void new_i31(Builder *b) {
+static void new_i31(WasmBuilder *b) {
     wasm_value(b, I32);
     wasm_put_op(b, OP_REF_I31);
 }
 
-static void new_internal(Builder *b, Type type) {
+static void new_internal(WasmBuilder *b, Type type) {
     Type defined = wasm_declared_type(b, type);
     if (wasm_fits(b->module, I31REF, nullable(type)) && sometimes(b, 0, defined ? 4 : 1))
         new_i31(b);
@@ -20,7 +20,7 @@ static void new_internal(Builder *b, Type type) {
         wasm_new_array(b, defined);
 }
 
-void wasm_new_reference(Builder *b, Type type) {
+void wasm_new_reference(WasmBuilder *b, Type type) {
     Type top = wasm_top(b->module, type);
     if (top == ANYREF) {
         new_internal(b, type);
@@ -36,27 +36,27 @@ void wasm_new_reference(Builder *b, Type type) {
     }
 }
 
-static void put_cast(Builder *b, unsigned op, Type target) {
+static void put_cast(WasmBuilder *b, unsigned op, Type target) {
     wasm_put_op(b, op + !(target & NON_NULL));
     wasm_put_heap_type(b, target);
 }
 
-static void is_null(Builder *b, G_GNUC_UNUSED Type i32) {
+static void is_null(WasmBuilder *b, G_GNUC_UNUSED Type i32) {
     wasm_value(b, wasm_reference_type(b));
     wasm_put_op(b, OP_REF_IS_NULL);
 }
 
-static void equal(Builder *b, G_GNUC_UNUSED Type i32) {
+static void equal(WasmBuilder *b, G_GNUC_UNUSED Type i32) {
     wasm_values(b, &(Types){2, {EQREF, EQREF}});
     wasm_put_op(b, OP_REF_EQ);
 }
 
-static void i31_get(Builder *b, G_GNUC_UNUSED Type i32) {
+static void i31_get(WasmBuilder *b, G_GNUC_UNUSED Type i32) {
     wasm_object(b, I31REF);
     wasm_put_op(b, OP_I31_GET_S + choice_below(b->choices, 2));
 }
 
-static void test(Builder *b, G_GNUC_UNUSED Type i32) {
+static void test(WasmBuilder *b, G_GNUC_UNUSED Type i32) {
     Type source = wasm_reference_type(b);
     Type target = wasm_subtype(b, sometimes(b, 0, 2) ? wasm_top(b->module, source) : source);
     wasm_value(b, source);
@@ -64,7 +64,7 @@ static void test(Builder *b, G_GNUC_UNUSED Type i32) {
 }
 
 /* As a rule the value has the type already, but a block hides that. */
-static void cast(Builder *b, Type type) {
+static void cast(WasmBuilder *b, Type type) {
     Type source = wasm_supertype(b, type);
     Label label;
     wasm_open(b, &label, OP_BLOCK, NO_TYPES, ONE_TYPE(source));
@@ -74,12 +74,12 @@ static void cast(Builder *b, Type type) {
     put_cast(b, OP_REF_CAST, type);
 }
 
-static void as_non_null(Builder *b, Type type) {
+static void as_non_null(WasmBuilder *b, Type type) {
     wasm_object(b, type);
     if (wasm_non_null(b, type) & NON_NULL) wasm_put_op(b, OP_REF_AS_NON_NULL);
 }
 
-static void through_extern(Builder *b, Type type) {
+static void through_extern(WasmBuilder *b, Type type) {
     if (nullable(type) != ANYREF) {
         wasm_new_reference(b, type);
         return;
@@ -89,7 +89,7 @@ static void through_extern(Builder *b, Type type) {
 }
 
 /* These take a value if it has the type, and another if not. */
-static void branch_on_non_null(Builder *b, Type type) {
+static void branch_on_non_null(WasmBuilder *b, Type type) {
     Label done;
     wasm_open(b, &done, OP_BLOCK, NO_TYPES, ONE_TYPE(type));
     wasm_value(b, nullable(type));
@@ -98,7 +98,7 @@ static void branch_on_non_null(Builder *b, Type type) {
     wasm_close(b);
 }
 
-static void branch_on_null(Builder *b, Type type) {
+static void branch_on_null(WasmBuilder *b, Type type) {
     Label done, failed;
     wasm_open(b, &done, OP_BLOCK, NO_TYPES, ONE_TYPE(type));
     wasm_open(b, &failed, OP_BLOCK, NO_TYPES, NO_TYPES);
@@ -110,7 +110,7 @@ static void branch_on_null(Builder *b, Type type) {
     wasm_close(b);
 }
 
-static void put_branch_on_cast(Builder *b, unsigned op, Type source, Type target) {
+static void put_branch_on_cast(WasmBuilder *b, unsigned op, Type source, Type target) {
     wasm_value(b, source);
     wasm_put_op(b, op);
     wasm_put_byte(b, SOURCE_NULLABLE | (target & NON_NULL ? 0 : TARGET_NULLABLE));
@@ -119,7 +119,7 @@ static void put_branch_on_cast(Builder *b, unsigned op, Type source, Type target
     wasm_put_heap_type(b, target);
 }
 
-static void branch_on_cast(Builder *b, Type type) {
+static void branch_on_cast(WasmBuilder *b, Type type) {
     Type source = wasm_supertype(b, type);
     Label done, failed;
     wasm_open(b, &done, OP_BLOCK, NO_TYPES, ONE_TYPE(type));
@@ -136,7 +136,7 @@ static void branch_on_cast(Builder *b, Type type) {
     wasm_close(b);
 }
 
-static const Rule rules[] = {
+static const WasmRule rules[] = {
     {{"ref.is_null", 2, LEAVES(I32)}, is_null},
     {{"ref.eq", 3, LEAVES(I32) | WASM_GC}, equal},
     {{"ref.test", 8, LEAVES(I32) | WASM_GC}, test},
@@ -149,7 +149,7 @@ static const Rule rules[] = {
     {{"br_on_cast", 8, LEAVES_REFERENCE}, branch_on_cast},
 };
 
-void wasm_reference(Builder *b, Type type) {
+void wasm_reference(WasmBuilder *b, Type type) {
     static Menu menu = MENU("wasm.conversion", rules);
     wasm_apply(b, &menu, type);
 }

@@ -4,7 +4,7 @@
 enum { HAS_MAXIMUM = 1, IS_SHARED = 2, IS_64_BIT = 4 };
 enum { FUNCTION_NAMES = 1 };
 
-GString *wasm_begin_entry(Builder *b, SectionId id) {
+GString *wasm_begin_entry(WasmBuilder *b, SectionId id) {
     GString *outer = b->out;
     Section *section = &b->sections[id];
     section->count++;
@@ -13,24 +13,24 @@ GString *wasm_begin_entry(Builder *b, SectionId id) {
     return outer;
 }
 
-void wasm_put_name(Builder *b, const char *name) {
+void wasm_put_name(WasmBuilder *b, const char *name) {
     wasm_put_sized(b, name, strlen(name));
 }
 
-void wasm_put_entity_name(Builder *b, const Entity *entity) {
+void wasm_put_entity_name(WasmBuilder *b, const Entity *entity) {
     char name[16];
     g_snprintf(name, sizeof name, "%c%u", entity_letter(entity), entity->index);
     wasm_put_name(b, entity == b->module->fuel ? "fuel" : name);
 }
 
-static void put_limits(Builder *b, const Entity *entity) {
+static void put_limits(WasmBuilder *b, const Entity *entity) {
     wasm_put_byte(b, (entity->maximum ? HAS_MAXIMUM : 0) | (entity->shared ? IS_SHARED : 0) |
                          (entity->address == I64 ? IS_64_BIT : 0));
     wasm_put_unsigned(b, entity->minimum);
     if (entity->maximum) wasm_put_unsigned(b, entity->maximum);
 }
 
-void wasm_put_entity_type(Builder *b, const Entity *entity) {
+void wasm_put_entity_type(WasmBuilder *b, const Entity *entity) {
     switch (entity->kind) {
     case FUNCTION: wasm_put_unsigned(b, type_index(entity->type)); break;
     case TABLE: wasm_put_type(b, entity->type), put_limits(b, entity); break;
@@ -41,7 +41,7 @@ void wasm_put_entity_type(Builder *b, const Entity *entity) {
 }
 
 /* An entry is a whole recursive group. */
-static void list_types(Builder *b) {
+static void list_types(WasmBuilder *b) {
     for (unsigned i = 0; i < b->module->types->len; i++) {
         const Definition *type = b->module->types->pdata[i];
         if (type->group) wasm_begin_entry(b, SECTION_TYPE);
@@ -49,7 +49,7 @@ static void list_types(Builder *b) {
     }
 }
 
-static void list_exports(Builder *b, EntityKind kind) {
+static void list_exports(WasmBuilder *b, EntityKind kind) {
     for (unsigned i = 0; i < entity_count(b->module, kind); i++) {
         const Entity *entity = entity_at(b->module, kind, i);
         if (!entity->exported) continue;
@@ -59,7 +59,7 @@ static void list_exports(Builder *b, EntityKind kind) {
     }
 }
 
-static void list_names(Builder *b) {
+static void list_names(WasmBuilder *b) {
     for (unsigned i = 0; i < entity_count(b->module, FUNCTION); i++) {
         wasm_begin_entry(b, SECTION_NAMES);
         wasm_put_unsigned(b, i);
@@ -68,13 +68,13 @@ static void list_names(Builder *b) {
 }
 
 /* Puts the size of what was written from `start` on before it. */
-static void insert_size(Builder *b, size_t start) {
+static void insert_size(WasmBuilder *b, size_t start) {
     g_autoptr(GString) contents = g_string_new_len(b->out->str + start, b->out->len - start);
     g_string_truncate(b->out, start);
     wasm_put_sized(b, contents->str, contents->len);
 }
 
-static void put_section(Builder *b, SectionId id, unsigned number, const GString *entries) {
+static void put_section(WasmBuilder *b, SectionId id, unsigned number, const GString *entries) {
     wasm_put_byte(b, id < SECTION_HINTS ? id : SECTION_CUSTOM);
     size_t start = b->out->len;
     if (id == SECTION_HINTS) wasm_put_name(b, "metadata.code.branch_hint");
@@ -86,7 +86,7 @@ static void put_section(Builder *b, SectionId id, unsigned number, const GString
     insert_size(b, start);
 }
 
-void wasm_assemble(Builder *b) {
+void wasm_assemble(WasmBuilder *b) {
     static const SectionId order[] = {
         SECTION_TYPE,       SECTION_IMPORT, SECTION_FUNCTION, SECTION_TABLE, SECTION_MEMORY,
         SECTION_TAG,        SECTION_GLOBAL, SECTION_EXPORT,   SECTION_START, SECTION_ELEMENT,

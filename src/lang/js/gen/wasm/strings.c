@@ -34,11 +34,11 @@ static const char *const constants[] = {"abcd", "\u00e9\u1234\U0001f600",
 
 enum { UNITS = 64 };
 
-static Type units_type(Builder *b) {
+static Type units_type(WasmBuilder *b) {
     return wasm_intern(b, &(Definition){.kind = ARRAYREF, .fields = {1, {I16}}, .writable = 1});
 }
 
-static void import_function(Builder *b) {
+static void import_function(WasmBuilder *b) {
     const StringFunction *function = &CHOICE_OF(b->choices, functions);
     Types parameters = {0};
     for (const char *letter = function->operands; *letter; letter++)
@@ -52,7 +52,7 @@ static void import_function(Builder *b) {
 }
 
 /* These are the module's first imports. */
-void wasm_import_strings(Builder *b) {
+void wasm_import_strings(WasmBuilder *b) {
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
         wasm_import(b, (Entity){i, GLOBAL, .type = STRING, .reserved = true}, "s", constants[i]);
     NodeKind kind = node_kind("wasm.string_function", 0);
@@ -64,7 +64,7 @@ void wasm_import_strings(Builder *b) {
     choice_close(b->choices);
 }
 
-static const Entity *pick_function(Builder *b, Type type) {
+static const Entity *pick_function(WasmBuilder *b, Type type) {
     Candidates fitting = {0};
     for (unsigned i = 0; i < entity_count(b->module, FUNCTION); i++) {
         const Entity *function = entity_at(b->module, FUNCTION, i);
@@ -75,13 +75,13 @@ static const Entity *pick_function(Builder *b, Type type) {
     return index < 0 ? NULL : entity_at(b->module, FUNCTION, index);
 }
 
-static void constant(Builder *b) {
+static void constant(WasmBuilder *b) {
     wasm_put_indexed(b, OP_GLOBAL_GET, choice_below(b->choices, G_N_ELEMENTS(constants)));
 }
 
-static void call(Builder *b, const Entity *function);
+static void call(WasmBuilder *b, const Entity *function);
 
-static void string(Builder *b) {
+static void string(WasmBuilder *b) {
     choice_open(b->choices, node_kind("wasm.string", 0));
     const Entity *maker =
         b->depth < DEPTH_MAX && sometimes(b, 0, 2) ? pick_function(b, STRING) : NULL;
@@ -96,13 +96,13 @@ static void string(Builder *b) {
     choice_close(b->choices);
 }
 
-static void units(Builder *b) {
+static void units(WasmBuilder *b) {
     wasm_value(b, I32);
     wasm_put_integer(b, I32, UNITS);
     wasm_put_indexed(b, OP_ARRAY_NEW, type_index(units_type(b)));
 }
 
-static void call(Builder *b, const Entity *function) {
+static void call(WasmBuilder *b, const Entity *function) {
     for (const char *letter = function->built_in->operands; *letter; letter++) {
         switch (*letter) {
         case 's': string(b); break;
@@ -118,7 +118,7 @@ static void call(Builder *b, const Entity *function) {
     wasm_put_indexed(b, OP_CALL, function->index);
 }
 
-void wasm_string_call(Builder *b, Type type) {
+void wasm_string_call(WasmBuilder *b, Type type) {
     const Entity *function = pick_function(b, type);
     if (function) call(b, function);
     wasm_keep(b, ONE_TYPE(function ? function->built_in->result : VOID), type);

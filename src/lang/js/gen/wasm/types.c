@@ -66,7 +66,7 @@ bool wasm_is_passable(const Module *module, Type type) {
 }
 
 /* The first type is a struct and the second an array; see definitions.c. */
-static bool has_constant(const Builder *b, Type type) {
+static bool has_constant(const WasmBuilder *b, Type type) {
     switch (nullable(type)) {
     case FUNCREF: return true;
     case EXTERNREF:
@@ -79,7 +79,7 @@ static bool has_constant(const Builder *b, Type type) {
     }
 }
 
-Type wasm_non_null(const Builder *b, Type type) {
+Type wasm_non_null(const WasmBuilder *b, Type type) {
     return has_constant(b, type) ? type | NON_NULL : type;
 }
 
@@ -89,7 +89,7 @@ static bool lies_between(const Module *module, Type below, Type type, Type above
            (!above || wasm_fits(module, type, nullable(above)));
 }
 
-static void offer_declared(const Builder *b, Candidates *types, Type below, Type above) {
+static void offer_declared(const WasmBuilder *b, Candidates *types, Type below, Type above) {
     for (unsigned i = 0; i < b->module->types->len; i++) {
         const Definition *type = definition(b->module, DEFINED + i);
         if (type->declared && lies_between(b->module, below, DEFINED + i, above))
@@ -97,7 +97,7 @@ static void offer_declared(const Builder *b, Candidates *types, Type below, Type
     }
 }
 
-static Type type_between(Builder *b, Type below, Type above) {
+static Type type_between(WasmBuilder *b, Type below, Type above) {
     Candidates types = {0};
     bool bottoms = sometimes(b, 0, 6);
     for (size_t i = 0; i < G_N_ELEMENTS(abstract_types); i++) {
@@ -111,26 +111,26 @@ static Type type_between(Builder *b, Type below, Type above) {
 }
 
 /* These three give nullable types. */
-Type wasm_subtype(Builder *b, Type type) {
+Type wasm_subtype(WasmBuilder *b, Type type) {
     return type_between(b, VOID, type);
 }
 
-Type wasm_supertype(Builder *b, Type type) {
+Type wasm_supertype(WasmBuilder *b, Type type) {
     return type_between(b, type, VOID);
 }
 
-Type wasm_declared_type(Builder *b, Type above) {
+Type wasm_declared_type(WasmBuilder *b, Type above) {
     Candidates types = {0};
     offer_declared(b, &types, VOID, above);
     return pick(b, &types, VOID);
 }
 
-Type wasm_reference_type(Builder *b) {
+Type wasm_reference_type(WasmBuilder *b) {
     Type type = type_between(b, VOID, VOID);
     return sometimes(b, WASM_GC, 3) ? wasm_non_null(b, type) : type;
 }
 
-static bool reaches(const Builder *b, Type type, Reach reach) {
+static bool reaches(const WasmBuilder *b, Type type, Reach reach) {
     switch (reach) {
     case ANY_TYPE: return true;
     case PASSABLE: return wasm_is_passable(b->module, type);
@@ -139,7 +139,7 @@ static bool reaches(const Builder *b, Type type, Reach reach) {
     }
 }
 
-Type wasm_any_type(Builder *b, Reach reach) {
+Type wasm_any_type(WasmBuilder *b, Reach reach) {
     static const Type numbers[] = {I32, I32, I32, I32, I64, I64, I64, F32, F32, F64, F64};
     Type type = CHOICE_OF(b->choices, numbers);
     if (sometimes(b, WASM_SIMD, 3)) type = V128;
@@ -147,7 +147,7 @@ Type wasm_any_type(Builder *b, Reach reach) {
     return reaches(b, type, reach) ? type : is_reference(type) ? EXTERNREF : I32;
 }
 
-void wasm_add_types(Builder *b, Types *types, Length length, Reach reach) {
+void wasm_add_types(WasmBuilder *b, Types *types, Length length, Reach reach) {
     length.most = MIN(length.most, WASM_LIST_MAX - types->count);
     choice_open(b->choices, node_kind("wasm.types", 0));
     for (unsigned i = 0; choice_open_next(b->choices, node_kind("wasm.type", 0), i, length); i++) {

@@ -1,12 +1,12 @@
 /* Locals and globals. A local is declared when a rule first needs it. */
 #include "lang/js/gen/wasm/builder.h"
 
-static Local local_at(const Builder *b, unsigned index) {
+static Local local_at(const WasmBuilder *b, unsigned index) {
     return g_array_index(b->function.locals, Local, index);
 }
 
 /* A reference starts as an object if there can be one, since null would trap at its first use. */
-unsigned wasm_add_local(Builder *b, Local local) {
+unsigned wasm_add_local(WasmBuilder *b, Local local) {
     unsigned index = g_array_append_val(b->function.locals, local)->len - 1;
     Type first = wasm_non_null(b, local.type);
     if (!local.readable || !(first & NON_NULL)) return index;
@@ -18,19 +18,19 @@ unsigned wasm_add_local(Builder *b, Local local) {
     return index;
 }
 
-static unsigned new_local(Builder *b, Type type) {
+static unsigned new_local(WasmBuilder *b, Type type) {
     return wasm_add_local(b, (Local){choice_new_id(b->choices), type, true, true});
 }
 
 /* For use from one instruction to the next few. */
-unsigned wasm_scratch_local(Builder *b, Type type) {
+unsigned wasm_scratch_local(WasmBuilder *b, Type type) {
     for (unsigned i = 0; i < b->function.locals->len; i++)
         if (!local_at(b, i).readable && local_at(b, i).type == type) return i;
     return wasm_add_local(b, (Local){.type = type});
 }
 
 /* One that can take a value of type `given` and fits `wanted`, unless these are VOID; or -1. */
-static int pick_local(Builder *b, Type given, Type wanted, bool writable) {
+static int pick_local(WasmBuilder *b, Type given, Type wanted, bool writable) {
     Candidates fitting = {0};
     for (unsigned i = 0; i < b->function.locals->len; i++) {
         Local local = local_at(b, i);
@@ -42,7 +42,7 @@ static int pick_local(Builder *b, Type given, Type wanted, bool writable) {
     return pick(b, &fitting, -1);
 }
 
-static void store(Builder *b, Type type) {
+static void store(WasmBuilder *b, Type type) {
     choice_open(b->choices, node_kind("wasm.store", 0));
     int index = sometimes(b, 0, 3) ? -1 : pick_local(b, type, VOID, true);
     wasm_put_indexed(b, OP_LOCAL_SET, index < 0 ? new_local(b, type) : (unsigned)index);
@@ -50,13 +50,13 @@ static void store(Builder *b, Type type) {
 }
 
 /* Makes do with what an instruction has left: all but a value of `type` goes to locals. */
-void wasm_keep(Builder *b, const Types *stacked, Type type) {
+void wasm_keep(WasmBuilder *b, const Types *stacked, Type type) {
     unsigned kept = type && stacked->count && wasm_fits(b->module, stacked->at[0], type);
     for (unsigned i = stacked->count; i > kept; i--) store(b, stacked->at[i - 1]);
     if (type && !kept) wasm_local_get(b, type);
 }
 
-void wasm_local_get(Builder *b, Type type) {
+void wasm_local_get(WasmBuilder *b, Type type) {
     int index = pick_local(b, VOID, type, false);
     if (index >= 0)
         wasm_put_indexed(b, OP_LOCAL_GET, index);
@@ -66,25 +66,25 @@ void wasm_local_get(Builder *b, Type type) {
         wasm_constant(b, type);
 }
 
-void wasm_local_set(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_local_set(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     int index = sometimes(b, 0, 2) ? pick_local(b, VOID, VOID, true) : -1;
     Type type = index < 0 ? wasm_any_type(b, ANY_TYPE) : local_at(b, index).type;
     wasm_value(b, type);
     wasm_put_indexed(b, OP_LOCAL_SET, index < 0 ? new_local(b, type) : (unsigned)index);
 }
 
-void wasm_local_tee(Builder *b, Type type) {
+void wasm_local_tee(WasmBuilder *b, Type type) {
     int index = pick_local(b, VOID, type, true);
     wasm_value(b, index < 0 ? type : local_at(b, index).type);
     wasm_put_indexed(b, OP_LOCAL_TEE, index < 0 ? new_local(b, type) : (unsigned)index);
 }
 
-static bool may_read(const Builder *b, const Entity *global) {
+static bool may_read(const WasmBuilder *b, const Entity *global) {
     if (global->reserved) return false;
     return allows(b, IN_CODE) || (!global->writable && (global->imported || allows(b, WASM_GC)));
 }
 
-void wasm_global_get(Builder *b, Type type) {
+void wasm_global_get(WasmBuilder *b, Type type) {
     Candidates fitting = {0};
     for (unsigned i = 0; i < entity_count(b->module, GLOBAL); i++) {
         const Entity *global = entity_at(b->module, GLOBAL, i);
@@ -98,7 +98,7 @@ void wasm_global_get(Builder *b, Type type) {
         wasm_put_indexed(b, OP_GLOBAL_GET, index);
 }
 
-void wasm_global_set(Builder *b, G_GNUC_UNUSED Type none) {
+void wasm_global_set(WasmBuilder *b, G_GNUC_UNUSED Type none) {
     const Entity *global = wasm_pick_entity(b, GLOBAL, VOID);
     if (!global->writable) return;
     wasm_value(b, global->type);

@@ -1,0 +1,230 @@
+#include "campaign/oracle.h"
+
+#include "base/stop.h"
+#include "base/words.h"
+
+enum { COST_NEW_PROCESS = 10, COST_KILLED = 50, REPEATS_MAX = 20 };
+
+/* A cut often makes an endless loop; there is no need to wait long for one. */
+enum { SLOWDOWN_MAX = 10, TIMEOUT_LEAST = 40 * 1000 };
+
+/* A runaway gets this part of the time limit, since every good candidate takes all of it. */
+enum { RUNAWAY_DIVISOR = 8 };
+
+void oracle_init(Oracle *oracle, Trial *trial, const Case *test, const Verdict *verdict,
+                 unsigned lanes) {
+    *oracle = (Oracle){.trial = trial,
+                       .test = case_blank(),
+                       .verdict = verdict_blank(),
+                       .latest = verdict_blank(),
+                       .repeats = 1};
+    case_copy(&oracle->test, test);
+    verdict_copy(&oracle->verdict, verdict);
+    oracle->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+    for (unsigned lane = 1; lane < lanes; lane++)
+        g_ptr_array_add(oracle->lanes, trial_vary(trial, trial_implementations(trial)));
+}
+
+void oracle_clear(Oracle *oracle) {
+    if (!oracle->lanes) return;
+    case_clear(&oracle->test);
+    verdict_clear(&oracle->verdict);
+    verdict_clear(&oracle->latest);
+    g_clear_pointer(&oracle->lanes, g_ptr_array_unref);
+    if (oracle->error) g_error_free(oracle->error);
+}
+
+static void note_error(Oracle *oracle, GError *error) {
+    GError *none = NULL;
+    if (!atomic_compare_exchange_strong(&oracle->error, &none, error)) g_error_free(error);
+}
+
+bool oracle_succeeded(Oracle *oracle, GError **error) {
+    GError *trouble = atomic_exchange(&oracle->error, NULL);
+    if (trouble) g_propagate_error(error, trouble);
+    return !trouble;
+}
+
+static unsigned cost_of(const Oracle *oracle, Results results, ExecMode mode) {
+    unsigned cost = mode == EXEC_FRESH ? COST_NEW_PROCESS : 1;
+    for (size_t side = 0; side < results.count; side++) {
+        End end = results.outcomes[side].end;
+        if (end == END_HUNG || end == END_OUT_OF_MEMORY)
+            return oracle->verdict.runaway ? COST_NEW_PROCESS : COST_KILLED;
+        if (end == END_DIED) cost = COST_NEW_PROCESS;
+    }
+    return cost;
+}
+
+static bool shows_once(Oracle *oracle, Trial *trial, const Case *test, ExecMode mode,
+                       Verdict *verdict) {
+    GError *error = NULL;
+    trial_set_timeout(trial, oracle->timeout);
+    bool ran = trial_seek(trial, test, mode, &oracle->verdict, verdict, &error);
+    trial_set_timeout(trial, 0);
+    if (!ran) note_error(oracle, error);
+    oracle->runs++;
+    oracle->cpu_time += verdict->cpu_time;
+    oracle->spent += ran ? cost_of(oracle, trial_results(trial, test, 0), mode) : 0;
+    return ran && verdict_is_like(verdict, &oracle->verdict);
+}
+
+bool oracle_is_closing(const Oracle *oracle) {
+    return stop_requested() || (oracle->closing && *oracle->closing);
+}
+
+static bool must_give_up(const Oracle *oracle) {
+    return oracle->error || oracle_is_closing(oracle) ||
+           (oracle->budget && oracle->spent >= oracle->budget) ||
+           (oracle->cpu_limit && oracle->cpu_time >= oracle->cpu_limit);
+}
+
+static void allow_for(Oracle *oracle, const Verdict *verdict) {
+    gint64 limit = trial_panel(oracle->trial)->limits.timeout;
+    gint64 enough =
+        verdict->runaway ? limit / RUNAWAY_DIVISOR : SLOWDOWN_MAX * verdict->microseconds;
+    oracle->timeout = MIN(MAX(enough, TIMEOUT_LEAST), limit);
+}
+
+static Interest judge(Oracle *oracle, Trial *trial, const Case *test, Verdict *verdict) {
+    for (unsigned run = 0; run < oracle->repeats; run++) {
+        if (must_give_up(oracle)) return INTEREST_GIVE_UP;
+        if (!shows_once(oracle, trial, test, oracle->mode, verdict)) continue;
+        /* As the case gets quicker, so does the wait for an endless loop. */
+        if (2 * SLOWDOWN_MAX * verdict->microseconds < oracle->timeout) allow_for(oracle, verdict);
+        return INTEREST_YES;
+    }
+    return INTEREST_NO;
+}
+
+static void settle_in(Oracle *oracle, ExecMode mode, const Verdict *verdict) {
+    oracle->mode = mode;
+    verdict_copy(&oracle->verdict, verdict);
+    allow_for(oracle, verdict);
+}
+
+bool oracle_in_persistent(Oracle *oracle) {
+    g_auto(Verdict) verdict = verdict_blank();
+    oracle->timeout = 0;
+    oracle->repeats = 1;
+    if (!shows_once(oracle, oracle->trial, &oracle->test, EXEC_PERSISTENT, &verdict)) return false;
+    settle_in(oracle, EXEC_PERSISTENT, &verdict);
+    return true;
+}
+
+bool oracle_glimpse(Oracle *oracle) {
+    oracle->timeout = 0;
+    return shows_once(oracle, oracle->trial, &oracle->test, EXEC_FRESH, &oracle->latest);
+}
+
+bool oracle_reproduce(Oracle *oracle, Trial *trial, Verdict *verdict, Reproduction *rate) {
+    GError *error = NULL;
+    bool ran = trial_reproduce(trial, &oracle->test, &oracle->verdict, verdict, rate, &error);
+    if (!ran) note_error(oracle, error);
+    oracle->runs += rate->runs;
+    oracle->cpu_time += rate->cpu_time;
+    oracle->spent += rate->runs * (verdict->kind == VERDICT_HANG ? COST_KILLED : COST_NEW_PROCESS);
+    if (ran && verdict_is_like(verdict, &oracle->verdict)) return true;
+    verdict_copy(&oracle->latest, verdict);
+    return false;
+}
+
+bool oracle_in_fresh(Oracle *oracle) {
+    g_auto(Verdict) verdict = verdict_blank();
+    Reproduction rate;
+    if (!oracle_reproduce(oracle, oracle->trial, &verdict, &rate)) return false;
+    /* Enough for a candidate as flaky as this one to show 19 times in 20. */
+    oracle->repeats = rate.hits == rate.runs ? 1 : MIN(3 * rate.runs / rate.hits, REPEATS_MAX);
+    settle_in(oracle, EXEC_FRESH, &verdict);
+    return true;
+}
+
+static Interest judge_in_detail(Oracle *oracle, unsigned lane, const Case *candidate) {
+    g_auto(Verdict) verdict = verdict_blank();
+    Trial *trial = lane ? oracle->lanes->pdata[lane - 1] : oracle->trial;
+    Interest interest = judge(oracle, trial, candidate, &verdict);
+    bool slid = interest == INTEREST_YES && !g_string_equal(verdict.detail, oracle->verdict.detail);
+    return slid ? INTEREST_NO : interest;
+}
+
+Interest oracle_test_text(void *context, unsigned lane, const GString *text) {
+    Oracle *oracle = context;
+    Case candidate = oracle->test;
+    candidate.text = (GString *)text;
+    return judge_in_detail(oracle, lane, &candidate);
+}
+
+Interest oracle_offer_generated(Oracle *oracle, const Case *candidate) {
+    g_auto(Verdict) verdict = verdict_blank();
+    Interest interest = judge(oracle, oracle->trial, candidate, &verdict);
+    if (interest == INTEREST_YES) {
+        case_copy(&oracle->test, candidate);
+        verdict_copy(&oracle->verdict, &verdict);
+    }
+    return interest;
+}
+
+void oracle_drop_settings(Oracle *oracle, const char *kept) {
+    g_auto(GStrv) words = g_strsplit(oracle->test.settings->str, " ", 0);
+    for (size_t i = g_strv_length(words); i-- > 0;) {
+        if (g_strcmp0(words[i], kept) == 0) continue;
+        g_auto(GStrv) fewer = words_without(words, i);
+        g_autofree char *joined = g_strjoinv(" ", fewer);
+        g_autoptr(GString) settings = g_string_new(joined);
+        Case candidate = oracle->test;
+        candidate.settings = settings;
+        if (judge_in_detail(oracle, 0, &candidate) != INTEREST_YES) continue;
+        g_string_assign(oracle->test.settings, joined);
+        g_strfreev(words);
+        words = g_steal_pointer(&fewer);
+    }
+}
+
+static GPtrArray *without_flags(const GPtrArray *implementations, size_t side, size_t first,
+                                size_t end) {
+    GPtrArray *fewer = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
+    for (size_t i = 0; i < implementations->len; i++) {
+        Implementation *its = implementations->pdata[i];
+        g_ptr_array_add(fewer, i == side ? implementation_copy(its) : implementation_ref(its));
+    }
+    Implementation *changed = fewer->pdata[side];
+    while (end-- > first) {
+        g_auto(GStrv) more = changed->flags;
+        changed->flags = words_without(more, end);
+    }
+    return fewer;
+}
+
+/* Twice, since a flag may only make the finding reliable. */
+static bool shows_on(Oracle *oracle, GPtrArray *implementations) {
+    g_autoptr(Trial) trial = trial_vary(oracle->trial, implementations);
+    g_auto(Verdict) verdict = verdict_blank();
+    for (int run = 0; run < 2; run++)
+        if (!shows_once(oracle, trial, &oracle->test, EXEC_FRESH, &verdict)) return false;
+    return true;
+}
+
+/* Most findings need few of the flags, so these go by halves. */
+static void drop_flags(Oracle *oracle, GPtrArray **best, size_t side, size_t first, size_t end) {
+    if (first == end || oracle_is_closing(oracle)) return;
+    g_autoptr(GPtrArray) fewer = without_flags(*best, side, first, end);
+    if (shows_on(oracle, fewer)) {
+        g_ptr_array_unref(*best);
+        *best = g_steal_pointer(&fewer);
+    } else if (end - first > 1) {
+        drop_flags(oracle, best, side, (first + end) / 2, end);
+        drop_flags(oracle, best, side, first, (first + end) / 2);
+    }
+}
+
+GPtrArray *oracle_drop_flags(Oracle *oracle) {
+    GPtrArray *all = trial_implementations(oracle->trial);
+    if (oracle->verdict.runaway) return NULL; /* each try would take the patience of a proof */
+    g_autoptr(GPtrArray) best = g_ptr_array_ref(all);
+    for (size_t side = 0; side < all->len && oracle->repeats == 1; side++) {
+        const Implementation *implementation = all->pdata[side];
+        if (implementation->command && sides_include(oracle->verdict.sides, side))
+            drop_flags(oracle, &best, side, 0, g_strv_length(implementation->flags));
+    }
+    return best == all ? NULL : g_steal_pointer(&best);
+}

@@ -1,0 +1,66 @@
+/* The test that a reduction asks: does this candidate still show the same finding? It never lets a
+ * case slide to another bug. Campaigns and `quarrel reduce` share it. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/interest.h"
+#include "trial/trial.h"
+
+typedef struct {
+    Trial *trial;    /* borrowed; it serves lane 0 */
+    Case test;       /* the best so far, which the caller keeps up to date */
+    Verdict verdict; /* what is held */
+    Verdict latest; /* what came instead, when the finding last failed to show in fresh processes */
+    ExecMode mode;
+    unsigned repeats; /* runs that a candidate gets in which to show a flaky finding */
+    _Atomic gint64 timeout;
+
+    guint64 budget;        /* in runs, the slow kinds counting for more; 0 for no limit */
+    _Atomic guint64 spent; /* the same */
+    _Atomic guint64 runs;
+    _Atomic gint64 cpu_time;
+    gint64 cpu_limit; /* for that; 0 for none */
+
+    const atomic_bool *closing; /* once it is true, every candidate gives up; may be NULL */
+
+    GPtrArray *lanes; /* Trial, for lanes from 1 up */
+    GError *_Atomic error;
+} Oracle;
+
+void oracle_init(Oracle *oracle, Trial *trial, const Case *test, const Verdict *verdict,
+                 unsigned lanes);
+void oracle_clear(Oracle *oracle);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Oracle, oracle_clear)
+
+/* Each chooses where candidates run, and says whether the finding shows there. The persistent
+ * channel is far quicker; fresh processes are what a result must be confirmed in. */
+bool oracle_in_persistent(Oracle *oracle);
+bool oracle_in_fresh(Oracle *oracle);
+
+/* Whether it shows in one fresh run. Chooses nothing. */
+bool oracle_glimpse(Oracle *oracle);
+
+/* trial_reproduce on the oracle's case, with its cost counted. False if the finding does not stand.
+ */
+bool oracle_reproduce(Oracle *oracle, Trial *trial, Verdict *verdict, Reproduction *rate);
+
+/* Whether reduction is to end now. */
+bool oracle_is_closing(const Oracle *oracle);
+
+/* For a Reducer whose context is the Oracle. It holds the verdict's detail as well as its key. */
+Interest oracle_test_text(void *context, unsigned lane, const GString *text);
+
+/* For what the generator made, which may change in detail. Keeps it if it is interesting. */
+Interest oracle_offer_generated(Oracle *oracle, const Case *candidate);
+
+/* Drops each word of the settings that the finding does not need, but for `kept`, which may
+ * be NULL. */
+void oracle_drop_settings(Oracle *oracle, const char *kept);
+
+/* The trial's implementations without the flags that the finding does not need; NULL if it needs
+ * them all. */
+GPtrArray *oracle_drop_flags(Oracle *oracle);
+
+/* False, passing the error on, if a target could not be run at some point. */
+bool oracle_succeeded(Oracle *oracle, GError **error);

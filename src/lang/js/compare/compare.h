@@ -1,0 +1,51 @@
+/* Judging what the sides printed, and naming the cause. */
+#pragma once
+
+#include "lang/js/compare/difference.h"
+#include "lang/js/engines/setup.h"
+
+/* Who disagrees with whom. */
+typedef struct {
+    size_t odd, witness;   /* two sides that differ */
+    uint32_t witnesses;    /* all that agree with the witness */
+    bool across_engines;   /* else within one */
+    bool has_majority;     /* across engines: the odd one stands against two or more */
+    int voters;            /* across engines: how many were heard */
+    bool only_ends;        /* they print the same, but one then throws */
+    Difference difference; /* side 0 is the odd one */
+} Mismatch;
+
+bool js_mismatch_find(Mismatch *mismatch, const Panel *panel, const Results *results);
+
+void js_compare(const Panel *panel, const Results *results, Verdict *verdict);
+
+/* excuse.c: why a mismatch is no finding, as words that follow "it"; NULL if it is one. */
+const char *js_excuse(const Panel *panel, const Results *results, const Mismatch *mismatch);
+
+/* Why sides that agree have shown next to nothing about a user's file; NULL if they have. */
+const char *js_why_unjudged(const Panel *panel, const Results *results);
+
+/* Whether the side ended in an uncaught error whose report matches. */
+bool js_complains(const Panel *panel, const Results *results, size_t side, const GRegex *regex);
+
+/* newer_syntax.c: whether the case may use syntax that the side's engine does not have at all. */
+bool js_lacks_syntax(const Panel *panel, const Results *results, size_t side);
+
+/* unfinished.c: for a hang or memory verdict, and for a side that may have exited early. */
+void js_judge_runaway(const Panel *panel, const Results *results, Verdict *verdict);
+bool js_judge_exit(const Panel *panel, const Results *results, Verdict *verdict);
+
+/* Runs another text in the case's stead, in a process of its own. False if that cannot start. */
+bool js_run_variant(const Panel *panel, const Results *results, size_t side, const GString *text,
+                    Outcome *outcome);
+
+/* audit.c: runs both sides again without all that may differ. The reason why the mismatch is no
+ * finding, as words that follow "it", or NULL if it stands. */
+const char *js_audit(const Panel *panel, const Results *results, const Mismatch *mismatch);
+
+/* describe.c */
+void js_describe(const Panel *panel, const Results *results, const Verdict *verdict,
+                 Finding *finding);
+
+/* culprit.c: the built-in, operator or piece of syntax that a reduced case is most likely about. */
+char *js_culprit(const GString *text, bool across_engines);

@@ -1,0 +1,54 @@
+/* A trial's state, for the files in this folder. */
+#pragma once
+
+#include "trial/trial.h"
+
+struct Trial {
+    const Panel *panel;
+    GPtrArray *implementations;
+    size_t sides;
+    Runner *runners[SIDES_MAX];
+    RequestKind served[SIDES_MAX]; /* by each runner's process, last */
+    gint64 timeout;
+
+    TrialObserver observer;
+    GQueue histories[SIDES_MAX]; /* Case, shared: the latest that each runner has served */
+    GPtrArray *remembered;       /* the same, for each case of the latest batch; may have gaps */
+
+    const Verdict *sought; /* while a case is heard */
+    ExecMode mode;         /* of the latest outcomes */
+    size_t capacity;       /* cases */
+    Outcome *outcomes;     /* for each case, one for each side */
+    GString **encoded;     /* for each case */
+
+    /* What goes to one runner. */
+    GString **requests;
+    Outcome **answers;
+};
+
+static inline Implementation *trial_side(const Trial *trial, size_t side) {
+    return trial->implementations->pdata[side];
+}
+
+/* Turns the outcomes of the case at `index` into a verdict. */
+void trial_judge(Trial *trial, const Case *cases, size_t index, Verdict *verdict);
+
+/* The program that a crash's verdict is about. */
+static inline const char *crashed_program(const Trial *trial, const Verdict *crash) {
+    return trial_side(trial, g_bit_nth_lsf(crash->sides, -1))->launcher[0];
+}
+
+/* Passes a verdict on to the observer. */
+void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *verdict);
+
+/* history.c */
+void history_begin_batch(Trial *trial, size_t count);
+void history_note(Trial *trial, size_t side, const Case *cases, size_t index);
+void history_clear(Trial *trial);
+
+static inline bool history_is_kept(const Trial *trial) {
+    return trial->observer.wants_history && trial->panel->language->join;
+}
+
+/* What stays the same for one crash. `implementation` tells bare signals apart. */
+void crash_key(const Crash *crash, const Implementation *implementation, GString *key);
