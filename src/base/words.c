@@ -60,3 +60,7 @@ void words_add(GStrv *words, const char *word) {
 int words_compare(const void *one, const void *other) {
     return g_strcmp0(*(char *const *)one, *(char *const *)other);
 }
+
+bool words_contain(char *const *words, const char *word) {
+    return words && g_strv_contains((const char *const *)words, word);
+}

@@ -21,5 +21,8 @@ bool words_have_blank(char *const *words);
 void words_append(GStrv *words, char *const *more);
 void words_add(GStrv *words, const char *word);
 
+/* `words` may be NULL. */
+bool words_contain(char *const *words, const char *word);
+
 /* For sorting a list. */
 int words_compare(const void *one, const void *other);

@@ -164,17 +164,18 @@ Interest oracle_offer_generated(Oracle *oracle, const Case *candidate) {
     return interest;
 }
 
-void oracle_drop_settings(Oracle *oracle, const char *kept) {
-    g_auto(GStrv) words = g_strsplit(oracle->test.settings->str, " ", 0);
+void oracle_drop_settings(Oracle *oracle, bool stays_alone) {
+    g_autofree char *all = case_settings_to_words(&oracle->test.settings);
+    g_auto(GStrv) words = g_strsplit(all, " ", 0);
+    g_auto(Case) candidate = case_blank();
+    case_copy(&candidate, &oracle->test);
     for (size_t i = g_strv_length(words); i-- > 0;) {
-        if (g_strcmp0(words[i], kept) == 0) continue;
         g_auto(GStrv) fewer = words_without(words, i);
         g_autofree char *joined = g_strjoinv(" ", fewer);
-        g_autoptr(GString) settings = g_string_new(joined);
-        Case candidate = oracle->test;
-        candidate.settings = settings;
+        case_settings_parse(&candidate.settings, joined);
+        if (stays_alone && candidate.settings.alone != oracle->test.settings.alone) continue;
         if (judge_in_detail(oracle, 0, &candidate) != INTEREST_YES) continue;
-        g_string_assign(oracle->test.settings, joined);
+        case_settings_copy(&oracle->test.settings, &candidate.settings);
         g_strfreev(words);
         words = g_steal_pointer(&fewer);
     }

@@ -54,9 +54,8 @@ Interest oracle_test_text(void *context, unsigned lane, const GString *text);
 /* For what the generator made, which may change in detail. Keeps it if it is interesting. */
 Interest oracle_offer_generated(Oracle *oracle, const Case *candidate);
 
-/* Drops each word of the settings that the finding does not need, but for `kept`, which may
- * be NULL. */
-void oracle_drop_settings(Oracle *oracle, const char *kept);
+/* Drops each setting that the finding does not need, but perhaps not its own process. */
+void oracle_drop_settings(Oracle *oracle, bool stays_alone);
 
 /* The trial's implementations without the flags that the finding does not need; NULL if it needs
  * them all. */

@@ -60,9 +60,11 @@ static Rendering generate(Scheduler *scheduler, Case *test) {
     case_reset(test);
     scheduler->panel->language->generate(scheduler->panel, scheduler->choices, test);
     choices_end(scheduler->choices);
-    uint64_t settings = XXH3_64bits(test->settings->str, test->settings->len);
-    return (Rendering){test->text->len + test->settings->len,
-                       XXH3_64bits(test->text->str, test->text->len) ^ rng_mix(settings)};
+    size_t size = test->text->len; /* the settings are measured behind the text, to save a buffer */
+    case_settings_append(&test->settings, test->text);
+    Rendering rendering = {test->text->len, XXH3_64bits(test->text->str, test->text->len)};
+    g_string_truncate(test->text, size);
+    return rendering;
 }
 
 Rendering scheduler_replay(Scheduler *scheduler, const Tree *source, Case *test, Tree *record) {

@@ -55,7 +55,7 @@ static void reduce_text_and_settings(Triage *triage) {
     Oracle *oracle = &triage->oracle;
     start_stage(triage);
     /* What one candidate leaves in a shared process could stand in for what the next has lost. */
-    oracle_drop_settings(oracle, SETTING_ALONE);
+    oracle_drop_settings(oracle, true);
     Reducer reducer = {.syntax = trial_panel(oracle->trial)->language->syntax,
                        .quick = true,
                        .test = oracle_test_text,
@@ -64,7 +64,7 @@ static void reduce_text_and_settings(Triage *triage) {
     triage->finished = reduce_text(&reducer, text) || !oracle_is_closing(oracle);
     g_string_append_len(g_string_truncate(oracle->test.text, 0), text->str, text->len);
     oracle->budget = oracle->cpu_limit = 0;
-    oracle_drop_settings(oracle, NULL);
+    oracle_drop_settings(oracle, false);
     triage->stalled = oracle_test_text(oracle, 0, text) == INTEREST_NO;
 }
 
@@ -184,8 +184,8 @@ static void set_original(Finding *finding, const Failure *failure) {
     g_free(finding->original_settings);
     finding->original = earlier ? g_bytes_ref(earlier->original)
                                 : g_bytes_new(failure->test.text->str, failure->test.text->len);
-    finding->original_settings =
-        g_strdup(earlier ? earlier->original_settings : failure->test.settings->str);
+    finding->original_settings = earlier ? g_strdup(earlier->original_settings)
+                                         : case_settings_to_words(&failure->test.settings);
 }
 
 /* A crash that will not repeat did happen all the same. One at an exit may be the doing of the

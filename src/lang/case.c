@@ -1,28 +1,24 @@
 #include "lang/case.h"
 
-#include <string.h>
-
 #include "base/text.h"
-#include "base/words.h"
 
 static void copy_string(GString *to, const GString *from) {
     g_string_append_len(g_string_truncate(to, 0), from->str, (gssize)from->len);
 }
 
 Case case_blank(void) {
-    return (Case){.text = g_string_new(""), .settings = g_string_new(""), .comparable = true};
+    return (Case){.text = g_string_new(""), .comparable = true};
 }
 
 void case_reset(Case *test) {
     g_free(test->origin);
-    *test = (Case){.text = text_recycle(test->text),
-                   .settings = g_string_truncate(test->settings, 0),
-                   .comparable = true};
+    case_settings_clear(&test->settings);
+    *test = (Case){.text = text_recycle(test->text), .comparable = true};
 }
 
 void case_copy(Case *to, const Case *from) {
     copy_string(to->text, from->text);
-    copy_string(to->settings, from->settings);
+    case_settings_copy(&to->settings, &from->settings);
     to->comparable = from->comparable;
     to->foreign = from->foreign;
     g_free(to->origin);
@@ -33,7 +29,7 @@ void case_copy(Case *to, const Case *from) {
 void case_clear(Case *test) {
     if (!test->text) return;
     g_string_free(test->text, TRUE);
-    g_string_free(test->settings, TRUE);
+    case_settings_clear(&test->settings);
     g_free(test->origin);
     *test = (Case){0};
 }
@@ -55,43 +51,15 @@ void case_free(Case *test) {
     g_free(test);
 }
 
-/* The first setting from `at` on that starts with `prefix`, or NULL. */
-static const char *find_setting(const Case *test, const char *at, const char *prefix) {
-    while ((at = strstr(at, prefix)) && at > test->settings->str && at[-1] != ' ') at++;
-    return at;
-}
-
-bool case_has_setting(const Case *test, const char *setting) {
-    for (const char *at = test->settings->str; (at = find_setting(test, at, setting)); at++)
-        if (strcspn(at, " ") == strlen(setting)) return true;
-    return false;
-}
-
-void case_add_setting(Case *test, const char *setting) {
-    if (case_has_setting(test, setting)) return;
-    if (test->settings->len) g_string_append_c(test->settings, ' ');
-    g_string_append(test->settings, setting);
-}
-
 bool case_runs_alone(const Case *test) {
-    return test->origin || case_has_setting(test, SETTING_ALONE) ||
-           case_has_setting(test, SETTING_MODULE) ||
-           find_setting(test, test->settings->str, SETTING_FLAG);
+    const CaseSettings *settings = &test->settings;
+    return test->origin || settings->alone || settings->module || settings->flags;
 }
 
-GStrv case_flags(const Case *test) {
-    GStrv flags = g_new0(char *, 1);
-    for (const char *at = test->settings->str; (at = find_setting(test, at, SETTING_FLAG));) {
-        at += strlen(SETTING_FLAG);
-        g_autofree char *flag = g_strndup(at, strcspn(at, " "));
-        words_add(&flags, flag);
-    }
-    return flags;
-}
-
-CaseFile case_file(const Case *test, char *const *flags) {
-    return (CaseFile){test->text, flags, test->origin, case_has_setting(test, SETTING_IN_FOLDER),
-                      case_has_setting(test, SETTING_MODULE)};
+CaseFile case_file(const Case *test) {
+    const CaseSettings *settings = &test->settings;
+    return (CaseFile){test->text, settings->flags, test->origin, settings->in_its_folder,
+                      settings->module};
 }
 
 Verdict verdict_blank(void) {

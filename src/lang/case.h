@@ -6,15 +6,16 @@
 #include <stdint.h>
 
 #include "choice/tree.h"
+#include "lang/settings.h"
 #include "target/runner.h"
 
 typedef struct {
-    GString *text;     /* the bytes of its standalone file */
-    GString *settings; /* how to run it, as words that reduction may drop: "encoding=utf-8" */
-    bool comparable;   /* the implementations must agree on it; if not, only crashes count */
-    bool foreign;      /* a user's own file, which keeps none of the generator's promises */
-    char *origin;      /* that file's absolute path, if the case may load others beside it */
-    const Tree *tree;  /* that it was just generated from; borrowed, so no copy has it */
+    GString *text; /* the bytes of its standalone file */
+    CaseSettings settings;
+    bool comparable;  /* the implementations must agree on it; if not, only crashes count */
+    bool foreign;     /* a user's own file, which keeps none of the generator's promises */
+    char *origin;     /* that file's absolute path, if the case may load others beside it */
+    const Tree *tree; /* that it was just generated from; borrowed, so no copy has it */
 } Case;
 
 Case case_blank(void);
@@ -27,21 +28,10 @@ Case *case_new(void);
 Case *case_dup(const Case *test);
 void case_free(Case *test);
 
-/* These settings mean the same in every language. With each, a case gets a process of its own. */
-#define SETTING_ALONE "alone"
-#define SETTING_FLAG "flag="              /* for that process, as in "flag=--no-ggc" */
-#define SETTING_MODULE "module"           /* run by an implementation's `module_command` */
-#define SETTING_IN_FOLDER "in-its-folder" /* that of its origin */
-
-/* Does nothing if it has the setting already. */
-void case_add_setting(Case *test, const char *setting);
-bool case_has_setting(const Case *test, const char *setting);
-
 bool case_runs_alone(const Case *test);
-GStrv case_flags(const Case *test);
 
-/* How to run it as a user would. `flags` are its case_flags(). */
-CaseFile case_file(const Case *test, char *const *flags);
+/* How to run it as a user would. */
+CaseFile case_file(const Case *test);
 
 typedef enum {
     VERDICT_OK,

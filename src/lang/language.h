@@ -91,9 +91,14 @@ struct Language {
     void (*encode)(const Panel *panel, const Implementation *implementation, const Case *test,
                    RequestKind kind, GString *request);
 
-    /* Judges a case that crashed nothing. The verdict arrives with `compiled` and `clean` taken
-     * from the first outcome, and as a keyless hang or memory verdict if any outcome ended so. */
+    /* Judges a case that crashed nothing, by its outcomes alone. The verdict arrives with
+     * `compiled` and `clean` taken from the first outcome, and as a keyless hang or memory verdict
+     * if any outcome ended so. */
     void (*compare)(const Panel *panel, const Results *results, Verdict *verdict);
+
+    /* Optional. Puts what `compare` made of fresh processes to controls, in processes of its own.
+     */
+    void (*verify)(const Panel *panel, const Results *results, Verdict *verdict);
 
     /* Names the cause of a reduced case, heard in fresh processes. The finding arrives with the
      * verdict's key, a title and `outcomes` and `commands` in its details. The language sets the

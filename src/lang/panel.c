@@ -59,7 +59,7 @@ void case_as_found(Case *test, const Finding *finding) {
     gsize size;
     const char *bytes = g_bytes_get_data(finding->reduced, &size);
     g_string_append_len(test->text, bytes, (gssize)size);
-    g_string_assign(test->settings, finding->settings ? finding->settings : "");
+    case_settings_parse(&test->settings, finding->settings);
     test->comparable = !json_is_false(json_object_get(finding->details, "compared"));
 }
 

@@ -9,8 +9,7 @@ static json_t *describe_side(const Trial *trial, const Results *results, size_t 
     const Implementation *implementation = trial_side(trial, side);
     json_t *view = json_pack("{so ss? ss}", "name", json_of_text(implementation->name, -1),
                              "version", implementation->version, "end", end_name(outcome->end));
-    g_auto(GStrv) flags = case_flags(results->test);
-    g_auto(GStrv) command = runner_command(trial->runners[side], case_file(results->test, flags));
+    g_auto(GStrv) command = runner_command(trial->runners[side], case_file(results->test));
     if (!command) return view; /* its output is a reply that only the language can read */
     json_array_append_new(commands, json_of_words(command));
     json_object_set_new(view, "command", json_of_words(command));
@@ -46,8 +45,7 @@ static void name_crash(Trial *trial, const Results *results, const Verdict *verd
     g_auto(Crash) crash = {0};
     crash_read(&crash, &results->outcomes[side], implementation->profile);
     g_assert(crash.kind == CRASH_FAULT);
-    g_auto(GStrv) flags = case_flags(results->test);
-    CaseFile file = case_file(results->test, flags);
+    CaseFile file = case_file(results->test);
     if (repeats) runner_debug(trial->runners[side], file, trial->encoded[0], &crash);
     GString *key = g_string_new("");
     crash_key(&crash, implementation, key);
@@ -71,8 +69,8 @@ static Finding *write_up(Trial *trial, Results results, const Verdict *verdict,
     finding->first_seen = g_get_real_time() / G_USEC_PER_SEC;
     finding->reduced = g_bytes_new(test->text->str, test->text->len);
     finding->original = g_bytes_ref(finding->reduced);
-    finding->settings = g_strdup(test->settings->str);
-    finding->original_settings = g_strdup(test->settings->str);
+    finding->settings = case_settings_to_words(&test->settings);
+    finding->original_settings = g_strdup(finding->settings);
 
     json_object_set_new(finding->details, "coarse_key", json_of_text(verdict->key->str, -1));
     json_object_set_new(finding->details, "reproduction",

@@ -61,7 +61,9 @@ void trial_judge(Trial *trial, const Case *cases, size_t index, Verdict *verdict
         return;
     }
     Results results = trial_results(trial, cases, index);
-    trial->panel->language->compare(trial->panel, &results, verdict);
+    const Language *language = trial->panel->language;
+    language->compare(trial->panel, &results, verdict);
+    if (results.fresh && language->verify) language->verify(trial->panel, &results, verdict);
 }
 
 void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *verdict) {

@@ -101,7 +101,7 @@ static bool attends(const Trial *trial, const Execution *execution, size_t side,
     const Implementation *implementation = trial_side(trial, side);
     const Language *language = trial->panel->language;
     const Case *test = &execution->cases[index];
-    if (!implementation->module_command && case_has_setting(test, SETTING_MODULE)) return false;
+    if (!implementation->module_command && test->settings.module) return false;
     /* A side that crashed is asked again, even with cases that are joined and no longer compared.
      */
     bool is_named = execution->sought && execution->sought->sides;
@@ -134,8 +134,7 @@ static bool run_in_own_process(Trial *trial, size_t side, const Case *test, GStr
                                Outcome *outcome, GError **error) {
     Runner *runner = trial->runners[side];
     if (!trial_side(trial, side)->command) return runner_run_fresh(runner, request, outcome, error);
-    g_auto(GStrv) flags = case_flags(test);
-    return runner_run_file(runner, case_file(test, flags), outcome, error);
+    return runner_run_file(runner, case_file(test), outcome, error);
 }
 
 static bool run_side(Trial *trial, const Execution *execution, size_t side, GError **error) {

@@ -40,7 +40,7 @@ static const Outcome *outcome_of(const Bench *bench) {
 
 static void fuzz(Bench *bench, const char *text, const char *settings) {
     g_string_assign(bench->test.text, text);
-    g_string_assign(bench->test.settings, settings);
+    case_settings_parse(&bench->test.settings, settings);
     assert_true(trial_run_batch(bench->trial, &bench->test, &bench->verdict, 1, NULL));
     assert_int_equal(outcome_of(bench)->end, END_CLEAN);
 }
@@ -48,7 +48,7 @@ static void fuzz(Bench *bench, const char *text, const char *settings) {
 /* Runs a candidate, and returns how many requests its process had served before. */
 static unsigned isolate(Bench *bench, const char *text, const char *expected) {
     g_string_assign(bench->test.text, text);
-    g_string_truncate(bench->test.settings, 0);
+    case_settings_clear(&bench->test.settings);
     assert_true(trial_run(bench->trial, &bench->test, EXEC_PERSISTENT, 0, &bench->verdict, NULL));
     Printed printed = js_printed(js_side(bench->panel, 0)->engine, outcome_of(bench));
     g_autofree char *output = g_strndup(printed.start, printed.size);

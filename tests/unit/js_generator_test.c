@@ -80,7 +80,9 @@ TEST(a_tree_replays_to_the_same_case) {
         generate(dialect, i % 3, choices, NULL, &tree, &first);
         generate(dialect, i % 3, choices, &tree, &again, &second);
         assert_string_equal(first.text->str, second.text->str);
-        assert_string_equal(first.settings->str, second.settings->str);
+        g_autofree char *settings = case_settings_to_words(&first.settings);
+        g_autofree char *replayed = case_settings_to_words(&second.settings);
+        assert_string_equal(settings, replayed);
     }
 }
 

@@ -233,8 +233,9 @@ static char *whole_cases(const Suite *suite) {
         choices_begin(choices, NULL, &tree);
         js_generate(suite->dialect, JS_AIM_CRASHES, choices, &test);
         choices_end(choices);
+        g_autofree char *settings = case_settings_to_words(&test.settings);
         g_string_append_printf(all, "%s // %s\n", g_strdelimit(test.text->str, "\n", ' '),
-                               test.settings->str);
+                               settings);
     }
     return g_string_free(all, false);
 }

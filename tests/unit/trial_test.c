@@ -15,7 +15,7 @@ TEST(a_history_has_only_what_its_side_ran) {
         cases[i] = case_blank();
         verdicts[i] = verdict_blank();
         g_string_printf(cases[i].text, "%zu;", i);
-        g_string_printf(cases[i].settings, "engine=%zu", i % 2);
+        cases[i].settings.engine = 1 + i % 2;
     }
     assert_true(trial_run_batch(trial, cases, verdicts, G_N_ELEMENTS(cases), NULL));
 

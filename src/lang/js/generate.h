@@ -54,8 +54,5 @@ typedef enum {
     JS_AIM_ENGINES, /* prints only what the standard fixes */
 } JsAim;
 
-/* The setting of a case that may change a built-in. */
-#define JS_FRESH_SETTING "fresh"
-
 /* A case is a standalone script that needs nothing from its host but print(oneString). */
 void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *test);

@@ -54,20 +54,15 @@ static bool open_panel(Panel *panel, GError **error) {
     return js_grammar_load(rule_files, error) && js_setup_open(panel, &wanted, error);
 }
 
-/* A case for one kin alone names it in its settings, as "engine=2". */
-#define KIN_SETTING "engine="
-
 static void keep_to(const JsSetup *setup, const Engine *engine, Case *test) {
     guint index;
-    if (!setup->shared || !g_ptr_array_find(setup->engines, engine, &index)) return;
-    g_autofree char *setting = g_strdup_printf(KIN_SETTING "%u", index);
-    case_add_setting(test, setting);
+    if (setup->shared && g_ptr_array_find(setup->engines, engine, &index))
+        test->settings.engine = index + 1;
 }
 
 static const Engine *kept_to(const JsSetup *setup, const Case *test) {
-    const char *setting = strstr(test->settings->str, KIN_SETTING);
-    guint64 index = setting ? g_ascii_strtoull(setting + strlen(KIN_SETTING), NULL, 10) : G_MAXUINT;
-    return index < setup->engines->len ? setup->engines->pdata[index] : NULL;
+    unsigned number = test->settings.engine;
+    return number && number <= setup->engines->len ? setup->engines->pdata[number - 1] : NULL;
 }
 
 /* Whether it was written for JS_AIM_ENGINES. */
@@ -93,7 +88,7 @@ static void generate(const Panel *panel, Choices *choices, Case *test) {
     if (!only_runs && !is_for_tiers(setup, choices)) {
         bool is_modern = setup->modern && choice_chance(choices, 1, 2);
         js_generate(is_modern ? setup->modern : setup->shared, JS_AIM_ENGINES, choices, test);
-        if (is_modern) case_add_setting(test, JS_MODERN_SETTING);
+        test->settings.modern = is_modern;
         return;
     }
     bool any_engine = !compares || (only_runs && setup->shared);
@@ -140,10 +135,10 @@ static void note_origin(Case *test, const char *path) {
     const char *loading = "\\b(load|read|run|snarf|require)\\w*\\s*\\(|\\bimport\\b|\\bfrom\\s*[\"'"
                           "]|scriptPath|__dirname";
     g_autofree char *lowered = g_ascii_strdown(path, -1);
-    if (g_str_has_suffix(lowered, ".mjs")) case_add_setting(test, SETTING_MODULE);
+    if (g_str_has_suffix(lowered, ".mjs")) test->settings.module = true;
     if (!text_mentions(test->text, loading)) return;
     test->origin = g_canonicalize_filename(path, NULL);
-    if (looks_in_its_folder(test)) case_add_setting(test, SETTING_IN_FOLDER);
+    if (looks_in_its_folder(test)) test->settings.in_its_folder = true;
 }
 
 static bool read_case(G_GNUC_UNUSED const Panel *panel, const char *path, GPtrArray *cases,
@@ -174,7 +169,7 @@ static bool attends(const Panel *panel, const Implementation *implementation, co
     const Side *side = js_side(panel, implementation->role);
     const Engine *kin = kept_to(panel->state, test);
     if (kin && !js_are_kin(kin, side->engine)) return false;
-    if (side->engine->is_es5 && js_is_modern(test)) return false;
+    if (side->engine->is_es5 && test->settings.modern) return false;
     if (side->kind == SIDE_STRESS) return is_stressed_by(panel, implementation->role, test, kind);
     if (side->before && test->foreign) return false; /* wrapping may change what it means */
     if (kind == REQUEST_FUZZ && side->kind > SIDE_INTERPRETER && is_for_all(panel->state, test))
@@ -191,7 +186,7 @@ static bool attends(const Panel *panel, const Implementation *implementation, co
 static Realm realm_for(const JsSetup *setup, const Engine *engine, const Case *test,
                        RequestKind kind) {
     if (test->foreign) return REALM_OWN;
-    bool taints = case_has_setting(test, JS_FRESH_SETTING);
+    bool taints = test->settings.taints;
     if (engine->has_realms && (test->comparable || kind != REQUEST_FUZZ))
         return is_for_all(setup, test) ? REALM_BARE : REALM_OWN;
     if (kind != REQUEST_FUZZ) return taints ? REALM_LAST : REALM_MENDED;
@@ -256,6 +251,7 @@ const Language js_language = {
     .attends = attends,
     .encode = encode,
     .compare = js_compare,
+    .verify = js_verify,
     .describe = js_describe,
     .join = join,
     .bound = bound,

@@ -118,7 +118,7 @@ static bool judge(const Panel *panel, const Results *results, const Readings *re
         return true;
     }
     /* Long values come as digests. The key must not change once reduction makes them legible. */
-    if (dispute.kind == DISPUTE_VALUE && test->foreign && settings_say_real(test->settings))
+    if (dispute.kind == DISPUTE_VALUE && test->foreign && test->settings.open_classes)
         g_string_printf(verdict->key, "?: %.*s and %.*s build different values",
                         SLICE_FORMAT(dispute.first->name), SLICE_FORMAT(dispute.second->name));
     if (dispute.kind != DISPUTE_MEMORY) verdict->kind = VERDICT_MISMATCH;
@@ -137,14 +137,14 @@ static bool lacks_encoding(const Case *test, const Readings *readings) {
     Site site = site_of_failure(test->text, readings->all);
     return site.in.opcode && site.in.opcode->meaning == AS_STRING &&
            slice_starts(readings->all[0].fields[FIELD_ERROR], "UnicodeDecodeError") &&
-           !strstr(test->settings->str, "encoding=");
+           !test->settings.encoding;
 }
 
 /* "ok" must not be said of a user's file that could not be read to its end. */
 static void judge_file(const Panel *panel, const Results *results, const Readings *readings,
                        Verdict *verdict) {
     const GString *file = results->test->text;
-    bool real = settings_say_real(results->test->settings);
+    bool real = results->test->settings.open_classes;
     bool rejected = all_reject(readings);
     /* The loaders differ on any framed pickle that is cut short, which is beside the point. */
     if (real && rejected && explain_damage(file, verdict)) return;

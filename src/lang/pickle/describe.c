@@ -80,8 +80,8 @@ static void add_reading(const char *name, const char *line, const Reading *readi
 }
 
 static void add_settings(const Case *test, json_t *details) {
-    g_autofree char *encoding = settings_word(test->settings, "encoding");
-    g_autofree char *buffers = settings_word(test->settings, "buffers");
+    const char *encoding = test->settings.encoding;
+    const char *buffers = test->settings.buffers;
     json_t *list = buffers ? json_array() : json_null();
     g_auto(GStrv) each = g_strsplit(buffers ? buffers : "", ",", 0);
     for (GStrv hex = each; hex[0] && hex[1]; hex++)
@@ -93,7 +93,8 @@ static void add_settings(const Case *test, json_t *details) {
 static void append_payload(GString *text, const Case *test, size_t most) {
     g_string_append_printf(text, "%-12s ", "payload");
     listing_bytes(test->text->str, test->text->len, most, text);
-    if (test->settings->len) g_string_append_printf(text, " with %s", test->settings->str);
+    g_autofree char *words = case_settings_to_words(&test->settings);
+    if (*words) g_string_append_printf(text, " with %s", words);
 }
 
 static void add_section(json_t *details, const char *heading, const char *syntax, char *text) {

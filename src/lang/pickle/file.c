@@ -30,7 +30,7 @@ static bool has_legacy_strings(const GString *text) {
 }
 
 /* A finding's cases are read as they were found, with no advice to try another encoding. */
-static bool add_recorded_settings(const char *path, const GString *text, GString *words) {
+static bool add_recorded_settings(const char *path, const GString *text, CaseSettings *recorded) {
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
     g_autofree char *record = g_build_filename(folder, "finding.json", NULL);
     bool original = g_str_equal(name, "original.pkl");
@@ -38,19 +38,15 @@ static bool add_recorded_settings(const char *path, const GString *text, GString
     g_autoptr(json_t) finding = json_load_file(record, 0, NULL);
     const char *settings = json_text_at(finding, original ? "original_settings" : "settings");
     if (!finding || !g_regex_match_simple("^[\\w=,. -]*\\z", settings, 0, 0)) return false;
-    g_string_assign(words, settings);
-    if (!strstr(settings, "encoding=") && has_legacy_strings(text))
-        settings_add_word(words, "encoding", "ASCII");
+    case_settings_parse(recorded, settings);
+    if (!recorded->encoding && has_legacy_strings(text)) recorded->encoding = "ASCII";
     return true;
 }
 
 static void add_settings(const Settings *settings, Case *test) {
-    if (settings->encoding) settings_add_word(test->settings, "encoding", settings->encoding);
-    if (settings->buffers) {
-        settings_add_word(test->settings, "buffers", settings->buffers);
-        g_string_append_c(test->settings, ',');
-    }
-    if (made_by_pickler(test->text)) settings_add_word(test->settings, "classes", "open");
+    test->settings.encoding = settings->encoding;
+    test->settings.buffers = settings->buffers ? g_strconcat(settings->buffers, ",", NULL) : NULL;
+    test->settings.open_classes = made_by_pickler(test->text);
 }
 
 typedef struct {
@@ -81,10 +77,10 @@ static void add_whole(const Collector *collector, const char *name, const GStrin
 static bool add_pickles(void *context, const char *name, GString *stream, GError **error) {
     const Collector *collector = context;
     const Settings *settings = collector->settings;
-    g_autoptr(GString) recorded = g_string_new("");
+    g_auto(CaseSettings) recorded = {0};
     if (!settings->encoding && !settings->buffers &&
-        add_recorded_settings(collector->path, stream, recorded)) {
-        g_string_assign(add_case(collector, g_strdup(name), stream)->settings, recorded->str);
+        add_recorded_settings(collector->path, stream, &recorded)) {
+        case_settings_copy(&add_case(collector, g_strdup(name), stream)->settings, &recorded);
         return true;
     }
     if (settings->has_scanner) add_whole(collector, name, stream);

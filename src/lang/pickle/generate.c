@@ -218,24 +218,25 @@ static void cut_at_lacking(const Settings *settings, GString *payload) {
 
 /* Most encodings read ASCII alike, and a case with settings is slower to run. A scanner is not
  * told of any. */
-static void choose_encoding(PickleGenerator *g, bool ascii, GString *words) {
+static const char *choose_encoding(PickleGenerator *g, bool ascii) {
     static const char *const encodings[] = {NULL, "latin-1", "utf-8", "bytes"};
     const char *encoding = g->settings->encoding;
     if (!encoding && !g->settings->has_scanner && choice_chance(g->choices, ascii ? 1 : 4, 4))
         encoding = CHOICE_OF(g->choices, encodings);
-    if (encoding) settings_add_word(words, "encoding", encoding);
+    return encoding;
 }
 
 /* Now and then one too few, or none at all. */
-static void choose_buffers(PickleGenerator *g, unsigned count, GString *words) {
-    if (choice_chance(g->choices, 1, 32)) return;
-    settings_add_word(words, "buffers", "");
+static char *choose_buffers(PickleGenerator *g, unsigned count) {
+    if (choice_chance(g->choices, 1, 32)) return NULL;
+    GString *words = g_string_new("");
     Rng rng = {choice_bits(g->choices)};
     for (count = MIN(count, 8) - choice_chance(g->choices, 1, 32); count; count--) {
         for (unsigned left = 2 * choice_below(g->choices, g->settings->buffer_length + 1); left--;)
             g_string_append_c(words, "0123456789abcdef"[rng_below(&rng, 16)]);
         g_string_append_c(words, ',');
     }
+    return g_string_free(words, FALSE);
 }
 
 /* These shares are not left to steering, which would favour errors: they are more often new.
@@ -271,9 +272,9 @@ void pickle_generate(const Settings *settings, const Seeds *seeds, Choices *choi
 
     choice_open(choices, node_kind("pickle settings", 0));
     Needs needs = conform(&g, real);
-    if (needs.strings) choose_encoding(&g, needs.ascii, test->settings);
-    if (needs.buffers) choose_buffers(&g, needs.buffers, test->settings);
-    if (real) settings_add_word(test->settings, "classes", "open");
+    if (needs.strings) test->settings.encoding = choose_encoding(&g, needs.ascii);
+    if (needs.buffers) test->settings.buffers = choose_buffers(&g, needs.buffers);
+    test->settings.open_classes = real;
     choice_close(choices);
 
     if (!settings->has_scanner) return; /* the loaders stop at STOP */

@@ -29,7 +29,7 @@ static void append_classes(const Readings *readings, bool open, GString *text, G
 }
 
 static void append_stand_ins(const Case *test, const Readings *readings, GString *text) {
-    bool open = settings_say_real(test->settings);
+    bool open = test->settings.open_classes;
     g_autoptr(GString) table = g_string_new("");
     g_string_append(text,
                     "class Plain:\n"
@@ -57,8 +57,8 @@ static void append_stand_ins(const Case *test, const Readings *readings, GString
 
 static char *keywords_of(const Case *test) {
     GString *keywords = g_string_new("");
-    g_autofree char *encoding = settings_word(test->settings, "encoding");
-    g_autofree char *buffers = settings_word(test->settings, "buffers");
+    const char *encoding = test->settings.encoding;
+    const char *buffers = test->settings.buffers;
     if (encoding) g_string_append_printf(keywords, ", encoding='%s'", encoding);
     if (buffers) {
         g_auto(GStrv) each = g_strsplit(buffers, ",", 0);
@@ -115,7 +115,7 @@ static bool may_call_out(const GString *payload) {
 char *listing_reproducer(const Case *test, const Readings *readings, const Dispute *dispute) {
     GString *text = g_string_new("");
     bool calls = may_call_out(test->text);
-    if (any_has(readings, FIELD_GLOBALS, "(\"standin\"") || settings_say_real(test->settings))
+    if (any_has(readings, FIELD_GLOBALS, "(\"standin\"") || test->settings.open_classes)
         g_string_append(text, "from __future__ import annotations\n");
     g_string_append(text, "import io, pickle, pickletools\n\n");
     if (any_has(readings, FIELD_ERROR, "MemoryError"))

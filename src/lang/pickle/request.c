@@ -78,8 +78,9 @@ void pickle_encode(const Panel *panel, const Implementation *implementation, con
     char *start = put_number(end, cap);
     start = put_number(start, effort_for(panel, test, kind) | effort_to_follow(panel, test->text));
     start = put_number(start, test->text->len);
-    g_string_append_len(request, start, end - start - !test->settings->len);
-    g_string_append_len(request, test->settings->str, (gssize)test->settings->len);
+    size_t bare = g_string_append_len(request, start, end - start)->len;
+    case_settings_append(&test->settings, request);
+    if (request->len == bare) g_string_truncate(request, bare - 1);
     g_string_append_c(request, '\n');
     g_string_append_len(request, test->text->str, (gssize)test->text->len);
 }

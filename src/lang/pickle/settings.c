@@ -109,14 +109,3 @@ void settings_print(const Settings *s, GString *text) {
     if (s->workers) g_string_append_printf(text, " WORKERS=%u", s->workers);
     g_string_append_c(text, '\n');
 }
-
-void settings_add_word(GString *words, const char *key, const char *value) {
-    if (words->len) g_string_append_c(words, ' ');
-    g_string_append(g_string_append_c(g_string_append(words, key), '='), value);
-}
-
-char *settings_word(const GString *words, const char *key) {
-    g_autofree char *prefix = g_strconcat(key, "=", NULL);
-    const char *word = strstr(words->str, prefix);
-    return word ? g_strndup(word + strlen(prefix), strcspn(word + strlen(prefix), " ")) : NULL;
-}

@@ -25,14 +25,3 @@ extern const GOptionEntry settings_options[];
 
 bool settings_load(Settings *settings, GError **error);
 void settings_print(const Settings *settings, GString *text);
-
-/* The words of Case.settings are "encoding=NAME", "buffers=HEX,HEX," and "classes=open". */
-void settings_add_word(GString *words, const char *key, const char *value);
-
-/* NULL if there is no such word. */
-char *settings_word(const GString *words, const char *key);
-
-/* Whether the case is, or comes from, a pickle that a pickler wrote. */
-static inline bool settings_say_real(const GString *words) {
-    return strstr(words->str, "classes=open");
-}

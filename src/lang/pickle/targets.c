@@ -83,8 +83,7 @@ static bool ask(const Panel *panel, Implementation *implementation, Outcome *out
                 GError **error) {
     g_auto(Case) test = case_blank();
     g_string_assign(test.text, "U\4text."); /* a string, so that an unknown encoding shows now */
-    const char *encoding = panel_settings(panel)->encoding;
-    if (encoding) settings_add_word(test.settings, "encoding", encoding);
+    test.settings.encoding = panel_settings(panel)->encoding;
     g_autoptr(GString) request = g_string_new("");
     pickle_encode(panel, implementation, &test, REQUEST_EXPLAIN, request);
     g_autoptr(Runner) runner = runner_new(implementation, &panel->limits, ".pkl");

@@ -77,8 +77,7 @@ static bool may_run_jobs(const Case *test) {
 
 /* Two tiers that both overflow must still agree, if how much stack they get makes no difference. */
 static bool overflow_matters(const Panel *panel, const Results *results, const Mismatch *mismatch) {
-    if (mismatch->across_engines || may_run_jobs(results->test) ||
-        case_has_setting(results->test, SETTING_MODULE))
+    if (mismatch->across_engines || may_run_jobs(results->test) || results->test->settings.module)
         return true;
     for (int i = 0; i < 2; i++) {
         size_t side = i ? mismatch->odd : mismatch->witness;
@@ -159,7 +158,8 @@ static XXH64_hash_t hash_words(char *const *words, XXH64_hash_t hash) {
 /* An audit holds for one text on two programs with their flags; a bisection meets many. */
 static XXH64_hash_t audit_key(const Results *results, const Mismatch *mismatch) {
     XXH64_hash_t hash = XXH3_64bits(results->test->text->str, results->test->text->len);
-    hash = hash_words((char *[]){results->test->settings->str, results->test->origin, NULL}, hash);
+    g_autofree char *settings = case_settings_to_words(&results->test->settings);
+    hash = hash_words((char *[]){settings, results->test->origin, NULL}, hash);
     for (int i = 0; i < 2; i++) {
         const Implementation *side =
             results->implementations[i ? mismatch->witness : mismatch->odd];

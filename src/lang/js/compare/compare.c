@@ -137,7 +137,7 @@ static void charge(const Panel *panel, const Results *results, const Mismatch *m
                     mismatch->has_majority ? "the others"
                                            : results->implementations[mismatch->witness]->name);
     bool is_of_values = append_way(panel, results, mismatch, verdict->key);
-    if (js_is_modern(results->test)) g_string_append(verdict->detail, JS_MODERN_SETTING "\n");
+    if (results->test->settings.modern) g_string_append(verdict->detail, "modern\n");
     Printed expected = mismatch->difference.tokens[1];
     /* A shell without realms may still know a name whose declaration was cut. */
     if (mismatch->across_engines && expected.size &&
@@ -150,22 +150,12 @@ static void charge(const Panel *panel, const Results *results, const Mismatch *m
     }
 }
 
-bool js_run_variant(const Panel *panel, const Results *results, size_t side, const GString *text,
-                    Outcome *outcome) {
-    g_autoptr(Runner) runner = runner_new(results->implementations[side], &panel->limits, ".js");
-    if (results->patience > panel->limits.timeout) runner_set_timeout(runner, results->patience);
-    g_auto(GStrv) flags = case_flags(results->test);
-    CaseFile file = case_file(results->test, flags);
-    file.text = text;
-    return runner_run_file(runner, file, outcome, NULL);
-}
-
 void js_compare(const Panel *panel, const Results *results, Verdict *verdict) {
     if (verdict->kind != VERDICT_OK) {
-        js_judge_runaway(panel, results, verdict);
+        js_suspect_runaway(panel, results, verdict);
         return;
     }
-    if (js_judge_exit(panel, results, verdict) || !results->test->comparable) return;
+    if (js_suspect_exit(panel, results, verdict) || !results->test->comparable) return;
     verdict->tallies[0] = 1;
     Mismatch mismatch;
     if (!js_mismatch_find(&mismatch, panel, results)) {

@@ -28,12 +28,20 @@ const char *js_why_unjudged(const Panel *panel, const Results *results);
 /* Whether the side ended in an uncaught error whose report matches. */
 bool js_complains(const Panel *panel, const Results *results, size_t side, const GRegex *regex);
 
-/* newer_syntax.c: whether the case may use syntax that the side's engine does not have at all. */
+bool js_rejects_syntax(const Panel *panel, const Results *results, size_t side);
+
+/* newer_syntax.c: whether the side rejects the case for syntax that its engine may not have. */
 bool js_lacks_syntax(const Panel *panel, const Results *results, size_t side);
 
-/* unfinished.c: for a hang or memory verdict, and for a side that may have exited early. */
-void js_judge_runaway(const Panel *panel, const Results *results, Verdict *verdict);
-bool js_judge_exit(const Panel *panel, const Results *results, Verdict *verdict);
+/* unfinished.c: for a hang or memory verdict, and for a side that may have exited early. Those
+ * that give true have settled the verdict. */
+void js_suspect_runaway(const Panel *panel, const Results *results, Verdict *verdict);
+bool js_suspect_exit(const Panel *panel, const Results *results, Verdict *verdict);
+bool js_verify_runaway(const Panel *panel, const Results *results, Verdict *verdict);
+bool js_verify_exit(const Panel *panel, const Results *results, Verdict *verdict);
+
+/* verify.c */
+void js_verify(const Panel *panel, const Results *results, Verdict *verdict);
 
 /* Runs another text in the case's stead, in a process of its own. False if that cannot start. */
 bool js_run_variant(const Panel *panel, const Results *results, size_t side, const GString *text,

@@ -60,12 +60,8 @@ static const char *excuse_side(const Panel *panel, const Results *results, const
     if (was_exhausted(panel, results, side, mismatch->difference.line)) return JS_EXHAUSTED;
     if (outcome->end == END_DIED) return "asks its shell to exit";
     if (!results->test->foreign || !mismatch->across_engines) return NULL;
-    if (complains_of(panel, results, side, "ReferenceError"))
-        return "uses a global that not every engine has";
-    bool is_rejected =
-        outcome->end == END_SYNTAX_ERROR || complains_of(panel, results, side, "SyntaxError");
-    return is_rejected && results->fresh && js_lacks_syntax(panel, results, side)
-               ? "uses syntax that not every engine has"
+    return complains_of(panel, results, side, "ReferenceError")
+               ? "uses a global that not every engine has"
                : NULL;
 }
 
@@ -95,7 +91,12 @@ const char *js_excuse(const Panel *panel, const Results *results, const Mismatch
         return "prints one thing by ES5 and another by later editions";
     if (!test->foreign && mismatch->voters > 2 && !mismatch->has_majority)
         return "gets another answer from every engine";
-    return results->fresh ? js_audit(panel, results, mismatch) : NULL;
+    return NULL;
+}
+
+bool js_rejects_syntax(const Panel *panel, const Results *results, size_t side) {
+    return results->outcomes[side].end == END_SYNTAX_ERROR ||
+           complains_of(panel, results, side, "SyntaxError");
 }
 
 const char *js_why_unjudged(const Panel *panel, const Results *results) {

@@ -48,7 +48,7 @@ static const struct {
 };
 
 static bool accepts(const Panel *panel, const Results *results, size_t side, const char *sample) {
-    Case plain = {.settings = &(GString){""}};
+    Case plain = {0};
     Results asking = {&plain, results->implementations, results->outcomes, results->count};
     g_autoptr(GString) script = g_string_new(sample);
     g_auto(Outcome) outcome = outcome_blank();
@@ -56,6 +56,7 @@ static bool accepts(const Panel *panel, const Results *results, size_t side, con
 }
 
 bool js_lacks_syntax(const Panel *panel, const Results *results, size_t side) {
+    if (!js_rejects_syntax(panel, results, side)) return false;
     const GString *text = results->test->text;
     g_autoptr(JsTree) tree = js_tree_parse(text->str, text->len);
     if (tree->has_errors || results->test->origin) return true; /* an extension, or unseen files */

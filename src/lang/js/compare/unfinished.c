@@ -120,16 +120,20 @@ static void explain_runaway(const Results *results, size_t side, Verdict *verdic
                         hangs ? "passes --timeout" : "passes --memory", name);
 }
 
-void js_judge_runaway(const Panel *panel, const Results *results, Verdict *verdict) {
+static size_t first_killed(const Results *results) {
+    size_t side = 0;
+    while (side < results->count && !was_killed(&results->outcomes[side])) side++;
+    return side;
+}
+
+void js_suspect_runaway(const Panel *panel, const Results *results, Verdict *verdict) {
     bool seeks_runaway = results->sought && results->sought->runaway;
     if (results->test->comparable && verdict->kind == VERDICT_HANG && !seeks_runaway &&
         charge_jit(panel, results, verdict))
         return;
-    size_t side = 0;
-    while (!was_killed(&results->outcomes[side])) side++;
+    size_t side = first_killed(results);
     const Engine *engine = js_side(panel, side)->engine;
-    if (results->fresh ? !is_at_fault(panel, results, side)
-                       : !results->test->comparable && calls_the_shell(engine, results->test)) {
+    if (!results->fresh && !results->test->comparable && calls_the_shell(engine, results->test)) {
         explain_runaway(results, side, verdict);
         return;
     }
@@ -137,6 +141,17 @@ void js_judge_runaway(const Panel *panel, const Results *results, Verdict *verdi
     verdict->runaway = true;
     verdict->sides = 1U << side;
     g_string_printf(verdict->key, "%s runs away", engine->name);
+}
+
+bool js_verify_runaway(const Panel *panel, const Results *results, Verdict *verdict) {
+    size_t side = first_killed(results);
+    if (verdict->runaway && !is_at_fault(panel, results, side)) {
+        verdict->runaway = false;
+        verdict->sides = 0;
+        g_string_truncate(verdict->key, 0);
+        explain_runaway(results, side, verdict);
+    }
+    return side < results->count;
 }
 
 static bool may_ask_to_exit(const Engine *engine, const Case *test) {
@@ -187,15 +202,19 @@ static bool seems_to_exit(const Panel *panel, const Results *results, size_t sid
            outcome->exit_status != usual[1];
 }
 
-bool js_judge_exit(const Panel *panel, const Results *results, Verdict *verdict) {
+static bool charge_exit(const Panel *panel, const Results *results,
+                        bool (*control)(const Panel *, const Results *, size_t), Verdict *verdict) {
     for (size_t side = 0; side < results->count; side++) {
         const Engine *engine = js_side(panel, side)->engine;
         if (!seems_to_exit(panel, results, side) || may_ask_to_exit(engine, results->test) ||
-            (results->fresh && !exits_in_spite_of_catch(panel, results, side)))
+            (control && !control(panel, results, side)))
             continue;
         const Outcome *outcome = &results->outcomes[side];
         verdict->kind = VERDICT_CRASH;
         verdict->left = true;
+        verdict->family = 0;
+        verdict->unjudged = NULL;
+        g_string_truncate(verdict->detail, 0);
         verdict->sides = 1U << side;
         if (outcome->signal)
             g_string_printf(verdict->key, "%s dies of signal %d", engine->name, outcome->signal);
@@ -205,4 +224,12 @@ bool js_judge_exit(const Panel *panel, const Results *results, Verdict *verdict)
         return true;
     }
     return false;
+}
+
+bool js_suspect_exit(const Panel *panel, const Results *results, Verdict *verdict) {
+    return !results->fresh && charge_exit(panel, results, NULL, verdict);
+}
+
+bool js_verify_exit(const Panel *panel, const Results *results, Verdict *verdict) {
+    return charge_exit(panel, results, exits_in_spite_of_catch, verdict);
 }

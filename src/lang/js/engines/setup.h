@@ -48,13 +48,6 @@ static inline bool js_setup_compares(const JsSetup *setup) {
     return setup->shared || setup->kinships->len;
 }
 
-/* The setting of a case that the ES5 engines sit out. */
-#define JS_MODERN_SETTING "modern"
-
-static inline bool js_is_modern(const Case *test) {
-    return case_has_setting(test, JS_MODERN_SETTING);
-}
-
 static inline const Side *js_side(const Panel *panel, size_t index) {
     return &g_array_index(((const JsSetup *)panel->state)->sides, Side, index);
 }

@@ -1,4 +1,5 @@
 /* Starts a case: what its aim allows, its fuel, and then the menu of whole cases. */
+#include "base/words.h"
 #include "lang/js/gen/expand.h"
 #include "lang/js/gen/focus.h"
 
@@ -21,8 +22,8 @@ static const struct {
 
 void js_add_flag(Generator *g, const char *flag) {
     if (!g->dialect->listing || !js_listing_find(g->dialect->listing, flag)) return;
-    g_autofree char *setting = g_strconcat(SETTING_FLAG, flag, NULL);
-    case_add_setting(g->test, setting);
+    GStrv *flags = &g->test->settings.flags;
+    if (!words_contain(*flags, flag)) words_add(flags, flag);
     g->test->comparable = false;
 }
 
@@ -49,9 +50,9 @@ void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *te
     test->comparable = aim != JS_AIM_CRASHES;
     focus_start(&g, aims[aim].menu);
     js_write(&g, aims[aim].text);
-    if (g.tainted) case_add_setting(test, JS_FRESH_SETTING);
+    test->settings.taints = g.tainted;
     if (!g.is_alone) return;
-    case_add_setting(test, SETTING_ALONE);
+    test->settings.alone = true;
     draw_flags(&g);
 }
 
