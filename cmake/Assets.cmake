@@ -25,7 +25,7 @@ function(embed_assets target)
 endfunction()
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  data/* drivers/*.js drivers/*.py profiles/* recipes/*)
+  data/* drivers/*.js drivers/*.py profiles/* recipes/* runtime/*)
 foreach(file IN LISTS files)
   add_asset("${file}" "${PROJECT_SOURCE_DIR}/${file}")
 endforeach()

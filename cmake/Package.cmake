@@ -11,6 +11,7 @@ install(TARGETS quarrel)
 install(FILES "${manual}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/completion.bash RENAME quarrel
   DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(FILES runtime/coverage.c DESTINATION "${CMAKE_INSTALL_DATADIR}/quarrel")
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES "${CMAKE_BINARY_DIR}/parser/package/LICENSE" TYPE DOC RENAME copyright.tree-sitter)

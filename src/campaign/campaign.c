@@ -103,7 +103,7 @@ static Progress take_stock(Campaign *campaign) {
     g_mutex_unlock(&shared->mutex);
     progress.elapsed = g_get_monotonic_time() - campaign->started;
     buckets_count(shared->buckets, &progress.findings, &progress.ignored);
-    progress.features = corpus_features(shared->corpus);
+    progress.features = (progress.edges ? corpus_edges : corpus_features)(shared->corpus);
     progress.corpus = corpus_size(shared->corpus);
     progress.reducing = shared->examining;
     progress.seeds = campaign->seeds.usable;

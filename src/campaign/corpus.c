@@ -4,6 +4,7 @@
 
 #include "base/locked.h"
 #include "campaign/spool.h"
+#include "target/outcome.h"
 
 enum {
     FEATURE_SLOTS = 1 << 22, /* more than any engine's edges; hashes may share one */
@@ -24,7 +25,7 @@ struct Corpus {
     GArray *entries;
     GArray *deferred; /* SpoolMark */
     guint deferred_taken;
-    atomic_uint features;
+    atomic_uint features, edges;
     /* Counts stop at their maximum, so workers seldom write to memory that others read. */
     _Atomic uint16_t hits[FEATURE_SLOTS];
 };
@@ -58,6 +59,8 @@ void corpus_observe(Corpus *corpus, const GArray *features, GArray *novel) {
         if (*hits < HITS_MAX && atomic_fetch_add(hits, 1) == 0) g_array_append_val(novel, feature);
     }
     if (novel->len) corpus->features += novel->len;
+    for (guint i = 0; i < novel->len; i++)
+        corpus->edges += !(g_array_index(novel, uint32_t, i) & FEATURE_HIT_COUNT);
 }
 
 /* High for a cheap entry that reaches something rare and has had few turns. */
@@ -127,4 +130,8 @@ unsigned corpus_size(Corpus *corpus) {
 
 unsigned corpus_features(Corpus *corpus) {
     return corpus->features;
+}
+
+unsigned corpus_edges(Corpus *corpus) {
+    return corpus->edges;
 }

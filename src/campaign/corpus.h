@@ -28,3 +28,4 @@ bool corpus_take_deferred(Corpus *corpus, Tree *tree);
 
 unsigned corpus_size(Corpus *corpus);
 unsigned corpus_features(Corpus *corpus);
+unsigned corpus_edges(Corpus *corpus); /* the features that are not hit counts */

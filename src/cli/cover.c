@@ -48,7 +48,7 @@ static bool replay_corpus(Store *store, const Panel *panel, const char *counters
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     if (!store_each_corpus(store, panel->language->name, keep_text, texts, error)) return false;
     if (!texts->len)
-        return error_set(error, "%s has no corpus; fuzz a reprl: target into it first",
+        return error_set(error, "%s has no corpus; fuzz an instrumented build into it first",
                          store_folder(store));
     Replay replay = {panel, counters, texts};
     g_autofree GThread **threads = g_new(GThread *, workers);

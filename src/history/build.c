@@ -5,9 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/asset.h"
 #include "base/file.h"
 #include "history/program.h"
 #include "history/script.h"
+#include "target/scratch.h"
+
+#define RUNTIME "runtime/coverage.c"
 
 enum { PATCH_LIMIT = 100 * 1000 * 1000 };
 
@@ -16,6 +20,7 @@ typedef struct {
     const char *variant;
     char *tree, *log;
     char *failed_step;
+    GStrv environment; /* of its steps */
 } BuildJob;
 
 void builder_clear(Builder *builder) {
@@ -40,6 +45,11 @@ static void append_all(GString *identity, GStrv words) {
     g_strfreev(words);
 }
 
+static bool links_runtime(const Recipe *recipe, const char *variant) {
+    g_autofree char *setting = recipe_setting(recipe, variant, "runtime");
+    return g_strcmp0(setting, "yes") == 0;
+}
+
 char *build_name(const Builder *builder, const char *id, const char *variant, GError **error) {
     g_autoptr(GString) identity =
         builder->patch ? file_read(builder->patch, PATCH_LIMIT, error) : g_string_new("");
@@ -47,6 +57,8 @@ char *build_name(const Builder *builder, const char *id, const char *variant, GE
     g_string_append_printf(identity, "\n%s\n", id);
     append_all(identity, recipe_environment(builder->recipe, variant));
     append_all(identity, recipe_list(builder->recipe, "keep"));
+    if (links_runtime(builder->recipe, variant))
+        g_string_append(identity, asset_find(RUNTIME)->text);
     g_auto(GStrv) steps = recipe_steps(builder->recipe);
     for (char **step = steps; *step; step++) {
         g_autofree char *script = recipe_step(builder->recipe, *step);
@@ -59,25 +71,52 @@ char *build_name(const Builder *builder, const char *id, const char *variant, GE
     return g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
 }
 
+static void set_variable(BuildJob *job, const char *name, const char *value) {
+    job->environment = g_environ_setenv(job->environment, name, value, TRUE);
+}
+
 static bool run_step(BuildJob *job, const char *name, const char *script, GError **error) {
     if (job->failed_step) return true;
-    const Builder *builder = job->builder;
-    g_auto(GStrv) environment = recipe_environment(builder->recipe, job->variant);
-    g_autofree char *jobs = g_strdup_printf("%u", builder->jobs);
-    environment = g_environ_setenv(environment, "JOBS", jobs, TRUE);
-    if (builder->patch) environment = g_environ_setenv(environment, "PATCH", builder->patch, TRUE);
     bool succeeded;
-    if (!script_log(script, job->tree, environment, job->log, &succeeded, error)) return false;
+    if (!script_log(script, job->tree, job->environment, job->log, &succeeded, error)) return false;
     if (!succeeded) job->failed_step = g_strdup(name);
     return true;
 }
 
+static bool apply_patch(BuildJob *job, GError **error) {
+    set_variable(job, "PATCH", job->builder->patch);
+    return run_step(job, "patch",
+                    "patch -p1 --batch --forward --no-backup-if-mismatch -i \"$PATCH\"", error);
+}
+
+/* It joins the variant's flags, which a recipe gives to every link. */
+static bool compile_runtime(BuildJob *job, GError **error) {
+    const char *source = scratch_asset(RUNTIME, error);
+    g_autofree char *folder = source ? scratch_folder(error) : NULL;
+    if (!folder) return false;
+    g_autofree char *object = g_build_filename(folder, "coverage.o", NULL);
+    set_variable(job, "RUNTIME_SOURCE", source);
+    set_variable(job, "RUNTIME", object);
+    if (!run_step(job, "runtime",
+                  "${CC:-cc} $VARIANT_FLAGS -O2 -fPIC -c \"$RUNTIME_SOURCE\" -o \"$RUNTIME\"",
+                  error))
+        return false;
+    const char *own = g_environ_getenv(job->environment, "VARIANT_FLAGS");
+    g_autofree char *flags = g_strdup_printf("%s -Wl,%s", own ? own : "", object);
+    set_variable(job, "VARIANT_FLAGS", flags);
+    return true;
+}
+
 static bool run_steps(BuildJob *job, GError **error) {
-    const char *patch = "patch -p1 --batch --forward --no-backup-if-mismatch -i \"$PATCH\"";
-    if (job->builder->patch && !run_step(job, "patch", patch, error)) return false;
-    g_auto(GStrv) steps = recipe_steps(job->builder->recipe);
+    const Builder *builder = job->builder;
+    g_autofree char *jobs = g_strdup_printf("%u", builder->jobs);
+    job->environment = recipe_environment(builder->recipe, job->variant);
+    set_variable(job, "JOBS", jobs);
+    if (builder->patch && !apply_patch(job, error)) return false;
+    if (links_runtime(builder->recipe, job->variant) && !compile_runtime(job, error)) return false;
+    g_auto(GStrv) steps = recipe_steps(builder->recipe);
     for (char **step = steps; *step; step++) {
-        g_autofree char *script = recipe_step(job->builder->recipe, *step);
+        g_autofree char *script = recipe_step(builder->recipe, *step);
         if (!run_step(job, *step, script, error)) return false;
     }
     return true;
@@ -169,6 +208,7 @@ Build *build_get(const Builder *builder, const Revision *revision, const char *v
     bool done = (build->was_cached || make(&job, revision, build->entry, error)) &&
                 finish(&job, build, error);
     g_free(job.failed_step);
+    g_strfreev(job.environment);
     if (!build->entry->result) file_remove_tree(build->entry->folder);
     cache_trim(builder->cache, builder->cache_limit);
     return done ? g_steal_pointer(&build) : NULL;

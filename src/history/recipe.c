@@ -44,7 +44,8 @@ static bool is_variable(const char *key) {
 static bool is_known(const char *group, const char *key) {
     static const char *const settings[] = {"base",   "detect",  "default", "keep",
                                            "broken", "program", "target",  NULL};
-    static const char *const overrides[] = {"excludes", "chance", "program", "target", NULL};
+    static const char *const overrides[] = {"excludes", "chance",  "program",
+                                            "target",   "runtime", NULL};
     if (g_str_equal(group, "recipe")) return is_variable(key) || g_strv_contains(settings, key);
     if (g_str_has_prefix(group, VARIANT))
         return is_variable(key) || g_strv_contains(overrides, key);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "target/child.h"
+#include "target/counter_map.h"
 #include "target/runner.h"
 
 typedef struct {
@@ -47,6 +48,7 @@ struct Runner {
     size_t suspects; /* requests to send singly, since one killed a driver that holds replies */
     bool is_spent;   /* the driver has asked for a new process */
     guint32 edge_count;
+    CounterMap counter_map; /* for all its children */
 
     bool watches_exits;
     gint64 serving_time, exiting_time; /* of all its children */

@@ -18,6 +18,9 @@ typedef enum {
     END_DIED,          /* by a signal; or a persistent process left in the middle of a case */
 } End;
 
+/* Among a case's edges, this marks a number that stands for an edge and how often it was taken. */
+#define FEATURE_HIT_COUNT (1U << 31)
+
 typedef struct {
     End end;
     int signal, exit_status;
@@ -28,6 +31,7 @@ typedef struct {
     gint64 cpu_time;     /* in microseconds too, but the same on a busy machine */
     Digest excess;       /* of the output past the limit */
     unsigned earlier;    /* cases that the same process had run before */
+    guint32 counters;    /* that the build has, if its implementation `seeks_counters` */
     bool at_exit;        /* the process answered, and died only as it exited */
 } Outcome;
 

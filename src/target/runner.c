@@ -48,7 +48,8 @@ Runner *runner_new(Implementation *implementation, const Limits *limits, const c
         (Runner){.implementation = implementation_ref(implementation),
                  .limits = *limits,
                  .environment = words_join((GStrv)crash_environment, implementation->environment),
-                 .extension = extension};
+                 .extension = extension,
+                 .edge_count = implementation->counters};
     words_append(&runner->environment, symbolizer_environment());
     runner->environment = g_environ_setenv(runner->environment, "TZ", "UTC", FALSE);
     runner->start_up =
@@ -73,6 +74,7 @@ void runner_free(Runner *runner) {
     g_free(runner->folder);
     g_free(runner->mirror);
     g_free(runner->mirrored);
+    counter_map_close(&runner->counter_map);
     g_strfreev(runner->environment);
     implementation_unref(runner->implementation);
     g_free(runner);
@@ -117,11 +119,26 @@ GStrv runner_command(const Runner *runner, CaseFile file) {
     return words_join(settings, line);
 }
 
+/* NULL on failure. */
+static GStrv environment_with(Runner *runner, char *const *extra, GError **error) {
+    const Implementation *implementation = runner->implementation;
+    bool counts = implementation->counters || implementation->seeks_counters;
+    if (counts && !counter_map_open(&runner->counter_map, error)) return NULL;
+    GStrv environment = words_join(runner->environment, runner->counter_map.settings);
+    words_append(&environment, extra);
+    return environment;
+}
+
+static void take_counts(Runner *runner, Outcome *outcome) {
+    guint32 counters = runner->implementation->counters;
+    if (counters) counter_map_take(&runner->counter_map, counters, outcome->edges);
+}
+
 bool runner_launch(Runner *runner, const Wiring *wiring, Launch extra, GError **error) {
     g_auto(GStrv) words = command_line(runner, runner->implementation->serve, NULL);
-    g_auto(GStrv) environment = words_join(runner->environment, extra.environment);
+    g_auto(GStrv) environment = environment_with(runner, extra.environment, error);
     Launch launch = {words, environment, .writable = extra.writable};
-    return is_unchanged(runner, error) &&
+    return environment && is_unchanged(runner, error) &&
            child_start(&runner->child, &launch, wiring, &runner->limits, error) &&
            is_unchanged(runner, error);
 }
@@ -172,10 +189,14 @@ static bool run_command(Runner *runner, char *const *words, const char *folder, 
     g_auto(EdgeMap) map = {0};
     bool has_edges = implementation->channel == CHANNEL_REPRL && !implementation->writable;
     if (has_edges && !edge_map_open(&map, error)) return false;
-    g_auto(GStrv) environment = words_join(runner->environment, (char *[]){map.setting, NULL});
+    g_auto(GStrv) environment = environment_with(runner, (char *[]){map.setting, NULL}, error);
     Launch launch = {words, environment, folder,
                      .writable = has_edges ? map.path : implementation->writable};
-    if (!process_run(&launch, &limits, outcome, error)) return false;
+    counter_map_reset(&runner->counter_map, implementation->counters);
+    if (!environment || !process_run(&launch, &limits, outcome, error)) return false;
+    if (implementation->seeks_counters)
+        outcome->counters = counter_map_measure(&runner->counter_map, &launch, &limits);
+    take_counts(runner, outcome);
     if (has_edges) edge_map_take(&map, outcome->edges);
     edge_map_drop_notices(outcome->output);
     if (outcome->output->len + outcome->excess.size > limits.output / 2)
@@ -274,10 +295,13 @@ static size_t serve(Runner *runner, Batch batch, GError **error) {
     if (!runner->child.pid || is_worn_out(runner)) {
         runner_restart(runner);
         if (!channel->open(runner, error)) return 0;
+        counter_map_reset(&runner->counter_map, runner->implementation->counters);
     }
     unsigned most = requests_a_process(runner);
     if (most) batch.count = MIN(batch.count, most - runner->served);
+    if (runner->implementation->counters) batch.count = 1; /* or their counts would be mixed */
     size_t settled = channel->exchange(runner, batch);
+    if (settled) take_counts(runner, batch.outcomes[0]);
     for (size_t i = 0; i < settled; i++) {
         batch.outcomes[i]->earlier = runner->served++;
         runner->serving_time += batch.outcomes[i]->microseconds;

@@ -45,6 +45,9 @@ typedef struct {
 
     const char *writable; /* a folder that `command` may write to though confined; not owned */
 
+    guint32 counters;    /* of edges, if it is built as counter_map.h says and they are wanted */
+    bool seeks_counters; /* a run of `command` is to find out how many it has */
+
     GString *greeting;      /* the first request to a new driver, if any */
     const char *renewal;    /* makes it answer the next request as a new one would; not owned */
     unsigned restart_after; /* cases a process; 0 for no limit */
@@ -61,6 +64,10 @@ Implementation *implementation_copy(const Implementation *implementation);
 Implementation *implementation_ref(Implementation *implementation);
 void implementation_unref(Implementation *implementation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Implementation, implementation_unref)
+
+static inline bool implementation_has_edges(const Implementation *implementation) {
+    return implementation->channel == CHANNEL_REPRL || implementation->counters;
+}
 
 /* The whole command line that ends in `tail`, with `file` for @@ unless it is NULL. */
 GStrv implementation_line(const Implementation *implementation, char *const *tail,

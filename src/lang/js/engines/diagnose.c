@@ -14,6 +14,14 @@ static const char *channel_of(const Engine *engine) {
     }
 }
 
+static void describe_coverage(const Implementation *base, GString *text) {
+    if (base->counters)
+        g_string_append_printf(text, "  coverage: edges and hit counts, in %u counters\n",
+                               base->counters);
+    else if (!implementation_has_edges(base))
+        g_string_append(text, "  coverage: none; `quarrel runtime --help` says how to get it\n");
+}
+
 /* By the engine's own word: NULL if its profile cannot ask. */
 static const char *top_tier(const Panel *panel, const Engine *engine, const Implementation *side) {
     g_autofree char *probe = profile_value(engine->profile, "top tier", "probe");
@@ -88,6 +96,7 @@ void js_diagnose(const Panel *panel, GString *text) {
         const Engine *engine = setup->engines->pdata[i];
         g_string_append_printf(text, "%s: %s\n  profile: %s\n  channel: %s\n", engine->name,
                                engine->version, engine->profile->name, channel_of(engine));
+        describe_coverage(engine->base, text);
         if (!js_engine_has_tiers(engine))
             g_string_append(text, "  no tiers: repeat -t to compare it with another engine\n");
         for (size_t side = 0; side < setup->sides->len; side++)

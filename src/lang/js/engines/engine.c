@@ -117,7 +117,10 @@ static bool find_family(Engine *engine, const Target *target, const Limits *limi
     }
     g_autofree char *script = detection(profiles);
     g_auto(Outcome) outcome = outcome_blank();
+    engine->base->seeks_counters = engine->base->channel != CHANNEL_REPRL;
     if (!js_ask_outcome(engine, engine->base, limits, script, &outcome, error)) return false;
+    engine->base->seeks_counters = false;
+    engine->base->counters = outcome.counters;
 
     char *rest = strstr(outcome.output->str, JS_ANSWER " ");
     if (rest) engine->banner = g_strndup(outcome.output->str, rest - outcome.output->str);

@@ -26,6 +26,16 @@ static Engine *open_engine(const Target *target, const Limits *limits, GError **
     return engine && js_engine_probe(engine, limits, error) ? g_steal_pointer(&engine) : NULL;
 }
 
+/* Each build numbers its edges in its own way, so only one can steer. */
+static void keep_first_coverage(GPtrArray *engines) {
+    bool is_steered = false;
+    for (guint i = 0; i < engines->len; i++) {
+        Implementation *base = ((Engine *)engines->pdata[i])->base;
+        if (is_steered) base->counters = 0;
+        is_steered |= implementation_has_edges(base);
+    }
+}
+
 static bool open_named(Panel *panel, GPtrArray *engines, GError **error) {
     for (guint i = 0, steering = 0; i < panel->targets->len; i++) {
         Engine *engine = open_engine(panel->targets->pdata[i], &panel->limits, error);
@@ -149,6 +159,7 @@ bool js_setup_open(Panel *panel, const JsOptions *wanted, GError **error) {
         if (!js_dialect_select(engine->dialect, wanted->without, wanted->only, error)) return false;
         if (wanted->compare_tiers) js_engine_keep_to_interpreter(engine, &panel->limits);
     }
+    keep_first_coverage(setup->engines);
     name_apart(setup->engines);
     find_kin(setup, wanted->compare_tiers);
     setup->shared = common_dialect(setup->engines);
