@@ -1,6 +1,6 @@
 // Prints what an engine has, a word a line: the features whose code runs, every global, and
 // the members of the capitalised globals. Each function is marked with "()", once.
-/* global print, Symbol */
+/* global print, Promise, Symbol */
 // eslint-disable-next-line no-unused-vars
 function reportDialect(self, features, knownGlobals) {
   var global = Function("return this")() || self;
@@ -22,20 +22,31 @@ function reportDialect(self, features, knownGlobals) {
   }
 
   // Some shells hide their own functions from getOwnPropertyNames.
-  var listed = memberNames(global);
-  var hidden = knownGlobals.filter(function (name) {
-    return name in global && listed.indexOf(name) < 0;
-  });
+  function namesIn(object, prefix) {
+    var names = memberNames(object);
+    if (prefix && prefix.charAt(0) !== "$") return names;
+    return names.concat(knownGlobals.map(function (path) {
+      return path.indexOf(prefix) ? "" : path.slice(prefix.length);
+    }).filter(function (name) {
+      return name in object && names.indexOf(name) < 0;
+    }));
+  }
+
+  // A getter that wants an instance throws, or else returns a rejected promise.
+  function valueOf(object, name) {
+    try {
+      var value = object[name];
+      if (typeof Promise === "function" && value instanceof Promise) value.then(null, Boolean);
+      return value;
+    } catch (error) {
+      return undefined;
+    }
+  }
 
   function list(object, prefix, depth) {
-    memberNames(object).concat(depth ? [] : hidden).forEach(function (name) {
-      var value;
-      try {
-        value = object[name];
-      } catch (error) {
-        // A getter that wants an instance.
-      }
+    namesIn(object, prefix).forEach(function (name) {
       var capitalised = /^[A-Z$]/.test(name);
+      var value = capitalised || depth ? valueOf(object, name) : undefined;
       var callable = typeof value === "function" && (capitalised || depth > 0);
       // Each typed array has the same functions, for one.
       var isNew = callable && name !== "constructor" && functions.indexOf(value) < 0;

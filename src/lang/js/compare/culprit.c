@@ -268,7 +268,7 @@ static bool runs_often(const JsNode *node) {
 static bool is_helper(const JsTree *tree, const JsNode *node) {
     const JsNode *name = node->kind == NODE_FUNCTION_DECLARATION ? js_child(node, ROLE_NAME) : NULL;
     return name && (js_node_is(tree, name, "see") || js_node_is(tree, name, "note") ||
-                    js_node_is(tree, name, "seeText"));
+                    js_node_is(tree, name, "seeText") || js_node_is(tree, name, "seeError"));
 }
 
 /* The head of a counting loop. */

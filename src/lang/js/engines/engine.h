@@ -69,7 +69,7 @@ unsigned js_engine_slowdown(const Engine *engine, const Limits *limits);
 /* The sentence starts with the engine's name, and goes on with `format`. */
 void js_engine_note_loss(Engine *engine, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Drops what it lacks without its JIT, as JavaScriptCore does WebAssembly's SIMD. */
+/* Drops what it lacks without its JIT. */
 void js_engine_keep_to_interpreter(Engine *engine, const Limits *limits);
 
 void js_engine_free(Engine *engine);
