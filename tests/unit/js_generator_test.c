@@ -173,8 +173,8 @@ static void reach(const Reach *all, const Symbol *menu, uint64_t allowed) {
 }
 
 /* Menus that only natives call are found by generating cases. */
-static void reach_as_natives_do(const Reach *all, const JsDialect *dialect) {
-    g_autoptr(Choices) choices = choices_new(rng_new(4, 0));
+static void reach_as_natives_do(const Reach *all, const JsDialect *dialect, unsigned round) {
+    g_autoptr(Choices) choices = choices_new(rng_new(4, round));
     g_auto(Tree) tree = {0};
     g_auto(Case) test = case_blank();
     for (unsigned i = 0; i < 6000; i++)
@@ -184,27 +184,33 @@ static void reach_as_natives_do(const Reach *all, const JsDialect *dialect) {
             reach(all, grammar_get()->symbols->pdata[i], ~(uint64_t)NEED_ABSENT);
 }
 
-TEST(no_rule_is_dead) {
-    g_autoptr(JsDialect) full = full_dialect(NULL);
+static void list_dead_rules(const Reach *all, GString *list) {
     const GPtrArray *symbols = grammar_get()->symbols;
-    g_autofree uint64_t *allowed = g_new0(uint64_t, symbols->len);
-    Reach all = {dialect_fit(full), allowed};
-    reach(&all, g_hash_table_lookup(grammar_get()->by_name, "case"),
-          NEED_UNSTABLE | NEED_LOOSE | NEED_COMPARED | NEED_TAINTS | NEED_SLOPPY | NEED_ONCE |
-              NEED_LOOP | NEED_DEPTH);
-    reach_as_natives_do(&all, full);
-    unsigned dead = 0;
     for (guint i = 0; i < symbols->len; i++) {
         const Symbol *menu = symbols->pdata[i];
         for (guint row = 0; menu->name && row < menu->rules->len; row++) {
             const Rule *rule = symbol_rule(menu, row);
-            uint64_t needs = fit_needs(all.fit, menu, row) & ~(uint64_t)NEED_ABSENT;
-            if (rule->owner != menu || (allowed[i] && !(needs & ~allowed[i]))) continue;
-            print_error("out of reach: %s := %s\n", menu->name, rule->template);
-            dead++;
+            uint64_t needs = fit_needs(all->fit, menu, row) & ~(uint64_t)NEED_ABSENT;
+            if (rule->owner != menu || (all->allowed[i] && !(needs & ~all->allowed[i]))) continue;
+            g_string_append_printf(list, "%s := %s\n", menu->name, rule->template);
         }
     }
-    assert_int_equal(dead, 0);
+}
+
+TEST(no_rule_is_dead) {
+    g_autoptr(JsDialect) full = full_dialect(NULL);
+    g_autofree uint64_t *allowed = g_new0(uint64_t, grammar_get()->symbols->len);
+    Reach all = {dialect_fit(full), allowed};
+    reach(&all, g_hash_table_lookup(grammar_get()->by_name, "case"),
+          NEED_UNSTABLE | NEED_LOOSE | NEED_COMPARED | NEED_TAINTS | NEED_SLOPPY | NEED_ONCE |
+              NEED_LOOP | NEED_DEPTH);
+    g_autoptr(GString) dead = g_string_new("");
+    /* A rare native may take more than one round to come up. */
+    for (unsigned round = 0; round < 10 && (!round || dead->len); round++) {
+        reach_as_natives_do(&all, full, round);
+        list_dead_rules(&all, g_string_truncate(dead, 0));
+    }
+    assert_string_equal(dead->str, "");
 }
 
 int main(void) {
