@@ -16,7 +16,8 @@ var LAST_WORDS = {c: "C", t: "T", s: "S", x: "X"}; // these ask for a new proces
 var parse = JSON.parse, toText = String, Compile = Function;
 var exhaustion = RegExp("^(?:" + host.limits.join("|") + ")"), isOver = false;
 var namesOf = Object.getOwnPropertyNames, isExtensible = Object.isExtensible;
-var realm = null, evaluate, uses = 0, source = "", output = "", original = Object.create(null);
+var realm = null, shared, evaluate, uses = 0;
+var source = "", output = "", original = Object.create(null);
 
 // Not strict, so that a refusal does not throw. False if the next case could not use the name.
 var remove = Compile("o, k", "return delete o[k] || (o[k] = k, o[k] === k && !(o[k] = undefined))");
@@ -38,6 +39,15 @@ function newRealm(bare) {
   if ("quit" in made) made.quit = quit;
   if (host.realm && "readline" in made) made.readline = undefined;
   return made;
+}
+
+// It outlives the cases that need a realm of their own, since warming one up costs several cases.
+function sharedRealm() {
+  if (uses++ % CASES_A_REALM === 0) {
+    shared = newRealm(false);
+    evaluate = host.run(shared, "eval");
+  }
+  return shared;
 }
 
 // The next best thing to a new realm. False if a global is stuck.
@@ -109,17 +119,13 @@ function statusOf(error) {
 }
 
 function run(mode) {
-  var shares = mode === "s" || mode === "l", status = "c";
-  if (!realm || (host.realm && (!shares || uses >= CASES_A_REALM))) {
-    realm = newRealm(mode === "b");
-    evaluate = shares && host.realm && host.run(realm, "eval");
-    uses = 0;
-  }
+  var shares = mode === "s" && host.realm, status = "c";
+  if (shares) realm = sharedRealm();
+  else if (!realm || host.realm) realm = newRealm(mode === "b");
   if (mode === "m" && !builtIns) noteBuiltIns();
-  uses++;
   try {
     // Through eval, top-level let and class do not clash with those of the next case.
-    if (shares && host.realm) evaluate(source);
+    if (shares) evaluate(source);
     else host.run(realm, source);
   } catch (error) {
     status = statusOf(error);
@@ -168,4 +174,7 @@ if (!host.read) Object.defineProperty(global, "quarrel", {value: serve});
 if (!host.realm) namesOf(global).concat("print").forEach(function (name) { original[name] = true; });
 if (host.read && !host.guard) loop();
 // A case may be terminated in a way that no catch block sees, and the driver along with it.
-if (host.guard) while (host.guard(loop)) reply("l", "t");
+if (host.guard) while (host.guard(loop)) {
+  uses = 0;
+  reply("l", "t");
+}

@@ -217,7 +217,7 @@ static void join(const Panel *panel, const Implementation *implementation, const
                     "function runAlone(source) { try { %s; } catch (e) {} }\n",
                     run, alone ? alone : run);
     for (size_t i = 0; i < count; i++) {
-        bool is_alone = engine->has_realms && cases[i]->comparable;
+        bool is_alone = engine->has_realms && (cases[i]->comparable || cases[i]->settings.taints);
         g_string_append(joined->text, is_alone ? "runAlone(" : "run(");
         js_append_literal(joined->text, cases[i]->text->str, cases[i]->text->len);
         g_string_append(joined->text, ");\n");

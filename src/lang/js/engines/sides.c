@@ -6,8 +6,12 @@
 #include "lang/js/engines/setup.h"
 
 enum {
-    NESTING = 3,        /* times round the scopes below */
-    STRESS_RARITY = 12, /* each stress side but the first gets one case in so many */
+    NESTING = 3, /* times round the scopes below */
+
+    /* Each stress side but the first gets one case in so many. On a fast build, what they compile
+     * costs more than the case itself. */
+    STRESS_RARITY_SLOW = 12,
+    STRESS_RARITY_FAST = 30,
 };
 
 /* Every kind of scope that ES5 has. None binds a name that a case uses. */
@@ -143,6 +147,7 @@ int js_stress_side_for(const Panel *panel, const Engine *engine, const Case *tes
             return (int)i;
         if (!count++) first = (int)i;
     }
-    int lot = (int)((g_string_hash(test->text) >> 4) % STRESS_RARITY);
+    guint rarity = panel->slowdown > 1 ? STRESS_RARITY_SLOW : STRESS_RARITY_FAST;
+    int lot = (int)((g_string_hash(test->text) >> 4) % rarity);
     return lot < count ? first + lot : first;
 }

@@ -3,11 +3,11 @@
 #include "lang/js/gen/expand.h"
 #include "lang/js/gen/focus.h"
 
-/* One case in so many. */
-enum {
-    TAINTING_CASES = 10, /* may change built-ins, which costs a realm */
-    LONG_CASES = 24,     /* is long although the others are short */
-};
+/* One case in so many may change built-ins, which costs a realm, and one in so many is long
+ * although the others are short. Both weigh more where a short case costs next to nothing. */
+static const struct {
+    unsigned tainting, lengthy;
+} rarities[] = {[false] = {10, 24}, [true] = {24, 96}};
 
 static const Length own_flags = {0, 4, 55};
 
@@ -41,12 +41,12 @@ static void draw_flags(Generator *g) {
 void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *test) {
     Generator g = {dialect, grammar_get(), dialect_fit(dialect), aim, choices, test, test->text};
     g.scope.allowed = aims[aim].allowed | NEED_SLOPPY | NEED_ONCE | NEED_LOOP;
-    if (choice_chance(choices, 1, TAINTING_CASES)) g.scope.allowed |= NEED_TAINTS;
-    bool is_long = choice_chance(choices, 1, LONG_CASES);
+    bool shares_realm = aim == JS_AIM_CRASHES && dialect_has(dialect, "shared_realms");
+    bool is_fast = shares_realm && !dialect_has(dialect, "gczeal");
+    if (choice_chance(choices, 1, rarities[is_fast].tainting)) g.scope.allowed |= NEED_TAINTS;
+    bool is_long = choice_chance(choices, 1, rarities[is_fast].lengthy);
     /* An optimizer's time grows faster than the function that it is given. */
-    bool favours_short =
-        aim == JS_AIM_TIERS || (aim == JS_AIM_CRASHES && dialect_has(dialect, "shared_realms"));
-    g.is_short = favours_short && !is_long;
+    g.is_short = (aim == JS_AIM_TIERS || shares_realm) && !is_long;
     test->comparable = aim != JS_AIM_CRASHES;
     focus_start(&g, aims[aim].menu);
     js_write(&g, aims[aim].text);
