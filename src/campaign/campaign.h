@@ -2,6 +2,7 @@
 #pragma once
 
 #include "campaign/progress.h"
+#include "coverage/changed_code.h"
 #include "store/ignore.h"
 #include "store/store.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     const char *dropped_folder; /* gets some cases for each reason to drop one; may be NULL */
     bool no_feedback, stop_on_finding;
     const IgnoreList *ignored; /* may be NULL */
+    ChangedCode *change;       /* to aim at; may be NULL */
 } CampaignOptions;
 
 /* Called on the thread that runs the campaign. Any may be NULL. */

@@ -95,13 +95,18 @@ static bool has_parent(Scheduler *scheduler) {
     return scheduler->litter_left;
 }
 
+static void begin_mutant(Scheduler *scheduler, const Tree *parent, const Tree *donor,
+                         Derivation *derivation) {
+    derivation->origin = ORIGIN_MUTANT;
+    tree_copy(&scheduler->mutant, parent);
+    tree_mutate(&scheduler->mutant, donor, &scheduler->rng);
+    choices_begin_mutant(scheduler->choices, &scheduler->mutant, &derivation->tree);
+}
+
 static void begin(Scheduler *scheduler, Derivation *derivation) {
     if (scheduler->corpus && prefers_mutant(scheduler) && has_parent(scheduler)) {
         scheduler->litter_left--;
-        derivation->origin = ORIGIN_MUTANT;
-        tree_copy(&scheduler->mutant, &scheduler->parent);
-        tree_mutate(&scheduler->mutant, &scheduler->donor, &scheduler->rng);
-        choices_begin_mutant(scheduler->choices, &scheduler->mutant, &derivation->tree);
+        begin_mutant(scheduler, &scheduler->parent, &scheduler->donor, derivation);
     } else {
         derivation->origin = ORIGIN_FRESH;
         choices_begin(scheduler->choices, NULL, &derivation->tree);
@@ -121,6 +126,12 @@ void scheduler_next(Scheduler *scheduler, Case *test, Derivation *derivation) {
         begin(scheduler, derivation);
         if (!is_repeat(scheduler, generate(scheduler, test).hash)) return;
     }
+}
+
+bool scheduler_mutate(Scheduler *scheduler, const Tree *parent, const Tree *donor, Case *test,
+                      Derivation *derivation) {
+    begin_mutant(scheduler, parent, donor, derivation);
+    return !is_repeat(scheduler, generate(scheduler, test).hash);
 }
 
 void scheduler_learn(Scheduler *scheduler, const Derivation *derivation, float cost,

@@ -29,6 +29,10 @@ Steering *scheduler_steering(Scheduler *scheduler);
 /* Makes a case that it has not made lately. */
 void scheduler_next(Scheduler *scheduler, Case *test, Derivation *derivation);
 
+/* Makes a mutant of the caller's own tree. False if it has made that case lately. */
+bool scheduler_mutate(Scheduler *scheduler, const Tree *parent, const Tree *donor, Case *test,
+                      Derivation *derivation);
+
 /* Makes the case that `source` stands for. */
 Rendering scheduler_replay(Scheduler *scheduler, const Tree *source, Case *test, Tree *record);
 

@@ -3,6 +3,7 @@
  * repeats. */
 #include "base/stop.h"
 #include "base/text.h"
+#include "campaign/aim.h"
 #include "campaign/budget.h"
 #include "campaign/collector.h"
 #include "campaign/dropped.h"
@@ -40,6 +41,7 @@ typedef struct {
     Trial *trial;
     Scheduler *scheduler;
     Feedback feedback;
+    Aim *aim;
     Collector collector;
 
     /* The batch. */
@@ -81,6 +83,7 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     worker->trial = trial_new(panel, panel->implementations);
     worker->scheduler = scheduler_new(panel, shared->corpus, rng);
     feedback_init(&worker->feedback, shared, worker->scheduler);
+    worker->aim = aim_new(shared->options, worker->scheduler, rng_new(rng.state, 2));
     worker->collector = (Collector){shared->buckets, scheduler_steering(worker->scheduler)};
     trial_observe(worker->trial, collector_observer(&worker->collector));
 
@@ -103,6 +106,7 @@ static void worker_clear(Worker *worker) {
     g_free(worker->batch);
     g_free(worker->derivations);
     g_free(worker->verdicts);
+    aim_free(worker->aim);
     feedback_clear(&worker->feedback);
     scheduler_free(worker->scheduler);
     trial_free(worker->trial);
@@ -156,16 +160,23 @@ static bool review(Worker *worker, size_t index, GError **error) {
                    !verdict->clean);
     worker->proof_credit +=
         verdict->microseconds / (verdict->runaway ? PROOF_SHARE_OF_LOSS : PROOF_SHARE);
+    Results results = trial_results(worker->trial, worker->batch, index);
+    aim_review(worker->aim, &results, &worker->derivations[index]);
     if (worker->panel->verbose) trace(worker, index);
     return verdict->kind != VERDICT_INCONCLUSIVE ||
            drop(worker, &worker->batch[index], text_intern(verdict->detail->str), error);
+}
+
+static void make_case(Worker *worker, Case *test, Derivation *derivation) {
+    if (!aim_next(worker->aim, test, derivation))
+        scheduler_next(worker->scheduler, test, derivation);
 }
 
 static void fill_batch(Worker *worker, size_t count) {
     int redraws = budget_allows_comparing(&worker->budget) ? 0 : REDRAWS_MAX;
     for (size_t i = 0; i < count; i++) {
         int draws = 0;
-        do scheduler_next(worker->scheduler, &worker->batch[i], &worker->derivations[i]);
+        do make_case(worker, &worker->batch[i], &worker->derivations[i]);
         while (worker->batch[i].comparable && draws++ < redraws);
         worker->batch[i].tree = &worker->derivations[i].tree;
     }
@@ -195,6 +206,7 @@ static bool run_batch(Worker *worker, size_t count, GError **error) {
     for (size_t i = 0; i < count; i++)
         if (!review(worker, i, error)) return false;
     learn_from_batch(worker, count); /* apart, since its reruns overwrite the outcomes */
+    worker->unreported.reruns += aim_adopt(worker->aim, worker->trial);
     worker->cases += count;
     return true;
 }

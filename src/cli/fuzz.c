@@ -1,7 +1,7 @@
 #include <sys/statvfs.h>
 
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/diff.h"
 #include "cli/status.h"
 #include "report/markdown.h"
 
@@ -31,6 +31,7 @@ static void introduce(const Panel *panel, const CampaignOptions *campaign) {
         cli_print("  %s%s%s\n", implementation->name, version ? ": " : "", version ? version : "");
     }
     cli_warn_of(panel);
+    if (campaign->change) diff_introduce(campaign->change, panel);
     struct statvfs scratch;
     if (statvfs(g_get_tmp_dir(), &scratch) == 0 && scratch.f_flag & ST_NOEXEC)
         cli_note(
@@ -46,6 +47,7 @@ static void sum_up(const Panel *panel, const Progress *progress, const Options *
     g_autofree char *line = status_last_line(progress, panel->language);
     if (options->campaign.inputs)
         cli_print("drew on %u inputs, and skipped %u\n", progress->seeds, progress->seeds_skipped);
+    if (options->campaign.change) diff_sum_up(options->campaign.change, progress);
     cli_print("done: %s%s\n", line,
               progress->judged || progress->findings ? ""
                                                      : "; inconclusive, since no case was judged");
@@ -75,11 +77,14 @@ ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError *
 
 static ExitStatus run(const Command *command, GStrv words, GError **error) {
     g_auto(Options) options = {0};
-    g_autofree char *dropped = NULL;
-    const GOptionEntry own[] = {{"keep-dropped", 0, 0, G_OPTION_ARG_FILENAME, &dropped,
-                                 "Write some cases for each reason that mismatches are dropped for",
-                                 "DIR"},
-                                {0}};
+    g_autofree char *dropped = NULL, *diff = NULL;
+    const GOptionEntry own[] = {
+        {"keep-dropped", 0, 0, G_OPTION_ARG_FILENAME, &dropped,
+         "Write some cases for each reason that mismatches are dropped for", "DIR"},
+        {"diff", 0, 0, G_OPTION_ARG_FILENAME, &diff,
+         "js: aim an instrumented build at what changed since a revision, or in a patch file",
+         "REV"},
+        {0}};
     OptionGroups groups = OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_CAMPAIGN |
                           OPTIONS_WORKERS | OPTIONS_IGNORE | OPTIONS_VERDICT;
     if (!options_parse(&options, command, groups, own, words, error) ||
@@ -88,6 +93,9 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
     options.campaign.dropped_folder = dropped;
     g_autoptr(Panel) panel = options_open_panel(&options, options.operands[0], error);
     if (!panel) return EXIT_TROUBLE;
+    g_autoptr(ChangedCode) change = diff ? diff_open(panel, diff, error) : NULL;
+    if (diff && !change) return EXIT_TROUBLE;
+    options.campaign.change = change;
     g_autoptr(Store) store = store_open(options.output, STORE_OWN, report_markdown, error);
     return store ? cli_fuzz(panel, store, &options, error) : EXIT_TROUBLE;
 }
@@ -98,5 +106,6 @@ const Command fuzz_command = {
     "  quarrel fuzz pickler --time 60                   what the picklers write\n"
     "  quarrel fuzz js -t js102 --time 10m              its JIT against its interpreter\n"
     "  quarrel fuzz js -t mujs -t duk -t js102          engine against engine\n"
-    "  quarrel fuzz js -t 'reprl:./host --reprl'        guided by coverage\n",
+    "  quarrel fuzz js -t 'reprl:./host --reprl'        guided by coverage\n"
+    "  quarrel fuzz js -t ./js --diff main --time 5m    aimed at a change\n",
     run};

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "target/process.h"
+#include "coverage/tool.h"
 
 GStrv source_environment(const char *folder) {
     g_autofree char *profiles = g_build_filename(folder, "%4m.profraw", NULL);
@@ -13,25 +13,13 @@ GStrv source_environment(const char *folder) {
     return g_environ_setenv(environment, "GCOV_PREFIX", folder, TRUE);
 }
 
-static bool run_tool(char *const *words, GString *output, GError **error) {
-    g_auto(Outcome) outcome = outcome_blank();
-    if (!process_run(&(Launch){words}, &(Limits){.output = G_MAXSSIZE}, &outcome, error))
-        return false;
-    if (output) g_string_append_len(output, outcome.output->str, outcome.output->len);
-    if (outcome.end == END_CLEAN) return true;
-    g_autofree char *ending = outcome_describe(&outcome);
-    return error_set(error, "%s %s; put the version that matches the compiler on PATH", words[0],
-                     ending);
-}
-
-static bool trace_llvm(char *program, const char *folder, GString *trace, GError **error) {
+static GString *trace_llvm(char *program, char *folder, GError **error) {
     g_autofree char *merged = g_strconcat(folder, ".profdata", NULL);
-    return run_tool(
-               (char *[]){"llvm-profdata", "merge", "-sparse", "-o", merged, (char *)folder, NULL},
-               NULL, error) &&
-           run_tool((char *[]){"llvm-cov", "export", "-format=lcov", "-instr-profile", merged,
-                               program, NULL},
-                    trace, error);
+    char *merge[] = {"llvm-profdata", "merge", "-sparse", "-o", merged, folder, NULL};
+    char *export[] = {"llvm-cov", "export", "-format=lcov", "-instr-profile", merged,
+                      program,    NULL};
+    g_autoptr(GString) said = tool_output(merge, error);
+    return said ? tool_output(export, error) : NULL;
 }
 
 static json_int_t number_at(const json_t *object, const char *key) {
@@ -62,9 +50,9 @@ static bool trace_gcov(char *counters, const char *folder, GString *trace, GErro
     if (access(notes, R_OK) < 0 || symlink(notes, link) < 0)
         return error_set(error, "cannot read %s; keep the build's folder as it was built", notes);
 
-    g_autoptr(GString) text = g_string_new("");
-    if (!run_tool((char *[]){"gcov", "--json-format", "--stdout", counters, NULL}, text, error))
-        return false;
+    g_autoptr(GString) text =
+        tool_output((char *[]){"gcov", "--json-format", "--stdout", counters, NULL}, error);
+    if (!text) return false;
     g_autoptr(json_t) report = json_loads(text->str, 0, NULL);
     const char *build_folder = json_text_at(report, "current_working_directory");
     size_t i;
@@ -86,7 +74,7 @@ GString *source_trace(const char *program, const char *folder, GError **error) {
         return NULL;
     }
     if (g_str_has_suffix(files->pdata[0], ".profraw"))
-        return trace_llvm((char *)program, folder, trace, error) ? g_steal_pointer(&trace) : NULL;
+        return trace_llvm((char *)program, (char *)folder, error);
     for (guint i = 0; i < files->len; i++)
         if (g_str_has_suffix(files->pdata[i], ".gcda") &&
             !trace_gcov(files->pdata[i], folder, trace, error))

@@ -158,6 +158,18 @@ GStrv source_recent(const Source *source, const char *name, GError **error) {
     return tip ? source_lineage(source, tip->id, 1 + STAND_INS, error) : NULL;
 }
 
+char *source_diff(const Source *source, const char *name, GError **error) {
+    g_autofree char *patch = script_output(source->vcs->diff, source->folder, name, NULL, error);
+    if (patch && *patch) return g_strconcat(patch, "\n", NULL);
+    if (patch)
+        error_set(error,
+                  "nothing in %s has changed since then; name the revision before the change",
+                  source->folder);
+    else
+        g_prefix_error(error, "it is neither a file nor a revision in %s: ", source->folder);
+    return NULL;
+}
+
 bool source_has_file(const Source *source, const char *id, const char *path) {
     return source->vcs && script_run(source->vcs->has_file, source->folder, id, path, NULL);
 }

@@ -44,6 +44,9 @@ GStrv source_lineage(const Source *source, const char *id, unsigned most, GError
 /* The revision `name` and the few before it, which stand in for it if it does not build. */
 GStrv source_recent(const Source *source, const char *name, GError **error);
 
+/* A patch of what has changed since a revision, or over a range. Fails if nothing has. */
+char *source_diff(const Source *source, const char *name, GError **error);
+
 bool source_has_file(const Source *source, const char *id, const char *path);
 bool source_is_ancestor(const Source *source, const char *older, const char *newer);
 

@@ -14,6 +14,8 @@ const Vcs vcs_git = {
     .is_ancestor = "git merge-base --is-ancestor $1 $2",
     .lineage = "git rev-list --first-parent --max-count=$2 $1 --",
     .range = "git rev-list --no-walk --end-of-options \"$1\" --",
+    .diff = "git diff --no-color --no-ext-diff --no-textconv --no-relative --unified=0 "
+            "--src-prefix=a/ --dst-prefix=b/ --end-of-options \"$1\" --",
     /* Not git archive, which leaves out what .gitattributes says. */
     .export = "git clone --quiet --shared --no-checkout . \"$2\"; "
               "git -C \"$2\" checkout --quiet --detach $1",
@@ -43,6 +45,7 @@ const Vcs vcs_mercurial = {
     .is_ancestor = HG_IDS "\"$1 and ::$2\" | grep -q .",
     .lineage = HG_IDS "\"limit(reverse(_firstancestors($1)), $2)\"",
     .range = HG_IDS "\"$1\"",
+    .diff = "hg diff --git --unified 0 --rev \"$1\"",
     .export = "hg archive --type files --rev $1 \"$(printf %s \"$2\" | sed 's/%/%%/g')\"",
 
     .share = "hg --config extensions.share= share --quiet --noupdate . \"$1\"",

@@ -14,6 +14,7 @@ typedef struct {
     const char *is_ancestor; /* succeeds if $1 is one of $2 */
     const char *lineage;     /* $1 and its first parents, newest first, $2 at most */
     const char *range;       /* what the revision or range $1 covers */
+    const char *diff;        /* the work tree against $1, or the ends of that range */
     const char *export;      /* writes the files of revision $1 into the new folder $2 */
 
     const char *share;    /* makes the scratch copy $1 */

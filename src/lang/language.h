@@ -18,12 +18,14 @@ typedef struct {
     bool targets_named; /* if not, `open` removes from `targets` those that it passes over */
     GPtrArray *implementations; /* Implementation; SIDES_MAX at most */
     Limits limits;
-    bool timeout_given;  /* by the user */
-    unsigned slowdown;   /* if its targets are slow builds, how many times slower */
-    GPtrArray *warnings; /* sentences on what a target should have and does not; not owned */
-    unsigned workers;    /* the default for -j, if the language has one */
-    bool verbose;        /* the language's settings ask for every case and its outcomes */
-    void *state;         /* the language's own */
+    bool timeout_given;      /* by the user */
+    unsigned slowdown;       /* if its targets are slow builds, how many times slower */
+    GPtrArray *warnings;     /* sentences on what a target should have and does not; not owned */
+    unsigned workers;        /* the default for -j, if the language has one */
+    bool verbose;            /* the language's settings ask for every case and its outcomes */
+    GStrv changed_functions; /* by --diff, in the target's source; NULL without it */
+    GStrv hints;             /* what `prepare` aims at, going by their names; may be NULL */
+    void *state;             /* the language's own */
 } Panel;
 
 /* One case's outcomes, an entry for each implementation. Some may be END_SKIPPED: reduction runs

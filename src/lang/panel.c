@@ -52,6 +52,8 @@ void panel_close(Panel *panel) {
     if (panel->state) panel->language->close(panel);
     g_ptr_array_unref(panel->implementations);
     g_ptr_array_unref(panel->targets);
+    g_strfreev(panel->changed_functions);
+    g_strfreev(panel->hints);
     g_free(panel);
 }
 

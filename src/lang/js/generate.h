@@ -40,6 +40,9 @@ bool js_dialect_select(JsDialect *dialect, const char *without, const char *only
  * `matched` a copy of each name that means something here. */
 void js_dialect_focus(JsDialect *dialect, const char *list, GHashTable *matched);
 
+/* The built-in that a function of an engine's source seems to be named after, or NULL. */
+const char *js_dialect_hint(const JsDialect *dialect, const char *function);
+
 /* Cases will share realms, so one costs next to nothing to start, and most may be short. */
 void js_dialect_start_cheaply(JsDialect *dialect);
 

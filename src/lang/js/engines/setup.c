@@ -1,6 +1,8 @@
 /* From targets to engines: which take part, what they are called, and what language they share. */
 #include "lang/js/engines/setup.h"
 
+#include "base/words.h"
+
 /* With more, the language that they share shrinks and each case costs more. */
 enum { ENGINES_UNASKED = 3 };
 
@@ -200,6 +202,19 @@ static bool focus_dialects(const JsSetup *setup, const char *list, GError **erro
     return true;
 }
 
+/* A hint that leads nowhere is no error. */
+static void follow_hints(Panel *panel) {
+    const JsSetup *setup = panel->state;
+    const JsDialect *dialect = js_engine_widest_dialect(setup->engines->pdata[0]);
+    for (GStrv function = panel->changed_functions; function && *function; function++) {
+        const char *hint = js_dialect_hint(dialect, *function);
+        if (hint && !(panel->hints && g_strv_contains((const char *const *)panel->hints, hint)))
+            words_add(&panel->hints, hint);
+    }
+    g_autofree char *list = panel->hints ? g_strjoinv(",", panel->hints) : NULL;
+    if (list) focus_dialects(setup, list, NULL);
+}
+
 bool js_setup_prepare(Panel *panel, GError **error) {
     const JsSetup *setup = panel->state;
     for (guint i = 0; i < setup->sides->len; i++) {
@@ -212,5 +227,6 @@ bool js_setup_prepare(Panel *panel, GError **error) {
         unsigned slowdown = js_engine_slowdown(setup->engines->pdata[i], &panel->limits);
         panel->slowdown = MAX(panel->slowdown, slowdown);
     }
+    if (!setup->wanted.focus) follow_hints(panel);
     return !setup->wanted.focus || focus_dialects(setup, setup->wanted.focus, error);
 }

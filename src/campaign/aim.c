@@ -1,0 +1,198 @@
+#include "campaign/aim.h"
+
+#include <math.h>
+
+#include "base/stop.h"
+
+enum {
+    LITTER = 8,
+    TURNS_A_TREE = 96, /* mutants, before a fresh case may take its place */
+    FRESH_CASES_LEAST = 16,
+
+    /* Trimming may take so many runs a case. In all it may take so many, and one more for every few
+     * cases. */
+    TRIM_RUNS_MAX = 48,
+    TRIM_ALLOWANCE = 200,
+    CASES_A_TRIM_RUN = 4,
+};
+
+/* What is known of one NearEdge. */
+typedef struct {
+    Tree tree; /* empty until one is held */
+    unsigned turns;
+    guint64 cases, fresh_cases; /* that reached it */
+} Foothold;
+
+struct Aim {
+    ChangedCode *change;
+    Scheduler *scheduler;
+    Rng rng;
+    bool steers;
+    Foothold *footholds;
+    GPtrArray *held; /* the Footholds that have a tree */
+    GArray *near;    /* the indexes of those that the last run reached */
+    guint64 cases, fresh_cases, trim_runs;
+    Foothold *parent;
+    unsigned litter_left;
+
+    /* The best case of the batch, and its trimming. */
+    Foothold *foothold;
+    Tree candidate;
+    size_t side;
+    Trial *trial;
+    Case test;
+    Verdict verdict;
+    unsigned runs_left;
+};
+
+Aim *aim_new(const CampaignOptions *options, Scheduler *scheduler, Rng rng) {
+    ChangedCode *change = options->change;
+    if (!change) return NULL;
+    Aim *aim = g_new(Aim, 1);
+    *aim = (Aim){change,
+                 scheduler,
+                 rng,
+                 !options->no_feedback,
+                 g_new0(Foothold, change->near_edges->len),
+                 g_ptr_array_new(),
+                 g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                 .test = case_blank(),
+                 .verdict = verdict_blank()};
+    return aim;
+}
+
+void aim_free(Aim *aim) {
+    if (!aim) return;
+    for (guint i = 0; i < aim->change->near_edges->len; i++) tree_clear(&aim->footholds[i].tree);
+    g_free(aim->footholds);
+    g_ptr_array_unref(aim->held);
+    g_array_unref(aim->near);
+    tree_clear(&aim->candidate);
+    case_clear(&aim->test);
+    verdict_clear(&aim->verdict);
+    g_free(aim);
+}
+
+static unsigned distance_of(const Aim *aim, const Foothold *foothold) {
+    return g_array_index(aim->change->near_edges, NearEdge, foothold - aim->footholds).distance;
+}
+
+/* What most cases reach needs no aiming at, and is often the driver's doing. */
+static bool is_common(const Aim *aim, const Foothold *foothold) {
+    return aim->fresh_cases < FRESH_CASES_LEAST || 2 * foothold->fresh_cases > aim->fresh_cases;
+}
+
+/* High for what is close to the change, and seldom reached. */
+static float worth(const Aim *aim, const Foothold *foothold) {
+    float distance = distance_of(aim, foothold);
+    return 1 / ((distance ? 4 + distance : 1) * sqrtf(16.0F + foothold->cases));
+}
+
+static Foothold *pick_parent(Aim *aim) {
+    Foothold *const *held = (Foothold **)aim->held->pdata;
+    float total = 0;
+    for (guint i = 0; i < aim->held->len; i++) total += worth(aim, held[i]);
+    float point = rng_below(&aim->rng, 1 << 23) * 0x1p-23F * total;
+    guint picked = 0;
+    while (picked + 1 < aim->held->len && (point -= worth(aim, held[picked])) > 0) picked++;
+    return held[picked];
+}
+
+bool aim_next(Aim *aim, Case *test, Derivation *derivation) {
+    if (!aim || !aim->held->len || rng_below(&aim->rng, 2)) return false;
+    if (!aim->litter_left) {
+        aim->parent = pick_parent(aim);
+        aim->litter_left = LITTER;
+    }
+    aim->litter_left--;
+    aim->parent->turns++;
+    const Foothold *donor = aim->held->pdata[rng_below(&aim->rng, aim->held->len)];
+    return scheduler_mutate(aim->scheduler, &aim->parent->tree, &donor->tree, test, derivation);
+}
+
+static Foothold *foothold_reached(const Aim *aim, guint index) {
+    return &aim->footholds[g_array_index(aim->near, uint32_t, index)];
+}
+
+/* The first side that ran the case on the changed build; `count` if none did. */
+static size_t side_with_edges(const Aim *aim, const Results *results) {
+    size_t side = 0;
+    while (side < results->count &&
+           !(results->outcomes[side].edges->len &&
+             g_str_equal(results->implementations[side]->launcher[0], aim->change->program)))
+        side++;
+    return side;
+}
+
+/* A tree gives way only to a fresh case, which comes by another road. */
+static void consider(Aim *aim, Foothold *foothold, const Derivation *derivation, size_t side) {
+    bool has_room = !foothold->tree.count ||
+                    (foothold->turns >= TURNS_A_TREE && derivation->origin == ORIGIN_FRESH);
+    if (!has_room || (aim->foothold && worth(aim, foothold) <= worth(aim, aim->foothold))) return;
+    aim->foothold = foothold;
+    aim->side = side;
+    tree_copy(&aim->candidate, &derivation->tree);
+}
+
+/* Mutants of a case that kills its target would mostly do the same. */
+static bool has_ended(const Outcome *outcome) {
+    return outcome->end == END_CLEAN || outcome->end == END_THREW ||
+           outcome->end == END_SYNTAX_ERROR || outcome->end == END_EXHAUSTED;
+}
+
+void aim_review(Aim *aim, const Results *results, const Derivation *derivation) {
+    size_t side = aim ? side_with_edges(aim, results) : results->count;
+    if (side == results->count) return;
+    const Outcome *outcome = &results->outcomes[side];
+    if (changed_code_observe(aim->change, outcome->edges, aim->near)) aim->change->reaching_cases++;
+    if (!aim->steers) return;
+
+    bool is_fresh = derivation->origin == ORIGIN_FRESH, earns_weight = false;
+    aim->cases++;
+    aim->fresh_cases += is_fresh;
+    for (guint i = 0; i < aim->near->len; i++) {
+        Foothold *foothold = foothold_reached(aim, i);
+        foothold->cases++;
+        foothold->fresh_cases += is_fresh;
+        if (is_common(aim, foothold) || !has_ended(outcome)) continue;
+        earns_weight |= !distance_of(aim, foothold);
+        consider(aim, foothold, derivation, side);
+    }
+    if (earns_weight && is_fresh)
+        steering_reward(scheduler_steering(aim->scheduler), &derivation->tree);
+}
+
+static Rendering render(void *context, const Tree *source, Tree *record) {
+    Aim *aim = context;
+    Rendering rendering = scheduler_replay(aim->scheduler, source, &aim->test, record);
+    aim->test.tree = record;
+    return rendering;
+}
+
+static Interest reaches_foothold(void *context) {
+    Aim *aim = context;
+    if (!aim->runs_left || stop_requested()) return INTEREST_GIVE_UP;
+    aim->runs_left--;
+    if (!trial_run(aim->trial, &aim->test, EXEC_PERSISTENT, 1U << aim->side, &aim->verdict, NULL))
+        return INTEREST_GIVE_UP;
+    const Outcome *outcome = &trial_results(aim->trial, &aim->test, 0).outcomes[aim->side];
+    changed_code_observe(aim->change, outcome->edges, aim->near);
+    for (guint i = 0; i < aim->near->len && has_ended(outcome); i++)
+        if (foothold_reached(aim, i) == aim->foothold) return INTEREST_YES;
+    return INTEREST_NO;
+}
+
+/* In a trimmed case, most mutations fall on what leads to the change. */
+unsigned aim_adopt(Aim *aim, Trial *trial) {
+    if (!aim || !aim->foothold || aim->trim_runs > TRIM_ALLOWANCE + aim->cases / CASES_A_TRIM_RUN)
+        return 0;
+    aim->trial = trial;
+    aim->runs_left = TRIM_RUNS_MAX;
+    tree_shrink(&aim->candidate, &(Shrinker){render, reaches_foothold, aim, .only_deletes = true});
+    Foothold *foothold = g_steal_pointer(&aim->foothold);
+    if (!foothold->tree.count) g_ptr_array_add(aim->held, foothold);
+    tree_copy(&foothold->tree, &aim->candidate);
+    foothold->turns = 0;
+    aim->trim_runs += TRIM_RUNS_MAX - aim->runs_left;
+    return TRIM_RUNS_MAX - aim->runs_left;
+}
