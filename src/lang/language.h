@@ -35,9 +35,10 @@ typedef struct {
     Implementation *const *implementations;
     const Outcome *outcomes;
     size_t count;
-    bool fresh;            /* they come from new processes, so the case is being confirmed */
-    const Verdict *sought; /* what the case showed before; NULL at the first look */
-    gint64 patience;       /* the microseconds that a side was given */
+    bool fresh;             /* they come from new processes, so the case is being confirmed */
+    const Verdict *sought;  /* what the case showed before; NULL at the first look */
+    gint64 patience;        /* the microseconds that a side was given */
+    Runner *const *runners; /* one for each side, on which `describe` may make experiments */
 } Results;
 
 typedef enum {

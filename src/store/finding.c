@@ -113,3 +113,12 @@ Finding *finding_from_json(const json_t *object) {
     }
     return finding;
 }
+
+void finding_add_section(Finding *finding, const char *heading, const char *syntax,
+                         const char *text) {
+    if (!json_object_get(finding->details, "sections"))
+        json_object_set_new(finding->details, "sections", json_array());
+    json_array_append_new(json_object_get(finding->details, "sections"),
+                          json_pack("{so ss so}", "heading", json_of_text(heading, -1), "syntax",
+                                    syntax, "text", json_of_text(text, -1)));
+}

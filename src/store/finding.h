@@ -59,3 +59,7 @@ Finding *finding_from_json(const json_t *object);
 
 /* Whether `text` may name a folder or end a file name in a store. */
 bool finding_is_safe_name(const char *text);
+
+/* Appends to the `sections` in its details. */
+void finding_add_section(Finding *finding, const char *heading, const char *syntax,
+                         const char *text);

@@ -99,6 +99,7 @@ static bool repeat(Trial *trial, const Case *test, const Verdict *expected, Verd
         if (!hit) needed = may_be_flaky ? RUNS_FLAKY : 0;
     }
     if (tally->hits) swap_outcomes(trial, record);
+    trial->mode = EXEC_FRESH; /* as the first run was, whatever came after it */
     bool stands = may_be_flaky ? tally->hits : needed && tally->hits == needed && !wavering;
     if (!stands) give_up(verdict, expected, &latest, wavering);
     return true;

@@ -71,7 +71,8 @@ Results trial_results(const Trial *trial, const Case *cases, size_t index) {
                      trial->sides,
                      trial->mode == EXEC_FRESH,
                      trial->sought,
-                     trial->timeout};
+                     trial->timeout,
+                     trial->runners};
 }
 
 static void make_room(Trial *trial, size_t count) {

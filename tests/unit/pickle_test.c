@@ -1,5 +1,5 @@
+#include "lang/pickle/anomaly.h"
 #include "lang/pickle/excerpt.h"
-#include "lang/pickle/site.h"
 #include "lang/pickle/state.h"
 #include "lang/pickle/value.h"
 #include "reduce/reduce.h"
@@ -53,21 +53,21 @@ TEST(a_failure_is_placed_with_the_stack_before_it) {
 TEST(the_most_harmful_spelling_is_named) {
     static const char *const rows[][2] = {
         {"I +0x1\n", "a base prefix"}, {"I+1_0\n", "an underscore"},
-        {"I-07\n", "a leading zero"},  {"F07 \n", "a trailing space"},
-        {"c\\\n\n", "an empty name"},  {"L1LL2x\n", "a malformed number"},
+        {"I-07\n", "a leading zero"},  {"F07 \n", "a space around the number"},
+        {"c\\\n\n", "an empty line"},  {"L1LL2x\n", "a malformed number"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(GString) payload = g_string_new(rows[i][0]);
-        Site site = site_of_suspect(payload, 0);
-        assert_string_equal(site_spelling(&site), rows[i][1]);
+        Site site = anomaly_likeliest_site(payload);
+        assert_string_equal(anomalies[anomaly_of_spelling(&site)].phrase, rows[i][1]);
     }
 }
 
 TEST(an_empty_payload_has_no_suspect) {
     g_autoptr(GString) payload = PAYLOAD("");
-    Site site = site_of_suspect(payload, 0);
+    Site site = anomaly_likeliest_site(payload);
     assert_null(site.in.opcode);
-    assert_null(site_spelling(&site));
+    assert_int_equal(anomaly_spellings(&site), 0);
 }
 
 TEST(loose_values_ignore_only_what_the_other_language_lacks) {

@@ -1,5 +1,5 @@
 /* From the drivers' replies to a verdict. */
-#include "lang/pickle/cause.h"
+#include "lang/pickle/scanning.h"
 #include "lang/pickle/state.h"
 #include "lang/pickle/value.h"
 
@@ -16,7 +16,7 @@ static void add_features(Slice words, GArray *features) {
     if (count) g_array_append_vals(features, hashes, count);
 }
 
-/* A user should hear that their file is broken, not merely that the readers agree on it. */
+/* That all readers reject a file is no news to its user, but that it is broken is. */
 static bool explain_damage(const GString *file, Verdict *verdict) {
     Instruction in = {0};
     while (instruction_next(&in, file->str, file->len) && in.opcode->name && in.code != OP_STOP)
@@ -93,13 +93,13 @@ static bool all_answered(const Results *results, Verdict *verdict) {
 }
 
 /* Other CPythons are quick, and their outcomes belong in the report. */
-static uint32_t sides_of(const Results *results, const Dispute *dispute) {
+static uint32_t sides_of(const Results *results, const Discrepancy *discrepancy) {
     uint32_t sides = 0;
     for (size_t side = 0; side < results->count; side++) {
         const Implementation *implementation = results->implementations[side];
-        bool party = dispute->first->implementation == implementation ||
-                     (dispute->second && dispute->second->implementation == implementation);
-        sides |= (uint32_t)(party || implementation->role == DRIVER_NATIVE) << side;
+        if (discrepancy_involves(discrepancy, implementation) ||
+            implementation->role == DRIVER_NATIVE)
+            sides |= 1U << side;
     }
     return sides;
 }
@@ -108,21 +108,26 @@ static uint32_t sides_of(const Results *results, const Dispute *dispute) {
 static bool judge(const Panel *panel, const Results *results, const Readings *readings,
                   Verdict *verdict) {
     const Case *test = results->test;
-    Dispute dispute = dispute_find(readings, test->text, panel_settings(panel)->adapters_only);
-    if (!dispute.kind) return false;
-    if (dispute.kind == DISPUTE_MEMORY && !judge_memory(panel, test, dispute.first, verdict))
+    Discrepancy discrepancy =
+        discrepancy_find(readings, test->text, panel_settings(panel)->adapters_only);
+    if (!discrepancy.kind) return false;
+    if (discrepancy.kind == DISCREPANCY_MEMORY &&
+        !judge_memory(panel, test, discrepancy.first, verdict))
         return false;
-    Cause cause = cause_name(&dispute, test->text, false, verdict->key);
-    if (cause.by_design && !panel_settings(panel)->by_design) {
-        g_string_truncate(verdict->key, 0);
-        return true;
+    if (discrepancy.kind == DISCREPANCY_SCAN) {
+        scanning_append_symptom(&discrepancy, test->text, verdict->key);
+    } else {
+        Cause cause = cause_guess(&discrepancy, test->text);
+        if (cause_is_by_design(&cause) && !panel_settings(panel)->by_design) return true;
+        cause_append_title(&cause, verdict->key);
     }
     /* Long values come as digests. The key must not change once reduction makes them legible. */
-    if (dispute.kind == DISPUTE_VALUE && test->foreign && test->settings.open_classes)
+    if (discrepancy.kind == DISCREPANCY_VALUE && test->foreign && test->settings.open_classes)
         g_string_printf(verdict->key, "?: %.*s and %.*s build different values",
-                        SLICE_FORMAT(dispute.first->name), SLICE_FORMAT(dispute.second->name));
-    if (dispute.kind != DISPUTE_MEMORY) verdict->kind = VERDICT_MISMATCH;
-    verdict->sides = sides_of(results, &dispute);
+                        SLICE_FORMAT(discrepancy.first->name),
+                        SLICE_FORMAT(discrepancy.second->name));
+    if (discrepancy.kind != DISCREPANCY_MEMORY) verdict->kind = VERDICT_MISMATCH;
+    verdict->sides = sides_of(results, &discrepancy);
     return false;
 }
 

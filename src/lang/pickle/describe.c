@@ -1,5 +1,7 @@
 /* Fills in a finding: its name, each reader's outcome and state, and how to see it for oneself. */
 #include "lang/pickle/listing.h"
+#include "lang/pickle/reproducer.h"
+#include "lang/pickle/scanning.h"
 #include "lang/pickle/state.h"
 #include "lang/pickle/value.h"
 
@@ -48,15 +50,16 @@ static char *reader_name(const Results *results, const Reading *reading) {
 }
 
 /* The C loader's other input paths are left out where they only repeat it. */
-static void drop_echoes(const Readings *readings, const Dispute *dispute, Readings *shown) {
+static void drop_repeats(const Readings *readings, const Discrepancy *discrepancy,
+                         Readings *shown) {
     shown->count = 0;
     for (const Reading *r = readings->all; r < readings->all + readings->count; r++) {
         bool path = slice_starts(r->name, "_pickle") && r->name.size > strlen("_pickle");
-        bool echo = path && r != dispute->first && r != dispute->second &&
-                    (!reading_counts(r) ||
-                     (slice_equal(r->fields[FIELD_VALUE], r[-1].fields[FIELD_VALUE]) &&
-                      slice_equal(r->fields[FIELD_ERROR], r[-1].fields[FIELD_ERROR])));
-        if (!echo) shown->all[shown->count++] = *r;
+        bool repeats = path && r != discrepancy->first && r != discrepancy->second &&
+                       (!reading_counts(r) ||
+                        (slice_equal(r->fields[FIELD_VALUE], r[-1].fields[FIELD_VALUE]) &&
+                         slice_equal(r->fields[FIELD_ERROR], r[-1].fields[FIELD_ERROR])));
+        if (!repeats) shown->all[shown->count++] = *r;
     }
 }
 
@@ -97,53 +100,95 @@ static void append_payload(GString *text, const Case *test, size_t most) {
     if (*words) g_string_append_printf(text, " with %s", words);
 }
 
-static void add_section(json_t *details, const char *heading, const char *syntax, char *text) {
-    if (!json_object_get(details, "sections"))
-        json_object_set_new(details, "sections", json_array());
-    json_array_append_new(json_object_get(details, "sections"),
-                          json_pack("{ss ss so}", "heading", heading, "syntax", syntax, "text",
-                                    json_of_text(text, -1)));
-    g_free(text);
-}
-
-static void add_upstream(GKeyFile *upstream, const char *title, json_t *details) {
+static void add_upstream(GKeyFile *upstream, Finding *finding) {
     g_auto(GStrv) addresses = g_key_file_get_groups(upstream, NULL);
     for (GStrv address = addresses; *address; address++) {
-        g_autofree char *pattern = g_key_file_get_value(upstream, *address, "titles", NULL);
-        if (g_regex_match_simple(pattern, title, G_REGEX_ANCHORED, 0))
-            json_object_set_new(details, "upstream", json_string(*address));
+        g_autofree char *pattern = g_key_file_get_value(upstream, *address, "keys", NULL);
+        if (g_regex_match_simple(pattern, finding->key, G_REGEX_RAW, 0))
+            json_object_set_new(finding->details, "upstream", json_string(*address));
     }
 }
 
-static void rename_finding(Finding *finding, const char *name) {
+/* Gives the finding its key, title and rank. */
+static Cause identify(const ReaderPair *pair, Finding *finding) {
+    GString *key = g_string_new("");
+    g_autoptr(GString) words = g_string_new(""), title = g_string_new("");
+    Cause cause = {pair->discrepancy, pair->results->test->text};
+    if (pair->discrepancy.kind == DISCREPANCY_SCAN) {
+        cause.site =
+            scanning_identify(&cause.discrepancy, cause.payload, key, words, &finding->rank);
+    } else {
+        cause = cause_isolate(pair);
+        cause_append_key(&cause, key);
+        cause_append_title(&cause, words);
+        finding->rank = cause_rank(&cause);
+    }
+    message_print((Slice){words->str, words->len}, title);
     g_free(finding->key);
     g_free(finding->title);
-    finding->key = g_strdup(name);
-    g_autoptr(GString) title = g_string_new("");
-    message_print((Slice){name, strlen(name)}, title);
+    finding->key = g_string_free(key, FALSE);
     finding->title = g_utf8_make_valid(title->str, -1);
+    return cause;
 }
 
-static void describe_dispute(const State *state, const Results *results, const Readings *readings,
-                             const Dispute *dispute, json_t *summary, Finding *finding) {
-    const Case *test = results->test;
-    g_autoptr(GString) name = g_string_new("");
-    Cause cause = cause_name(dispute, test->text, true, name);
-    rename_finding(finding, name->str);
-    finding->rank = cause.rank;
+/* The cause's site in the case itself, which may have frames that the cause's payload lacks. */
+static Site site_in_case(const Cause *cause, const GString *payload) {
+    if (cause->payload == payload || !cause->site.in.opcode) return cause->site;
+    size_t frames = 0;
+    EACH_INSTRUCTION(in, payload) {
+        if (in.code == OP_FRAME && !in.truncated)
+            frames += in.end - in.start;
+        else if (in.start - frames >= cause->site.in.start)
+            return (Site){in};
+    }
+    return (Site){0};
+}
+
+static void add_readings(const ReaderPair *pair, const Readings *readings, const Cause *cause,
+                         Finding *finding) {
+    const State *state = pair->panel->state;
+    const GString *payload = pair->results->test->text;
     g_autofree Readings *shown = g_new(Readings, 1);
-    drop_echoes(readings, dispute, shown);
-    json_t *outcomes = json_array();
+    drop_repeats(readings, &pair->discrepancy, shown);
+    json_t *outcomes = json_array(), *summary = json_object_get(finding->details, "summary");
     for (const Reading *r = shown->all; r < shown->all + shown->count; r++) {
-        g_autofree char *reader = reader_name(results, r), *line = sources_line(state->sources, r);
-        add_reading(reader, line, r, dispute_is_over_state(dispute), outcomes, summary);
+        g_autofree char *reader = reader_name(pair->results, r);
+        g_autofree char *line = sources_line(state->sources, r);
+        add_reading(reader, line, r, discrepancy_is_over_state(&pair->discrepancy), outcomes,
+                    summary);
     }
     json_object_set_new(finding->details, "outcomes", outcomes);
-    add_section(finding->details, "Disassembly", "text",
-                listing_side_by_side(test->text, shown, &cause.site));
-    add_section(finding->details, "Reproducer", "python",
-                listing_reproducer(test, readings, dispute));
-    add_upstream(state->upstream, finding->title, finding->details);
+    Site site = site_in_case(cause, payload);
+    g_autofree char *listing = listing_side_by_side(payload, shown, &site);
+    finding_add_section(finding, "Disassembly", "text", listing);
+}
+
+/* A program cannot see the C loader's stack, so a difference there shows only in the payload that
+ * was cut where the readers part. */
+static void add_reproducer(const ReaderPair *pair, ReproducerPlan plan, const Experiment *parting,
+                           Finding *finding) {
+    plan.discrepancy = &pair->discrepancy;
+    if (reproducer_add(pair->panel, pair->results, &plan, finding) || !parting ||
+        !parting->discrepancy.kind)
+        return;
+    plan.payload = parting->payload;
+    plan.discrepancy = &parting->discrepancy;
+    reproducer_add(pair->panel, pair->results, &plan, finding);
+}
+
+/* A hang, or a process that fills its memory: by who does so, and the opcodes that it takes. */
+static void identify_runaway(const Results *results, Finding *finding) {
+    GString *key = g_string_new("pickle runaway");
+    for (size_t side = 0; side < results->count; side++)
+        if (results->outcomes[side].end > END_CLEAN)
+            reading_append_series(results->implementations[side], g_string_append_c(key, ' '));
+    bool has[256] = {0};
+    EACH_INSTRUCTION(in, results->test->text) has[in.code] = true;
+    for (size_t code = 0; code < G_N_ELEMENTS(has); code++)
+        if (has[code] && pickle_opcodes[code].name)
+            g_string_append_printf(key, " %s", pickle_opcodes[code].name);
+    g_free(finding->key);
+    finding->key = g_string_free(key, FALSE);
 }
 
 static bool all_finished(const Results *results) {
@@ -162,14 +207,20 @@ void pickle_describe(const Panel *panel, const Results *results, const Verdict *
     add_settings(results->test, finding->details);
     Readings readings;
     readings_parse(&readings, results);
-    Dispute dispute =
-        dispute_find(&readings, results->test->text, panel_settings(panel)->adapters_only);
-    if (verdict->kind == VERDICT_CRASH || !all_finished(results) || !dispute.kind) {
-        add_section(finding->details, "Reproducer", "python",
-                    listing_reproducer(results->test, &readings, NULL));
+    const Case *test = results->test;
+    ReproducerPlan plan = {test, test->text, &readings, NULL, pickle_memory_cap(panel, test)};
+    ReaderPair pair = {
+        panel, results,
+        discrepancy_find(&readings, test->text, panel_settings(panel)->adapters_only)};
+    if (verdict->kind == VERDICT_CRASH || !all_finished(results) || !pair.discrepancy.kind) {
+        if (verdict->kind != VERDICT_CRASH) identify_runaway(results, finding);
+        if (results->fresh) reproducer_add(panel, results, &plan, finding);
         return;
     }
-    describe_dispute(panel->state, results, &readings, &dispute, summary, finding);
+    g_auto(Cause) cause = identify(&pair, finding);
+    add_upstream(((const State *)panel->state)->upstream, finding);
+    add_readings(&pair, &readings, &cause, finding);
+    if (results->fresh) add_reproducer(&pair, plan, cause.parting, finding);
 }
 
 void pickle_trace(G_GNUC_UNUSED const Panel *panel, const Results *results, GString *text) {

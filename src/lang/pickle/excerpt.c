@@ -3,7 +3,7 @@
  * GET gives way to the like of what it fetches, and what remains on the stack goes into a tuple. */
 #include "lang/pickle/excerpt.h"
 
-#include "lang/pickle/site.h"
+#include "lang/pickle/anomaly.h"
 
 enum { COPIED_MAX = 64 };
 
@@ -31,7 +31,7 @@ static uint64_t key_of(const Excerpt *e, const Instruction *in) {
 }
 
 static bool is_odd(const Excerpt *e, const Instruction *in) {
-    return site_spelling(&(Site){*in, e->payload->str + in->data});
+    return anomaly_spellings(&(Site){*in, e->payload->str + in->data});
 }
 
 static void write_like(const Excerpt *e, const Instruction *maker) {

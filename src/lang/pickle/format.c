@@ -22,7 +22,7 @@ static const Magic signatures[] = {
     {"\\x04\\x22\\x4d\\x18"},              /* lz4 */
     {"\\x28\\xb5\\x2f\\xfd"},              /* zstd */
     {".{257}ustar"},
-    {"\\x93NUMPY", "a NumPy array without objects, which holds no pickle"},
+    {"\\x93NUMPY", "a NumPy array whose header is damaged"},
     {"\\x89HDF", "an HDF5 file, not a pickle"},
     {"GGUF", "a GGUF model, not a pickle"},
     {".{5}\\x00{3}\\{\"", "a safetensors file, which holds no pickle"},
@@ -65,6 +65,12 @@ static bool is_object_array(const GString *head) {
     return memmem(head->str, start, "'|O", 3) || (start == FORMAT_HEAD && start == head->len);
 }
 
+static bool is_plain_array(const GString *head) {
+    if (!g_str_has_prefix(head->str, NUMPY_MAGIC)) return false;
+    size_t start = format_array_start(head);
+    return head->str[start - 1] == '\n' && memmem(head->str, start, "'descr'", strlen("'descr'"));
+}
+
 /* zlib's own signature is only two bytes, so what they unpack to has to be of interest too. */
 static bool is_zlib(const GString *head) {
     if (head->str[0] != 0x78) return false;
@@ -79,6 +85,7 @@ Format format_of(const GString *head, bool partial) {
     bool pickle = sequence_starts_pickle(head->str, head->len, partial);
     if (pickle && (uint8_t)head->str[0] == OP_PROTO) return FORMAT_PICKLE;
     if (is_object_array(head)) return FORMAT_OBJECT_ARRAY;
+    if (is_plain_array(head)) return FORMAT_PLAIN_ARRAY;
     const Magic *signature = signature_of(head);
     if (signature) return signature->other ? FORMAT_OTHER : FORMAT_ARCHIVE;
     return is_zlib(head) ? FORMAT_ZLIB : pickle ? FORMAT_PICKLE : FORMAT_UNKNOWN;

@@ -10,6 +10,7 @@ enum { FORMAT_HEAD = 4096 }; /* bytes that are enough to tell */
 typedef enum {
     FORMAT_UNKNOWN,
     FORMAT_OTHER, /* known to hold none */
+    FORMAT_PLAIN_ARRAY, /* NumPy's, without objects: np.load has nothing to unpickle */
     FORMAT_PICKLE,
     FORMAT_OBJECT_ARRAY, /* NumPy's header, and then a pickle */
     FORMAT_ZLIB,

@@ -101,7 +101,7 @@ enum {
     X(INST,             'i',  LINES,   2, NAME,      0, 1, PICKS_BY_TYPE | CALLS_OUT, NULL) \
     X(OBJ,              'o',  NONE,    0, NOTHING,   0, 1, PICKS_BY_TYPE, NULL) \
     X(NEWOBJ,           0x81, NONE,    0, NOTHING,   2, 1, CHECKS_TYPES, NULL) \
-    X(NEWOBJ_EX,        0x92, NONE,    0, NOTHING,   3, 1, CHECKS_TYPES, NULL) \
+    X(NEWOBJ_EX,        0x92, NONE,    0, NOTHING,   3, 1, CHECKS_TYPES, "NEWOBJ") \
     X(PERSID,           'P',  LINES,   1, NAME,      0, 1, CALLS_OUT, NULL) \
     X(BINPERSID,        'Q',  NONE,    0, NOTHING,   1, 1, CALLS_OUT, NULL) \
     X(PROTO,            0x80, FIXED,   1, PROTOCOL,  0, 0, 0, NULL) \
@@ -114,7 +114,7 @@ enum { PICKLE_OPCODES(PICKLE_CODE) OPCODE_COUNT = 68, PROTOCOL_MAX = 5 };
 
 typedef struct {
     const char *name;   /* NULL for a byte that is no opcode */
-    const char *family; /* the name that it shares with other sizes of itself; may be NULL */
+    const char *family; /* the name that it shares with other forms of itself; may be NULL */
     uint8_t shape, width, meaning, operands, results, flags;
 } Opcode;
 
@@ -123,6 +123,15 @@ extern const uint8_t pickle_codes[OPCODE_COUNT];
 
 static inline bool opcode_has_words(const Opcode *opcode) {
     return opcode->meaning == AS_STRING || opcode->meaning == AS_TEXT || opcode->meaning == AS_NAME;
+}
+
+/* Whether its argument is a number written as text. */
+static inline bool opcode_has_numeral(const Opcode *opcode) {
+    return opcode->shape == ARG_LINES && !opcode_has_words(opcode);
+}
+
+static inline const char *opcode_family(const Opcode *opcode) {
+    return opcode->family ? opcode->family : opcode->name ? opcode->name : "?";
 }
 
 /* One opcode in a payload. A byte that is no opcode counts as one, without an argument. */

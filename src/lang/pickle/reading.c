@@ -76,3 +76,11 @@ const Reading *readings_find(const Readings *readings, const char *name) {
         if (!reading_is_adapted(r) && slice_equal(r->name, (Slice){name, strlen(name)})) return r;
     return NULL;
 }
+
+void reading_append_series(const Implementation *implementation, GString *key) {
+    bool is_python = implementation->role != DRIVER_ADAPTER && implementation->version;
+    const char *name = is_python ? implementation->version : implementation->name;
+    const char *minor = is_python ? strchr(name, '.') : NULL;
+    size_t size = minor ? minor + 1 - name + strcspn(minor + 1, ".") : strcspn(name, " ");
+    g_string_append_len(key, name, (gssize)size);
+}

@@ -88,6 +88,9 @@ const Reading *readings_find(const Readings *readings, const char *name);
 
 const char *field_name(Field field);
 
+/* Names an implementation in a key: "cpython 3.11", or an adapter's first reader. */
+void reading_append_series(const Implementation *implementation, GString *key);
+
 static inline bool reading_loads(const Reading *reading) {
     return reading->role <= ROLE_RESTRICTED_LOADER;
 }

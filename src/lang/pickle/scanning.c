@@ -56,21 +56,28 @@ static bool has_bad_framing(const GString *payload) {
     return false;
 }
 
-/* What Python's loaders make of a frame that ends inside an opcode, or after STOP, is their own
- * affair. */
-Dispute scanning_judge(const Readings *readings, const Reading *scanner, const GString *payload) {
+/* A frame that ends inside an opcode excuses the scanner, since Python's own loaders differ there.
+ */
+Discrepancy scanning_judge(const Readings *readings, const Reading *scanner,
+                           const GString *payload) {
     const Reading *loader = readings_find(readings, "each load");
     if (!loader) loader = first_load(readings);
     bool sound = reading_accepts(loader) && pickle_end(payload->str, payload->len, 0);
     bool fails = (sound && !reading_accepts(scanner)) || first_miss(loader, scanner, payload).any;
     if (!fails || scanner->fields[FIELD_FLAGGED].text || has_bad_framing(payload))
-        return (Dispute){0};
-    return (Dispute){DISPUTE_SCAN, loader, scanner, readings};
+        return (Discrepancy){0};
+    return (Discrepancy){DISCREPANCY_SCAN, loader, scanner, readings};
 }
+
+/* A way to hide a global. */
+typedef struct {
+    const char *tag, *phrase; /* for the key and for the title; both NULL for none */
+    bool uses_memo;
+} Route;
 
 /* How STACK_GLOBAL's operands come to it in a reduced payload. Of several ways, the one that is
  * least likely to be incidental. */
-static const char *route_of(const GString *payload) {
+static Route route_of(const GString *payload) {
     bool has[256] = {0}, fetches = false, puts = false, legacy = false, drops = false;
     EACH_INSTRUCTION(in, payload) {
         has[in.code] = true;
@@ -79,13 +86,14 @@ static const char *route_of(const GString *payload) {
         legacy |= in.opcode->meaning == AS_STRING;
         drops |= in.code == OP_POP || in.code == OP_POP_MARK;
     }
-    if (!has[OP_STACK_GLOBAL]) return NULL;
-    if (fetches) return puts && has[OP_MEMOIZE] ? "both PUT and MEMOIZE" : "the memo";
-    if (drops) return "a value that is pushed and popped";
-    if (legacy) return "a Python 2 string";
-    if (has[OP_DUP]) return "DUP";
-    if (has[OP_PROTO] || has[OP_FRAME]) return "PROTO or FRAME";
-    return puts || has[OP_MEMOIZE] ? "a store" : NULL;
+    if (!has[OP_STACK_GLOBAL]) return (Route){0};
+    if (fetches && puts && has[OP_MEMOIZE]) return (Route){"PUT+MEMOIZE", "both PUT and MEMOIZE"};
+    if (fetches) return (Route){"GET", "the memo", true};
+    if (drops) return (Route){"POP", "a value that is pushed and popped"};
+    if (legacy) return (Route){"STRING", "a Python 2 string"};
+    if (has[OP_DUP]) return (Route){"DUP", "DUP"};
+    if (has[OP_PROTO] || has[OP_FRAME]) return (Route){"PROTO", "PROTO or FRAME"};
+    return puts || has[OP_MEMOIZE] ? (Route){"PUT", "a store"} : (Route){0};
 }
 
 /* The type and the first words, which are seldom the payload's. */
@@ -103,79 +111,89 @@ static char *error_lead(const Reading *reader) {
 
 /* Whether pickletools stumbles over an argument that the loaders read, or reads a name otherwise.
  * Scanners that are built on it then do the same, in a dozen ways that have one remedy. */
-static bool follows_pickletools(const Dispute *dispute, const GString *payload, const Miss *miss) {
-    const Reading *tools = readings_find(dispute->all, "pickletools");
+static bool follows_pickletools(const Discrepancy *discrepancy, const GString *payload,
+                                const Miss *miss) {
+    const Reading *tools = readings_find(discrepancy->all, "pickletools");
     if (!tools) return false;
     Site stumble = site_of_failure(payload, tools);
-    Site end = site_of_failure(payload, first_load(dispute->all));
-    if (stumble.in.size && site_spelling(&stumble) && !stumble.in.truncated &&
+    Site end = site_of_failure(payload, first_load(discrepancy->all));
+    if (stumble.in.size && anomaly_spellings(&stumble) && !stumble.in.truncated &&
         (!end.in.opcode || end.in.start > stumble.in.start))
         return true;
     return miss->in.opcode && miss->in.code != OP_STACK_GLOBAL &&
            memchr(payload->str + miss->in.data, '\\', miss->in.size);
 }
 
-static void append_miss(const Miss *miss, const GString *payload, const char *who, GString *name) {
-    const Opcode *opcode = miss->in.opcode;
-    const char *subject = !opcode ? "?" : opcode->family ? opcode->family : opcode->name;
-    Site site = {miss->in, payload->str + miss->in.data};
-    const char *given = miss->in.code == OP_STACK_GLOBAL ? route_of(payload) : site_spelling(&site);
-    g_string_append_printf(name, "%s: %s misses a global%s%s", subject, who,
-                           given ? ", given " : "", given ? given : "");
+/* A scanner's flaw. Its title is "SUBJECT: SCANNER COMPLAINT, given ROUTE". */
+typedef struct {
+    const char *subject, *tag, *complaint;
+    Route route;
+    bool quotes_error;
+} Flaw;
+
+static Flaw plain_miss(const Miss *miss, const GString *payload) {
+    const AnomalyKind *spelling =
+        &anomalies[anomaly_of_spelling(&(Site){miss->in, payload->str + miss->in.data})];
+    return (Flaw){miss->in.opcode ? opcode_family(miss->in.opcode) : "?", "miss", "misses a global",
+                  miss->in.code == OP_STACK_GLOBAL ? route_of(payload)
+                                                   : (Route){spelling->tag, spelling->phrase}};
 }
 
-/* Whatever is left in a reduced payload is needed, so its rarest trait is the cause. */
-static void name_reduced(const Dispute *dispute, const GString *payload, const Miss *miss,
-                         const char *who, GString *name) {
-    const char *route = route_of(payload);
-    bool lists = dispute->second->fields[FIELD_GLOBALS].text;
-    bool answers = lists || reading_accepts(dispute->second);
-    if (follows_pickletools(dispute, payload, miss)) {
-        g_string_printf(name,
-                        "arguments: %s reads an odd one as pickletools does, and the loaders "
-                        "do not",
-                        who);
-    } else if (answers &&
-               (slice_has(miss->global.module, " ") || slice_has(miss->global.name, " "))) {
-        g_string_printf(name, "names: %s misses a global with a space in it", who);
-    } else if (miss->in_later_pickle) {
-        g_string_printf(name, "STOP: %s misses a global in a later pickle%s", who,
-                        route && strstr(route, "memo") ? ", given the memo" : "");
-    } else if (!lists && !reading_accepts(first_load(dispute->all))) {
-        g_string_printf(name, "errors: %s misses a global that is asked for before one", who);
-    } else if (!lists && !reading_accepts(dispute->first)) {
-        g_string_printf(name, "STOP: %s misses a global when other bytes follow the pickle", who);
-    } else if (!reading_accepts(dispute->second) && reading_accepts(dispute->first)) {
-        g_autofree char *lead = error_lead(dispute->second);
-        g_string_printf(name, "errors: %s rejects what the loaders accept, with %s", who, lead);
-    } else {
-        append_miss(miss, payload, who, name);
+/* All that is left in a reduced payload is essential, so its rarest feature is the cause. */
+static Flaw flaw_of(const Discrepancy *scan, const GString *payload, const Miss *miss) {
+    bool lists = scan->second->fields[FIELD_GLOBALS].text, accepts = reading_accepts(scan->second);
+    if (follows_pickletools(scan, payload, miss))
+        return (Flaw){"arguments", "as-pickletools",
+                      "reads an odd one as pickletools does, and the loaders do not"};
+    if ((lists || accepts) &&
+        (slice_has(miss->global.module, " ") || slice_has(miss->global.name, " ")))
+        return (Flaw){"names", "space", "misses a global with a space in it"};
+    if (miss->in_later_pickle)
+        return (Flaw){"STOP", "later", "misses a global in a later pickle",
+                      route_of(payload).uses_memo ? route_of(payload) : (Route){0}};
+    if (!lists && !reading_accepts(first_load(scan->all)))
+        return (Flaw){"errors", "before-error", "misses a global that is asked for before one"};
+    if (!lists && !reading_accepts(scan->first))
+        return (Flaw){"STOP", "trailing", "misses a global when other bytes follow the pickle"};
+    if (!accepts && reading_accepts(scan->first))
+        return (Flaw){"errors", "rejects", "rejects what the loaders accept", .quotes_error = true};
+    return plain_miss(miss, payload);
+}
+
+Site scanning_identify(const Discrepancy *scan, const GString *payload, GString *key,
+                       GString *title, int *rank) {
+    Miss miss = first_miss(scan->first, scan->second, payload);
+    Flaw flaw = flaw_of(scan, payload, &miss);
+    Slice who = scan->second->name;
+    g_string_printf(key, "pickle scan %.*s at=%s %s", SLICE_FORMAT(who), flaw.subject, flaw.tag);
+    g_string_printf(title, "%s: %.*s %s", flaw.subject, SLICE_FORMAT(who), flaw.complaint);
+    if (flaw.route.tag) {
+        g_string_append_printf(key, " given=%s", flaw.route.tag);
+        g_string_append_printf(title, ", given %s", flaw.route.phrase);
     }
-}
-
-/* Reduction holds this name. It leaves out what may be incidental, but has enough to keep one flaw
- * from sliding into a simpler one. */
-static void name_unreduced(const Dispute *dispute, const Miss *miss, const char *who,
-                           GString *name) {
-    bool lists = dispute->second->fields[FIELD_GLOBALS].text;
-    if (miss->in.code == OP_INST || is_extension(miss->global)) {
-        g_string_printf(name, "%s: %s lists too few", miss->in.code == OP_INST ? "INST" : "EXT",
-                        who);
-    } else if (!reading_accepts(dispute->second) && (reading_accepts(dispute->first) || !lists)) {
-        g_autofree char *lead = error_lead(dispute->second);
-        g_string_printf(name, "?: %s fails with %s", who, lead);
-    } else {
-        g_string_printf(name, "?: %s lists %s", who, lists ? "other globals" : "no global");
+    if (flaw.quotes_error) {
+        g_autofree char *lead = error_lead(scan->second);
+        g_string_append_printf(key, " error=%s", lead);
+        g_string_append_printf(title, ", with %s", lead);
     }
+    *rank = miss.any ? RANK_DIFFERENT_RESULT : RANK_OTHER_READERS;
+    return (Site){miss.in, payload->str + miss.in.data};
 }
 
-Cause scanning_name(const Dispute *dispute, const GString *payload, bool reduced, GString *name) {
-    Miss miss = first_miss(dispute->first, dispute->second, payload);
-    g_autofree char *who = g_strndup(dispute->second->name.text, dispute->second->name.size);
-    if (reduced)
-        name_reduced(dispute, payload, &miss, who, name);
-    else
-        name_unreduced(dispute, &miss, who, name);
-    return (Cause){{miss.in, payload->str + miss.in.data},
-                   miss.any ? RANK_DIFFERENT_RESULT : RANK_OTHER_READERS};
+/* It leaves out what may be incidental, but has enough to keep a reduction from turning one flaw
+ * into a simpler one. */
+void scanning_append_symptom(const Discrepancy *scan, const GString *payload, GString *symptom) {
+    Miss miss = first_miss(scan->first, scan->second, payload);
+    Slice who = scan->second->name;
+    bool lists = scan->second->fields[FIELD_GLOBALS].text;
+    if (miss.in.code == OP_INST || is_extension(miss.global)) {
+        g_string_append_printf(symptom, "%s: %.*s lists too few",
+                               miss.in.code == OP_INST ? "INST" : "EXT", SLICE_FORMAT(who));
+    } else if (!reading_accepts(scan->second) && (reading_accepts(scan->first) || !lists)) {
+        g_autofree char *lead = error_lead(scan->second);
+        g_string_append_printf(symptom, "?: %.*s fails with %s", SLICE_FORMAT(who), lead);
+    } else {
+        g_string_append_printf(symptom, "?: %.*s lists %s", SLICE_FORMAT(who),
+                               lists ? "other globals" : "no global");
+    }
 }

@@ -4,7 +4,13 @@
 
 #include "lang/pickle/cause.h"
 
-Dispute scanning_judge(const Readings *readings, const Reading *scanner, const GString *payload);
+Discrepancy scanning_judge(const Readings *readings, const Reading *scanner,
+                           const GString *payload);
 
-/* As cause_name, for a DISPUTE_SCAN. */
-Cause scanning_name(const Dispute *dispute, const GString *payload, bool reduced, GString *name);
+/* The verdict's key, for a DISCREPANCY_SCAN. */
+void scanning_append_symptom(const Discrepancy *scan, const GString *payload, GString *symptom);
+
+/* The same for its finding. Returns the opcode that asks for the global, and `rank` gets the rank.
+ */
+Site scanning_identify(const Discrepancy *scan, const GString *payload, GString *key,
+                       GString *title, int *rank);

@@ -19,8 +19,6 @@ static void walk_start(Walk *walk, const GString *payload) {
 static void apply_to_stack(Walk *walk) {
     Site *site = &walk->site;
     const Opcode *opcode = site->in.opcode;
-    if (opcode->operands || opcode->flags & TAKES_MARK)
-        site->shuffled_by = opcode->family ? opcode->family : opcode->name;
     bool pops_mark = site->in.code == OP_POP && !site->items && site->marks;
     if (pops_mark || (opcode->flags & TAKES_MARK && site->marks)) site->marks--;
     if (site->in.code == OP_MARK) walk->depths[++site->marks % MARKS_KEPT] = 0;
@@ -79,59 +77,29 @@ Site site_of_bad_framing(const GString *payload) {
     return parted;
 }
 
-Site site_of_suspect(const GString *payload, unsigned flags) {
-    Site last = {0};
+size_t site_count(const GString *payload) {
+    size_t count = 0;
     Walk walk;
-    for (walk_start(&walk, payload); walk_next(&walk);) {
-        if (site_spelling(&walk.site)) return walk.site;
-        bool fits = (walk.site.in.opcode->flags & flags) == flags && walk.site.in.code != OP_STOP;
-        if (fits || !last.in.opcode) last = walk.site;
-    }
-    return last;
+    for (walk_start(&walk, payload); walk_next(&walk);) count++;
+    return count;
 }
 
-static bool is_ascii(Slice text) {
-    for (size_t i = 0; i < text.size; i++)
-        if (text.text[i] & 0x80) return false;
-    return true;
+static void walk_to(Walk *walk, const GString *payload, size_t index) {
+    for (walk_start(walk, payload); walk_next(walk) && walk->index < index;) continue;
 }
 
-static bool is_blank(char byte) {
-    return g_ascii_isspace(byte) || byte == '\v';
+Site site_at(const GString *payload, size_t index) {
+    Walk walk;
+    walk_to(&walk, payload, index);
+    return walk.site;
 }
 
-static const char *number_spelling(Slice text, bool integer) {
-    const char *digits = text.text; /* the line's own newline, or a NUL, ends every scan */
-    while (is_blank(*digits) && *digits != '\n') digits++;
-    digits += *digits == '+' || *digits == '-';
-    bool zero = digits[0] == '0';
-    if (!text.size) return "an empty line";
-    if (zero && digits[1] && strchr("xXoObB", digits[1])) return "a base prefix";
-    if (integer && zero && (g_ascii_isdigit(digits[1]) || digits[1] == '_'))
-        return "a leading zero";
-    if (slice_has(text, "_")) return "an underscore";
-    if (is_blank(text.text[0])) return "a leading space";
-    if (is_blank(text.text[text.size - 1])) return "a trailing space";
-    if (text.text[0] == '+') return "a plus sign";
-    size_t length = strspn(digits, integer ? "0123456789L" : "0123456789.eE+-");
-    return !length || digits + length < text.text + text.size ? "a malformed number" : NULL;
-}
-
-static bool has_empty_line(Slice text) {
-    return !text.size || text.text[0] == '\n' || text.text[text.size - 1] == '\n';
-}
-
-const char *site_spelling(const Site *site) {
-    const Opcode *opcode = site->in.opcode;
-    if (!opcode) return NULL;
-    Slice text = {site->data, site->in.size};
-    bool words = opcode_has_words(opcode);
-    if (site->in.truncated) return "a truncated argument";
-    if (opcode->shape != ARG_LINES) return words && !is_ascii(text) ? "non-ASCII text" : NULL;
-    if (!words && memchr(text.text, 0, text.size)) return "a NUL byte";
-    if (!words) return number_spelling(text, opcode->meaning != AS_REAL);
-    if (opcode->width == 2 && has_empty_line(text)) return "an empty name";
-    if (opcode->meaning == AS_STRING && text.size == 1) return "a lone quote";
-    if (slice_has(text, "\\")) return "a backslash";
-    return is_ascii(text) ? NULL : "non-ASCII text";
+GString *site_cut_before(const GString *payload, size_t index) {
+    Walk walk;
+    walk_to(&walk, payload, index);
+    GString *cut = g_string_new_len(payload->str, (gssize)walk.site.in.start);
+    for (size_t i = 0; i < walk.site.marks; i++) g_string_append_c(cut, OP_TUPLE);
+    size_t items = walk.depths[0] + (walk.site.marks > 0);
+    for (size_t i = 1; i < items; i++) g_string_append_c(cut, (char)OP_TUPLE2);
+    return g_string_append(cut, items ? "." : "N.");
 }

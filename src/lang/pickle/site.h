@@ -1,4 +1,4 @@
-/* An opcode in its place in a payload, and what is unusual about it there. */
+/* An opcode in its place in a payload: its frame, and the stack before it. */
 #pragma once
 
 #include "lang/pickle/opcodes.h"
@@ -16,9 +16,8 @@ typedef struct {
     Instruction in; /* its `opcode` is NULL if the place is unknown */
     const char *data;
     Framing framing;
-    const char *shuffled_by; /* the last opcode before it that took from the stack; may be NULL */
-    size_t marks;            /* on the stack before it */
-    size_t items, under;     /* on the stack above the top mark; between that one and the next */
+    size_t marks;        /* on the stack before it */
+    size_t items, under; /* on the stack above the top mark; between that one and the next */
 } Site;
 
 /* Where a reader that rejects the payload stopped, as far as it says. */
@@ -27,10 +26,10 @@ Site site_of_failure(const GString *payload, const Reading *reading);
 /* The first opcode whose framing is unsound. */
 Site site_of_bad_framing(const GString *payload);
 
-/* In a reduced payload, the opcode most likely to be at fault: the first with an odd spelling, or
- * else the last before STOP that has all of `flags`. */
-Site site_of_suspect(const GString *payload, unsigned flags);
+/* Opcodes up to the first STOP, that one included. */
+size_t site_count(const GString *payload);
 
-/* "a leading space", and so on; NULL if nothing is odd. Of several, the one least likely to be
- * harmless. */
-const char *site_spelling(const Site *site);
+Site site_at(const GString *payload, size_t index);
+
+/* The opcodes before that one, made into a pickle whose value holds all that is on the stack. */
+GString *site_cut_before(const GString *payload, size_t index);

@@ -141,6 +141,13 @@ static bool probe(const Panel *panel, Implementation *implementation, const Targ
                          &readings, error);
 }
 
+/* Each is compared with the first, so their order must not be that of -t. CPythons lead, the newest
+ * first, and adapters come last. */
+static int by_precedence(const void *a, const void *b) {
+    const Implementation *one = *(Implementation *const *)a, *other = *(Implementation *const *)b;
+    return one->role != other->role ? one->role - other->role : strverscmp(other->name, one->name);
+}
+
 static bool add_target(Panel *panel, const Target *target, GError **error) {
     g_autoptr(Implementation) implementation = implementation_new(target->name);
     const char *prefix = target->prefix ? target->prefix : "python";
@@ -158,10 +165,8 @@ static bool add_target(Panel *panel, const Target *target, GError **error) {
     words_append(&implementation->environment, target->environment);
     if (implementation->role == DRIVER_ADAPTER && !add_helper(implementation, error)) return false;
     if (!probe(panel, implementation, target, error)) return false;
-    GPtrArray *all = panel->implementations;
-    bool leads = implementation->role != DRIVER_ADAPTER &&
-                 (!all->len || ((Implementation *)all->pdata[0])->role == DRIVER_ADAPTER);
-    g_ptr_array_insert(all, leads ? 0 : -1, g_steal_pointer(&implementation));
+    g_ptr_array_add(panel->implementations, g_steal_pointer(&implementation));
+    g_ptr_array_sort(panel->implementations, by_precedence);
     return true;
 }
 

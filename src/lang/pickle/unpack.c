@@ -21,7 +21,7 @@ typedef struct {
     void *context;
     guint64 unpacked;
     unsigned depth;
-    bool found;
+    bool found, has_plain_array;
     GError **error;
 } Unpacker;
 
@@ -81,6 +81,7 @@ static bool unpack_member(Unpacker *u, Archive *archive, struct archive_entry *e
     Format format =
         is_storage(archive, name) ? FORMAT_OTHER : format_of(data, data->len == FORMAT_HEAD);
     if (format == FORMAT_UNKNOWN && named) format = FORMAT_PICKLE;
+    u->has_plain_array |= format == FORMAT_PLAIN_ARRAY;
     guint64 rest = MAX(archive_entry_size(entry) - (gint64)data->len, 0);
     bool compressed = archive_filter_code(archive, 0) != ARCHIVE_FILTER_NONE;
     if (format < FORMAT_PICKLE) return !compressed || spend(u, name, rest); /* to pass over it */
@@ -172,10 +173,11 @@ bool unpack_file(const char *path, Receiver receive, void *context, GError **err
     g_autoptr(GString) head = read_head(path);
     Format format = format_of(head, head->len == FORMAT_HEAD);
     if (!receive && format < FORMAT_ZLIB) return format >= FORMAT_PICKLE;
+    if (format == FORMAT_PLAIN_ARRAY) return true;
     if (format == FORMAT_OTHER) return error_set(error, "%s is %s", path, format_describe(head));
     if (format == FORMAT_UNKNOWN) format = FORMAT_PICKLE;
     GString *data = format == FORMAT_ARCHIVE ? NULL : file_read(path, UNPACKED_MAX, error);
     if (!data && format != FORMAT_ARCHIVE) return false;
     if (!unpack(&u, path, format, data)) return !receive; /* what cannot be read may hold one */
-    return u.found || error_set(error, "%s holds no pickle", path);
+    return u.found || (receive && u.has_plain_array) || error_set(error, "%s holds no pickle", path);
 }

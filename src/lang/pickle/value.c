@@ -169,16 +169,16 @@ bool value_keys_within(Slice some, Slice all) {
     return true;
 }
 
-void census_add(Census *census, Slice value, int weight, bool loosely) {
+void type_counts_add(TypeCounts *types, Slice value, int weight, bool loosely) {
     for (Slice token; next_token(&value, &token);) {
         Type type = loosely ? loosen(type_of(token)) : type_of(token);
-        if (!loosely || type < TYPE_SET || type == TYPE_UNDEFINED) census->counts[type] += weight;
+        if (!loosely || type < TYPE_SET || type == TYPE_UNDEFINED) types->counts[type] += weight;
     }
 }
 
-const char *census_surplus(const Census *census, int sign) {
+const char *type_counts_surplus(const TypeCounts *types, int sign) {
     for (Type type = 0; type < TYPE_PUNCTUATION; type++)
-        if (census->counts[type] * sign > 0) return type_names[type];
+        if (types->counts[type] * sign > 0) return type_names[type];
     return NULL;
 }
 

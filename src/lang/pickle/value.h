@@ -19,12 +19,12 @@ bool value_keys_within(Slice some, Slice all);
 /* How many tokens of each type there are in some values. */
 typedef struct {
     int counts[16];
-} Census;
+} TypeCounts;
 
-void census_add(Census *census, Slice value, int weight, bool loosely);
+void type_counts_add(TypeCounts *types, Slice value, int weight, bool loosely);
 
 /* The first type with a positive (`sign` 1) or negative (-1) count, as "an int"; or NULL. */
-const char *census_surplus(const Census *census, int sign);
+const char *type_counts_surplus(const TypeCounts *types, int sign);
 
 /* Takes the next quoted string off `list`; false if there is none. */
 bool value_next_string(Slice *list, Slice *string);
