@@ -10,7 +10,7 @@
 enum { DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC, MICROSECONDS_A_BYTE = 5, MEMORY_A_BYTE = 64 };
 
 typedef struct {
-    Case *test; /* NULL for a file that cannot be read */
+    Case *test; /* NULL for a file that cannot be read, or that holds no case */
     char *name;
     GAsyncQueue *done; /* gets the job itself, once what follows is filled in */
     Verdict verdict;
@@ -197,6 +197,13 @@ static bool add_unreadable(Check *check, const char *path, GError *trouble) {
     return true;
 }
 
+static bool add_caseless(Check *check, const char *path) {
+    CheckJob *job = add_job(check, NULL, g_strdup(path));
+    g_string_printf(job->verdict.detail, "it holds no %s", check->panel->language->name);
+    g_async_queue_push(job->done, job);
+    return true;
+}
+
 static bool check_file(Check *check, const char *path, GError **error) {
     GError *trouble = NULL;
     const Language *language = check->language ? check->language : language_of_file(path);
@@ -210,7 +217,8 @@ static bool check_file(Check *check, const char *path, GError **error) {
 
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    language->read(check->panel, path, cases, names, &trouble);
+    if (language->read(check->panel, path, cases, names, &trouble) && !cases->len)
+        return add_caseless(check, path);
     while (cases->len) {
         CheckJob *job =
             add_job(check, g_ptr_array_steal_index(cases, 0), g_ptr_array_steal_index(names, 0));
@@ -233,21 +241,42 @@ static bool list_files(const char *operand, GPtrArray *paths, GError **error) {
             error_set(error, "%s is neither a file nor a folder with cases in it", operand));
 }
 
-static bool check_operand(Check *check, const char *operand, GError **error) {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    GError *trouble = NULL;
-    if (!list_files(operand, paths, &trouble)) add_unreadable(check, operand, trouble);
-    for (guint i = 0; i < paths->len; i++)
-        if (!check_file(check, paths->pdata[i], error)) return false;
+/* An operand's files. To list a folder means looking into each, so that is done once. */
+typedef struct {
+    const char *operand;
+    GPtrArray *paths;
+    GError *trouble;
+} OperandFiles;
+
+static void clear_operand_files(void *data) {
+    OperandFiles *files = data;
+    g_ptr_array_unref(files->paths);
+    g_clear_error(&files->trouble);
+}
+
+static GArray *list_operands(char *const *operands) {
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(OperandFiles));
+    g_array_set_clear_func(all, clear_operand_files);
+    for (; *operands; operands++) {
+        OperandFiles files = {*operands, g_ptr_array_new_with_free_func(g_free)};
+        list_files(*operands, files.paths, &files.trouble);
+        g_array_append_val(all, files);
+    }
+    return all;
+}
+
+static bool check_operand(Check *check, OperandFiles *files, GError **error) {
+    if (files->trouble) add_unreadable(check, files->operand, g_steal_pointer(&files->trouble));
+    for (guint i = 0; i < files->paths->len; i++)
+        if (!check_file(check, files->paths->pdata[i], error)) return false;
     return true;
 }
 
 /* If a target fails, the files before are still reported. */
-static bool check_operands(Check *check, GError **error) {
+static bool check_operands(Check *check, GArray *operands, GError **error) {
     g_autoptr(GError) trouble = NULL;
-    for (GStrv operand = check->options.operands;
-         *operand && check_operand(check, *operand, &trouble);)
-        operand++;
+    for (guint i = 0; i < operands->len; i++)
+        if (!check_operand(check, &g_array_index(operands, OperandFiles, i), &trouble)) break;
     report_down_to(check, 0, trouble ? NULL : &trouble);
     return !trouble || error_set(error, "%s", trouble->message);
 }
@@ -275,17 +304,14 @@ static ExitStatus status_of(const Check *check, GError **error) {
 }
 
 /* A large pickle takes seconds a megabyte to read in Python, and many times its size in memory. */
-static void fit_limits(Options *options) {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (GStrv operand = options->operands; *operand; operand++) {
-        g_autoptr(GPtrArray) its = g_ptr_array_new_with_free_func(g_free);
-        list_files(*operand, its, NULL);
-        g_ptr_array_extend_and_steal(paths, g_steal_pointer(&its));
-    }
+static void fit_limits(Options *options, const GArray *operands) {
     gint64 largest = 0;
     struct stat status;
-    for (guint i = 0; i < paths->len; i++)
-        if (stat(paths->pdata[i], &status) == 0) largest = MAX(largest, status.st_size);
+    for (guint i = 0; i < operands->len; i++) {
+        const GPtrArray *paths = g_array_index(operands, OperandFiles, i).paths;
+        for (guint k = 0; k < paths->len; k++)
+            if (stat(paths->pdata[k], &status) == 0) largest = MAX(largest, status.st_size);
+    }
     Limits *limits = &options->limits;
     if (!limits->timeout) limits->timeout = DEFAULT_TIMEOUT + MICROSECONDS_A_BYTE * largest;
     guint64 enough = MIN((guint64)largest * MEMORY_A_BYTE, limits->all_memory);
@@ -308,9 +334,10 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
         (language && !(check.language = language_named(language, error))) ||
         (check.repeats < 1 && !error_set(error, "--repeat takes a whole number from 1 up")))
         return EXIT_TROUBLE;
-    fit_limits(&check.options);
+    g_autoptr(GArray) operands = list_operands(check.options.operands);
+    fit_limits(&check.options, operands);
 
-    if (!check_operands(&check, error)) return EXIT_TROUBLE;
+    if (!check_operands(&check, operands, error)) return EXIT_TROUBLE;
     if (check.options.json)
         cli_print_json(check.results);
     else

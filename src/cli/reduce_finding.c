@@ -117,7 +117,8 @@ bool reduce_by_finding(Job *job, GError **error) {
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     if (!panel || !job->language->read(panel, job->input, cases, names, error)) return false;
-    if (cases->len != 1)
+    if (!cases->len) return error_set(error, "%s holds no case to reduce", job->input);
+    if (cases->len > 1)
         return error_set(error, "%s holds %u cases; extract the one to reduce", job->input,
                          cases->len);
 

@@ -81,7 +81,7 @@ struct Language {
     void (*generate)(const Panel *panel, Choices *choices, Case *test);
 
     /* Adds the Cases in a user's file, made by case_new(), under `names`: as a rule one, named
-     * `path`, but an archive may hold several. */
+     * `path`, but an archive may hold several, and a NumPy array none. */
     bool (*read)(const Panel *panel, const char *path, GPtrArray *cases, GPtrArray *names,
                  GError **error);
 

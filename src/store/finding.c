@@ -122,3 +122,8 @@ void finding_add_section(Finding *finding, const char *heading, const char *synt
                           json_pack("{so ss so}", "heading", json_of_text(heading, -1), "syntax",
                                     syntax, "text", json_of_text(text, -1)));
 }
+
+void finding_rename(Finding *finding, char *key, char *title) {
+    if (key) g_free(finding->key), finding->key = key;
+    if (title) g_free(finding->title), finding->title = title;
+}

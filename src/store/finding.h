@@ -63,3 +63,6 @@ bool finding_is_safe_name(const char *text);
 /* Appends to the `sections` in its details. */
 void finding_add_section(Finding *finding, const char *heading, const char *syntax,
                          const char *text);
+
+/* Takes both. Either may be NULL, to keep the one that it has. */
+void finding_rename(Finding *finding, char *key, char *title);

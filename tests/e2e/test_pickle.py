@@ -17,6 +17,8 @@ from conftest import ROOT, Quarrel
 
 pytestmark = pytest.mark.filterwarnings("ignore:invalid .*escape sequence")
 PYTHON = "/usr/bin/python3"
+LEFT_OVER = ("STOP: the loaders accept what pickletools rejects with ValueError: stack not empty "
+             "after STOP")
 FUZZ = ("fuzz", "pickle", "-j", 1, "--seed", 1)
 
 
@@ -111,17 +113,18 @@ def case_of(campaign, finding):
 def test_a_campaign_finds_causes_of_every_sort_once_each(campaign):
     for title in (
         "INT: pickle.py reads an int where _pickle reads a bool",
-        "FLOAT: pickle.py accepts a leading space, _pickle rejects it",
+        "FLOAT: pickle.py accepts a space around the number, _pickle rejects it",
         "FRAME: _pickle accepts a frame inside another, pickle.py rejects it",
-        "FRAME: _pickle and _pickle+peek build different values from a line that crosses the end "
-        "of a frame",
-        "INST: pickle.py and _pickle see different globals, given a missing MARK",
+        "FRAME: _pickle and _pickle+peek build different values from an argument that crosses the "
+        "end of a frame",
+        "stack: pickle.py and _pickle see different globals, given a missing MARK",
         "PUT: _pickle allocates as much memory as a tiny payload asks for",
-        "REDUCE: pickle.py accepts arguments that are not a tuple, _pickle rejects it",
-        "STOP: the loaders accept items left on the stack, pickletools rejects it",
+        "REDUCE: pickle.py accepts what _pickle rejects with TypeError: argument list must be a "
+        "tuple",
+        LEFT_OVER,
     ):
         assert len(case_of(campaign, campaign.findings[title]).read_bytes()) <= 24
-    assert 40 <= len(campaign.findings) <= 100
+    assert 35 <= len(campaign.findings) <= 70
     stats = campaign.stats()
     assert stats["opcodes"] > 6 * stats["cases"] and stats["clean"] > stats["cases"] / 2
 
@@ -140,14 +143,46 @@ def test_check_gives_each_finding_its_id_again(campaign):
 
 def test_reproducers_show_what_was_found(campaign):
     for title, finding in campaign.findings.items():
-        if sides := re.search(r": (\S+) accepts .*, (\S+) rejects it", title):
-            output = run_reproducer(finding)
+        sections = {each["heading"]: each["text"] for each in finding["sections"]}
+        output = sections["Its output on " + finding["outcomes"][0]["version"]]
+        if sides := re.search(r": (\S+) accepts (?:what|.*,) (\S+) rejects", title):
             assert f"{sides[1]} returns" in output and f"{sides[2]} raises" in output, title
 
 
+def test_a_reproducer_shows_values_that_differ_only_within_or_on_the_stack(quarrel):
+    within, stacked = check(quarrel, [b"cm\nk\ncstandin\nTupleSubclass\n)RR.", b"I+1\nN."])
+    assert run_reproducer(within).splitlines() == [
+        "pickle.py returns Plain({'new': ((1,), {})})", "_pickle returns Plain({})"]
+    assert run_reproducer(stacked).splitlines() == ["pickle.py returns 1", "_pickle returns True"]
+
+
+def test_one_cause_has_one_id_and_no_other_has_it(quarrel):
+    causes = [
+        [b"I7\0z\n.", b"F1\0\n.", b"]L+5\0\na."],
+        [b"(i\\xe1\nl\n.", b"P\\\n.", frame(8) + b"c\\x\nk\n.."],
+        [b"F 1\n.", b"F1 \ncm\nk\n", b"(NF+1 \nt."], [b"F1_0\n."], [b"F1e999\n."],
+        [b"cm\nk\n]\x81.", b"cm\nk\nC\0}\x92."], [b"cm\nk\n]R."],
+        [b"N)b.", b"]K\0b."], [b"NNN\x86b."], [b"N}b.", b"]}b."],
+        [b"cstandin\nListSubclass\n)RNa.", b"(cstandin\nFalsy\ncstandin\nListSubclass\n)R]at."],
+    ]
+    results = iter(check(quarrel, sum(causes, [])))
+    titles = [{each["id"]: each["title"] for _, each in zip(cause, results)} for cause in causes]
+    assert [len(each) for each in titles] == [1] * len(causes)
+    assert len(set().union(*titles)) == len(causes)
+    assert "escape" in str(titles[1]) and "INT, LONG, FLOAT, GET, PUT: " in str(titles[0])
+
+
+def test_a_memo_that_differs_is_the_cause_of_what_a_get_then_changes(quarrel):
+    old = "memo[len(memo)] = self.stack[-1]"
+    buggy = python_with_bug(quarrel.folder, old, old.replace("len(memo)", "2 * len(memo)"))
+    payloads = [b"N\x94\x94h\1.", b"}\x94)\x94h\2s.", b"}\x94)\x940Nq\1\x940h\2Ns.",
+                b"N\x94\x94."]
+    *fetched, unfetched = [each["id"] for each in check(quarrel, payloads, targets=[buggy])]
+    assert len(set(fetched)) == 1 and unfetched not in fetched
+
+
 def test_show_has_state_source_lines_samples_and_the_report(campaign):
-    finding = campaign.findings["STOP: the loaders accept items left on the stack, "
-                                "pickletools rejects it"]
+    finding = campaign.findings[LEFT_OVER]
     shown = campaign("show", finding["id"]).stdout
     for part in r"stack: \[.+\]", "memo:", "metastack:", r"pickletools\.py:\d+", "issues/127079":
         assert re.search(part, shown)
@@ -158,14 +193,14 @@ def test_show_has_state_source_lines_samples_and_the_report(campaign):
 
 def test_differences_that_need_particular_bytes(quarrel):
     rows = {
-        b"c\\x6fs\nk\n.": "GLOBAL: the loaders and pickletools see different globals, given a back",
-        b"(}(NNNu1N.": "SETITEMS: pickletools accepts an odd number of items",
+        b"c\\x6fs\nk\n.": "GLOBAL, INST: the loaders and pickletools see different globals",
+        b"(}(NNNu1N.": "DICT, SETITEMS: pickletools accepts an odd number of items",
         b"N(\x851.": None,
         b"]I+1\na0N.": None,
         b"]\x94I+1\na0N.": "INT: pickle.py reads an int where _pickle reads a bool",
         b"I+1\nN.": "INT: pickle.py reads an int where _pickle reads a bool",
-        b"F 1\ncm\nk\n": "FLOAT: pickle.py accepts a leading space",
-        b"Pid": "PERSID: pickle.py and _pickle see different persistent ids, given a truncated",
+        b"F 1\ncm\nk\n": "FLOAT: pickle.py accepts a space",
+        b"Pid": "GLOBAL, INST, PERSID: pickle.py and _pickle see different persistent ids",
         frame(9) + b"N.": "FRAME: pickle.py accepts a truncated frame",
     }
     for title, result in zip(rows.values(), check(quarrel, list(rows))):
@@ -273,7 +308,7 @@ def test_a_fault_deep_in_a_real_pickle_is_reduced_in_few_runs(quarrel, fault):
 
 def test_a_digest_is_not_taken_for_a_value(quarrel):
     [result] = check(quarrel, [b"(" + b"N" * 20000 + b"I+1\nl."])
-    assert result["title"] == "INT: pickle.py and _pickle build different values from a plus sign"
+    assert result["title"] == "INT: pickle.py reads an int where _pickle reads a bool"
 
 
 def test_backslashes_in_errors_are_shown_as_they_are(quarrel):
@@ -347,6 +382,8 @@ def test_two_pythons_are_compared(quarrel):
     [finding] = [f for f in quarrel.json("triage") if f["title"].startswith("BININT2")]
     assert finding["title"] == "BININT2: pickle.py and _pickle build different values"
     assert len(finding["outcomes"]) == 6
+    case = case_of(quarrel, finding).read_bytes()
+    assert check(quarrel, [case], targets=(buggy, PYTHON))[0]["id"] == finding["id"]
 
 
 def test_what_needs_earlier_payloads_is_not_confirmed(quarrel):
@@ -370,6 +407,7 @@ def test_a_crash_is_charged_to_its_payload(quarrel):
     finding = quarrel.json("triage")[0]
     assert finding["kind"] == "crash"
     assert re.fullmatch(rb"\(.\x91\.?", case_of(quarrel, finding).read_bytes())
+    assert [section["heading"] for section in finding["sections"]] == ["Reproducer"]
 
 
 def test_the_pickleparser_adapter(quarrel):

@@ -112,8 +112,15 @@ def test_an_array_that_is_cut_short_is_called_so(quarrel):
     assert "truncated" in result["reason"]
 
 
+def test_an_array_of_numbers_is_ok(quarrel):
+    array = (MODELS / "numbers.npy").read_bytes()
+    for content in array, zipped({"a.npy": array}):
+        [result] = quarrel.json(*CHECK, write(quarrel, content))
+        assert (result["verdict"], result["reason"]) == ("ok", "it holds no pickle")
+
+
 @pytest.mark.parametrize("content, words", [
-    ((MODELS / "numbers.npy").read_bytes(), "holds no pickle"),
+    ((MODELS / "numbers.npy").read_bytes()[:30], "header is damaged"),
     (zipped({"README": b"Hello"}), "holds no pickle"),
     (zipped({"data.pkl": ODD})[:40], "cannot be unpacked"),
     (zlib.compress(pickle.dumps(list(range(999))))[:-50], "cannot be unpacked"),

@@ -124,10 +124,7 @@ static Cause identify(const ReaderPair *pair, Finding *finding) {
         finding->rank = cause_rank(&cause);
     }
     message_print((Slice){words->str, words->len}, title);
-    g_free(finding->key);
-    g_free(finding->title);
-    finding->key = g_string_free(key, FALSE);
-    finding->title = g_utf8_make_valid(title->str, -1);
+    finding_rename(finding, g_string_free(key, FALSE), g_utf8_make_valid(title->str, -1));
     return cause;
 }
 
@@ -187,8 +184,7 @@ static void identify_runaway(const Results *results, Finding *finding) {
     for (size_t code = 0; code < G_N_ELEMENTS(has); code++)
         if (has[code] && pickle_opcodes[code].name)
             g_string_append_printf(key, " %s", pickle_opcodes[code].name);
-    g_free(finding->key);
-    finding->key = g_string_free(key, FALSE);
+    finding_rename(finding, g_string_free(key, FALSE), NULL);
 }
 
 static bool all_finished(const Results *results) {

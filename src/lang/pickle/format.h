@@ -9,7 +9,7 @@ enum { FORMAT_HEAD = 4096 }; /* bytes that are enough to tell */
 /* Those from FORMAT_PICKLE on may hold a pickle, and those from FORMAT_ZLIB on need unpacking. */
 typedef enum {
     FORMAT_UNKNOWN,
-    FORMAT_OTHER, /* known to hold none */
+    FORMAT_OTHER,       /* known to hold none */
     FORMAT_PLAIN_ARRAY, /* NumPy's, without objects: np.load has nothing to unpickle */
     FORMAT_PICKLE,
     FORMAT_OBJECT_ARRAY, /* NumPy's header, and then a pickle */

@@ -64,6 +64,18 @@ static Cause find_parting(const ReaderPair *pair, const GString *payload) {
     return cause;
 }
 
+/* Long values come as digests, which do not tell types. An opcode that only pushes a value may do
+ * without the rest. */
+static void try_site_alone(const ReaderPair *pair, Cause *cause) {
+    const Instruction *in = &cause->site.in;
+    if (cause->discrepancy.kind != DISCREPANCY_VALUE || !in->size || !in->start) return;
+    GString *payload = copy_of((Slice){cause->payload->str + in->start, in->end - in->start});
+    g_autoptr(Experiment) alone = experiment_run(pair, g_string_append_c(payload, OP_STOP));
+    if (alone->discrepancy.kind != DISCREPANCY_VALUE) return;
+    Cause small = cause_at(&alone->discrepancy, payload, site_at(payload, 0));
+    memcpy(cause->types, small.types, sizeof small.types);
+}
+
 /* Memos that differ are the cause of different results only if those need a GET. */
 static Cause follow_memo(const ReaderPair *pair, const GString *payload) {
     ReaderPair results = *pair;
@@ -148,6 +160,7 @@ static void find_spelling(const ReaderPair *pair, Cause *cause) {
 
 Cause cause_isolate(const ReaderPair *pair) {
     Cause cause = locate(pair);
+    if (!cause.memo && !cause.types[0]) try_site_alone(pair, &cause);
     if (cause.memo || cause.types[0] || !cause.discrepancy.second) return cause;
     ReaderPair parted = {pair->panel, pair->results, cause.discrepancy};
     if (!cause.anomaly || anomaly_is_spelling(cause.anomaly)) find_spelling(&parted, &cause);

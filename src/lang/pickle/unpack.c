@@ -179,5 +179,6 @@ bool unpack_file(const char *path, Receiver receive, void *context, GError **err
     GString *data = format == FORMAT_ARCHIVE ? NULL : file_read(path, UNPACKED_MAX, error);
     if (!data && format != FORMAT_ARCHIVE) return false;
     if (!unpack(&u, path, format, data)) return !receive; /* what cannot be read may hold one */
-    return u.found || (receive && u.has_plain_array) || error_set(error, "%s holds no pickle", path);
+    return u.found || (receive && u.has_plain_array) ||
+           error_set(error, "%s holds no pickle", path);
 }

@@ -1,78 +1,114 @@
 /* Names a finding by what its reduced case still does. A callback that re-enters a pickler can make
  * it crash in a dozen places for want of one guard, so there the call names the finding, and the
  * stack does not. */
+#include "base/text.h"
 #include "lang/pickler/source.h"
 #include "lang/pickler/state.h"
 #include "target/crash/pattern.h"
 
 enum { RANK_FAULT = 5, RANK_DIFFERENCE = 20, RANK_LEAK = 30, SUMMARY_WIDTH = 160 };
 
-/* What a case does to the pickler or unpickler. Each text is NULL if it does no such thing. */
+typedef enum {
+    TRIGGER_NONE,
+    TRIGGER_SHARING,
+    TRIGGER_REENTRY,
+    TRIGGER_ALLOCATION,
+    TRIGGER_KEEPING,
+    TRIGGER_RACE,
+    TRIGGER_MUTATION,
+    TRIGGER_RAISE,
+    TRIGGER_METHOD,
+    TRIGGER_LIBRARY,
+    TRIGGER_ERROR,
+} TriggerKind;
+
+/* The tag goes in the key. In the title, the trigger's name goes between the other two. */
+static const struct {
+    const char *tag, *before, *after;
+} trigger_words[] = {
+    [TRIGGER_SHARING] = {"sharing", "threads share one ", ""},
+    [TRIGGER_REENTRY] = {"reentry", "a callback uses ", ""},
+    [TRIGGER_ALLOCATION] = {"allocation", "an allocation fails", ""},
+    [TRIGGER_KEEPING] = {"keeping", "a file keeps its argument", ""},
+    [TRIGGER_RACE] = {"race", "a thread changes a container", ""},
+    [TRIGGER_MUTATION] = {"mutation", "a callback changes a container", ""},
+    [TRIGGER_RAISE] = {"raise", "", " raises"},
+    [TRIGGER_METHOD] = {"method", "it calls ", ""},
+    [TRIGGER_LIBRARY] = {"library", "it handles ", ""},
+    [TRIGGER_ERROR] = {"error", "it raises ", ""},
+};
+
+/* What brings a fault about. */
+typedef struct {
+    TriggerKind kind;
+    const char *name; /* interned; "" for none */
+} Trigger;
+
+/* What a case does to the pickler or unpickler. */
 typedef struct {
     const char *stage; /* "dump" or "load" */
     bool starves, races;
-    char *caller;       /* the first method that calls hook() */
-    char *reentry;      /* "a callback uses pickler.clear_memo" */
-    char *interference; /* any other kind: "__hash__ raises" */
-} Conduct;
+    const char *caller;            /* the first method that calls hook(); may be NULL */
+    Trigger reentry, interference; /* the second is any other kind */
+} Scenario;
 
-static void conduct_clear(Conduct *conduct) {
-    g_free(conduct->caller);
-    g_free(conduct->reentry);
-    g_free(conduct->interference);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Conduct, conduct_clear)
-
-/* The group `it` of the first match, or NULL. */
-static char *find(LogPattern *pattern, const char *text) {
+/* The group `it` of the first match, interned, or NULL. */
+static const char *find(LogPattern *pattern, const char *text) {
     g_autoptr(GMatchInfo) match = text ? pattern_find(pattern, text) : NULL;
-    return match ? pattern_group(match, "it") : NULL;
+    g_autofree char *group = match ? pattern_group(match, "it") : NULL;
+    return group ? text_intern(group) : NULL;
 }
 
-static char *describe_reentry(const Conduct *conduct, const char *body, const char *hook) {
+static Trigger trigger_if(TriggerKind kind, const char *name) {
+    return (Trigger){name ? kind : TRIGGER_NONE, name};
+}
+
+static Trigger find_reentry(const Scenario *scenario, const char *body, const char *hook) {
     PATTERN(use, "\\b(?<it>(?:un)?pickler\\.[\\w.]+)");
     PATTERN(racer, "race\\(.*pickler\\.");
-    g_autofree char *call = find(&use, hook);
-    if (conduct->races && (call || pattern_is_in(&racer, body)))
-        return g_strconcat("threads share one ", *conduct->stage == 'l' ? "un" : "", "pickler",
-                           NULL);
-    return call ? g_strconcat("a callback uses ", call, NULL) : NULL;
+    const char *call = find(&use, hook);
+    if (scenario->races && (call || pattern_is_in(&racer, body)))
+        return (Trigger){TRIGGER_SHARING, *scenario->stage == 'l' ? "unpickler" : "pickler"};
+    return trigger_if(TRIGGER_REENTRY, call);
 }
 
-static char *describe_raise(const Conduct *conduct) {
-    return g_strconcat(conduct->caller ? conduct->caller : "a callback", " raises", NULL);
-}
-
-static char *describe_interference(const Conduct *conduct, const char *body, const char *hook) {
-    if (conduct->starves) return g_strdup("an allocation fails");
-    if (strstr(body, "kept.append")) return g_strdup("a file keeps its argument");
+static Trigger find_interference(const Scenario *scenario, const char *body, const char *hook) {
+    if (scenario->starves) return (Trigger){TRIGGER_ALLOCATION, ""};
+    if (strstr(body, "kept.append")) return (Trigger){TRIGGER_KEEPING, ""};
     if (hook && strstr(hook, "held"))
-        return g_strconcat(conduct->races ? "a thread" : "a callback", " changes a container",
-                           NULL);
-    return hook && strstr(hook, "raise") ? describe_raise(conduct) : NULL;
+        return (Trigger){scenario->races ? TRIGGER_RACE : TRIGGER_MUTATION, ""};
+    if (!hook || !strstr(hook, "raise")) return (Trigger){0};
+    return (Trigger){TRIGGER_RAISE, scenario->caller ? scenario->caller : "hook"};
 }
 
-static Conduct conduct_of(const char *body) {
+static Scenario scenario_of(const char *body) {
     PATTERN(definition, "^def hook\\(\\):(?<it>.*(?:\\n .*)*)");
     PATTERN(caller, "^(?<indent> +)def (?<it>\\w+)\\(.*(?:\\n\\k<indent> .*)*?\\bhook\\(\\)");
-    g_autofree char *hook = find(&definition, body);
-    Conduct conduct = {strstr(body, "npickler") ? "load" : "dump", strstr(body, "starve("),
-                       strstr(body, "race("), find(&caller, body)};
-    if (!strstr(body, "kept.append")) conduct.reentry = describe_reentry(&conduct, body, hook);
-    conduct.interference = describe_interference(&conduct, body, hook);
-    return conduct;
+    g_autoptr(GMatchInfo) match = pattern_find(&definition, body);
+    g_autofree char *hook = match ? pattern_group(match, "it") : NULL;
+    Scenario scenario = {strstr(body, "npickler") ? "load" : "dump", strstr(body, "starve("),
+                         strstr(body, "race("), find(&caller, body)};
+    if (!strstr(body, "kept.append")) scenario.reentry = find_reentry(&scenario, body, hook);
+    scenario.interference = find_interference(&scenario, body, hook);
+    return scenario;
 }
 
-static void rename_finding(Finding *finding, const char *what, const char *place,
-                           const char *when) {
-    g_free(finding->key);
-    g_free(finding->title);
-    finding->key = g_strconcat(what, " in ", place, when ? ", when " : NULL, when, NULL);
-    finding->title = g_utf8_make_valid(finding->key, -1);
+/* Adds to the finding's key and title where the fault is, and what brings it about. */
+static void qualify(Finding *finding, const char *place, Trigger trigger) {
+    GString *key = g_string_new("");
+    g_autoptr(GString) title = g_string_new("");
+    g_string_printf(key, "pickler %s at=%s", finding->key, place);
+    g_string_printf(title, "%s in %s", finding->title, place);
+    if (trigger.kind) {
+        g_string_append_printf(key, " %s=%s", trigger_words[trigger.kind].tag, trigger.name);
+        g_string_append_printf(title, ", when %s%s%s", trigger_words[trigger.kind].before,
+                               trigger.name, trigger_words[trigger.kind].after);
+    }
+    finding_rename(finding, g_string_free(key, FALSE), g_utf8_make_valid(title->str, -1));
 }
 
 /* The innermost function on the stack that is _pickle's own, or NULL. A failed allocation in the
- * Python code that it calls is the interpreter's affair. */
+ * Python code that it calls is a bug of the interpreter's, not of pickle's. */
 static char *pickle_function(const Profile *profile, const json_t *stack, bool starves) {
     g_autofree char *functions = profile_value(profile, "pickler", "functions");
     for (size_t i = 0; functions && i < json_array_size(stack); i++) {
@@ -83,56 +119,52 @@ static char *pickle_function(const Profile *profile, const json_t *stack, bool s
     return NULL;
 }
 
-static void name_crash(const Profile *profile, const Conduct *conduct, Finding *finding) {
-    g_autofree char *signal = g_strdup(finding->title);
+static void name_crash(const Profile *profile, const Scenario *scenario, Finding *finding) {
     g_autofree char *function =
-        pickle_function(profile, json_object_get(finding->details, "stack"), conduct->starves);
-    if (conduct->reentry)
-        rename_finding(finding, "crash", conduct->stage, conduct->reentry);
-    else if (function)
-        rename_finding(finding, "crash", function, conduct->interference);
-    else if (conduct->interference)
-        rename_finding(finding, signal, conduct->stage, conduct->interference);
-    else
-        return;
-    json_object_set_new(finding->details, "summary", json_pack("[o]", json_of_text(signal, -1)));
+        pickle_function(profile, json_object_get(finding->details, "stack"), scenario->starves);
+    bool reenters = scenario->reentry.kind;
+    if (!reenters && !function && !scenario->interference.kind) return;
+    json_object_set_new(finding->details, "summary",
+                        json_pack("[o]", json_of_text(finding->title, -1)));
+    if (reenters || function) finding_rename(finding, g_strdup("crash"), g_strdup("crash"));
+    qualify(finding, function && !reenters ? function : scenario->stage,
+            reenters ? scenario->reentry : scenario->interference);
 }
 
-/* The first method that a class has of its own, or NULL. */
-static char *describe_method(const char *body) {
+/* The first method that a class has of its own. */
+static Trigger find_method(const char *body) {
     PATTERN(method, "^ +def (?!__init__)(?<it>\\w+)");
-    g_autofree char *name = find(&method, body);
-    return name ? g_strconcat("it calls ", name, NULL) : NULL;
+    return trigger_if(TRIGGER_METHOD, find(&method, body));
 }
 
 /* The first thing from the standard library that not every case has, or else a method. */
-static char *describe_graph(const char *body) {
+static Trigger find_in_graph(const char *body) {
     PATTERN(library, "\\b(?!self|file|io\\.|(?:un)?pickler|pickle\\.(?:dumps|[A-Z]{2}))"
                      "(?<it>[a-z]{2,}\\.\\w+)");
-    g_autofree char *name = find(&library, body);
-    return name ? g_strconcat("it handles ", name, NULL) : describe_method(body);
+    const char *name = find(&library, body);
+    return name ? (Trigger){TRIGGER_LIBRARY, name} : find_method(body);
 }
 
 /* Most leaks are on the way out from an error, and that tells them apart best. */
-static char *describe_leak(const Conduct *conduct, const char *body, const GString *output) {
+static Trigger find_leak(const Scenario *scenario, const char *body, const GString *output) {
     PATTERN(last_error, "^(?<it>\\w+: .*)\\nleak$");
-    g_autofree char *error = find(&last_error, output->str);
-    if (error && conduct->caller) return describe_raise(conduct);
-    if (conduct->reentry) return g_strdup(conduct->reentry);
-    g_autofree char *gist = error ? error_gist(error) : NULL;
-    return gist ? g_strconcat("it raises ", gist, NULL) : describe_graph(body);
+    g_autoptr(GMatchInfo) match = pattern_find(&last_error, output->str);
+    if (match && scenario->caller) return (Trigger){TRIGGER_RAISE, scenario->caller};
+    if (scenario->reentry.kind) return scenario->reentry;
+    if (!match) return find_in_graph(body);
+    g_autofree char *error = pattern_group(match, "it"), *gist = error_gist(error);
+    return (Trigger){TRIGGER_ERROR, text_intern(gist)};
 }
 
-/* A SystemError, or freed memory. */
-static void name_fault(const Conduct *conduct, const char *body, const char *symptom,
-                       Finding *finding) {
-    g_autofree char *kind = g_strndup(symptom, strcspn(symptom, ":"));
-    g_autofree char *calling = describe_method(body);
-    if (conduct->reentry)
-        rename_finding(finding, kind, conduct->stage, conduct->reentry);
-    else
-        rename_finding(finding, symptom, conduct->stage,
-                       conduct->interference ? conduct->interference : calling);
+/* A SystemError, or freed memory. One re-entry can give any message, so there that is left out. */
+static void name_fault(const Scenario *scenario, const char *body, Finding *finding) {
+    Trigger trigger = scenario->interference.kind ? scenario->interference : find_method(body);
+    if (scenario->reentry.kind) {
+        trigger = scenario->reentry;
+        finding->key[strcspn(finding->key, ":")] = '\0';
+        finding->title[strcspn(finding->title, ":")] = '\0';
+    }
+    qualify(finding, scenario->stage, trigger);
 }
 
 static json_t *first_lines(const GString *output) {
@@ -147,20 +179,25 @@ static json_t *first_lines(const GString *output) {
 void pickler_describe(G_GNUC_UNUSED const Panel *panel, const Results *results,
                       const Verdict *verdict, Finding *finding) {
     size_t side = MAX(g_bit_nth_lsf(verdict->sides, -1), 0);
-    const GString *output = results->outcomes[side].output;
+    const Outcome *outcome = &results->outcomes[side];
     const char *body = source_body(results->test->text);
-    g_auto(Conduct) conduct = conduct_of(body);
+    Scenario scenario = scenario_of(body);
     if (verdict->kind == VERDICT_CRASH) {
-        name_crash(results->implementations[side]->profile, &conduct, finding);
-    } else if (verdict->kind == VERDICT_MEMORY) {
-        g_autofree char *leak = describe_leak(&conduct, body, output);
-        rename_finding(finding, verdict->key->str, conduct.stage, leak);
+        name_crash(results->implementations[side]->profile, &scenario, finding);
+        return;
+    }
+    g_auto(Verdict) again = verdict_blank();
+    g_autoptr(GString) title = g_string_new("");
+    pickler_judge(outcome, &again, title);
+    if (title->len) finding_rename(finding, NULL, g_utf8_make_valid(title->str, -1));
+    if (verdict->kind == VERDICT_MEMORY) {
+        qualify(finding, scenario.stage, find_leak(&scenario, body, outcome->output));
         finding->rank = RANK_LEAK;
     } else if (verdict->detail->len) {
-        json_object_set_new(finding->details, "summary", first_lines(output));
+        json_object_set_new(finding->details, "summary", first_lines(outcome->output));
         finding->rank = RANK_DIFFERENCE;
     } else {
-        name_fault(&conduct, body, verdict->key->str, finding);
+        name_fault(&scenario, body, finding);
         finding->rank = RANK_FAULT;
     }
 }

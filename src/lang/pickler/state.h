@@ -18,6 +18,9 @@ void pickler_generate(const Panel *panel, Choices *choices, Case *test);
 
 /* An error without the values in it, so that one `raise` gives one text. */
 char *error_gist(const char *error);
+
+/* Judges one interpreter's outcome. Unless it is NULL, `title` gets the verdict in words. */
+void pickler_judge(const Outcome *outcome, Verdict *verdict, GString *title);
 void pickler_compare(const Panel *panel, const Results *results, Verdict *verdict);
 
 /* describe.c */

@@ -51,6 +51,12 @@ static bool add_target(Panel *panel, const Target *target, GError **error) {
     return true;
 }
 
+/* The first that fails a case names its finding, so their order must not be that of -t. */
+static int newest_first(const void *a, const void *b) {
+    return strverscmp((*(Implementation *const *)b)->version,
+                      (*(Implementation *const *)a)->version);
+}
+
 /* A case runs on every interpreter, so it uses only what they all have. But any can run threads. */
 bool pickler_probe_targets(Panel *panel, GError **error) {
     uint64_t all = G_MAXUINT64, any = 0;
@@ -60,6 +66,7 @@ bool pickler_probe_targets(Panel *panel, GError **error) {
         all &= python->role;
         any |= python->role;
     }
+    g_ptr_array_sort(panel->implementations, newest_first);
     ((PicklerState *)panel->state)->traits = all | (any & CONDITION(threads));
     return true;
 }
