@@ -49,12 +49,17 @@ static const char schema[] =
     "CREATE INDEX findings_to_write ON findings (stale) WHERE stale > 0;"
     "CREATE TABLE totals (one INTEGER PRIMARY KEY CHECK (one = 1), stats TEXT);" RUNS;
 
+/* A case that is met again gets one run, and none of what a report gains from fresh processes. */
+#define SQL_UNCONFIRMED(details) "ifnull(json_extract(" details ", '$.reproduction.runs'), 0) < 2"
+
 const char sql_put_sample[] =
     "INSERT INTO samples (" SQL_SAMPLE_COLUMNS ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
     "  ?, ?, ?) ON CONFLICT DO UPDATE SET (unfinished, flaky, rank, kind, title, headline,"
     "  details, original_settings, original) = (?3, ?4, ?5, ?7, ?8, ?11, ?14, ?15, ?16) "
-    "WHERE (?3, ?4, length(?16), ?16, ?14, ?8) <"
-    "  (unfinished, flaky, length(original), original, details, title)";
+    "WHERE (?3, ?4, " SQL_UNCONFIRMED(
+        "?14") ", length(?16), ?16, ?14, ?8) <"
+               "  (unfinished, flaky, " SQL_UNCONFIRMED(
+                   "details") ", length(original), original, details, title)";
 
 const char sql_put_mark[] = "INSERT INTO marks VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
                             "SET time = ?3, value = ?4 WHERE (?3, ?4) > (time, value)";

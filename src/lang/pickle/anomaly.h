@@ -41,7 +41,7 @@ typedef enum {
     ANOMALY_WRONG_TYPES,
 } Anomaly;
 
-enum { ANOMALY_EXAMPLES = 2 };
+enum { ANOMALY_EXAMPLES = 3 };
 
 typedef struct {
     const char *tag;     /* for keys; changing one changes ids */

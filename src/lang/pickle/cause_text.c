@@ -18,8 +18,8 @@ static bool is_loaders_attribute(const GString *text, Slice name, const GString 
 
 static bool ends_gist(Slice rest, unsigned *colons) {
     return slice_starts(rest, ", not ") || slice_starts(rest, " at 0x") ||
-           slice_starts(rest, " 0x") || slice_starts(rest, " bytes in position") ||
-           (*rest.text == ':' && (*colons)++);
+           slice_starts(rest, " 0x") || slice_starts(rest, "; ") ||
+           slice_starts(rest, " bytes in position") || (*rest.text == ':' && (*colons)++);
 }
 
 /* An error without its values, so that one `raise` gives one text. "KeyError: no 'a' at 12: x"

@@ -150,6 +150,10 @@ static char *essential_classes(const ReaderPair *pair, const GString *payload) {
 /* Of the argument's odd spellings, the first that has the same effect on its own. */
 static void find_spelling(const ReaderPair *pair, Cause *cause) {
     uint32_t spellings = anomaly_spellings(&cause->site);
+    /* An escape can spell what is not ASCII. */
+    if (spellings & 1U << ANOMALY_ESCAPE &&
+        slice_starts(pair->discrepancy.second->fields[FIELD_ERROR], "UnicodeDecodeError"))
+        spellings |= 1U << ANOMALY_NON_ASCII;
     for (int spelling = -1; (spelling = g_bit_nth_lsf(spellings, spelling)) >= 0;) {
         if (!(cause->opcodes = spelling_opcodes(pair, cause->site.in.opcode, spelling))) continue;
         cause->anomaly = spelling;
