@@ -4,7 +4,7 @@
 // eslint-disable-next-line no-unused-vars
 function reportDialect(self, features, knownGlobals) {
   var global = Function("return this")() || self;
-  var words = [], functions = [];
+  var words = [], functions = Object.create(null);
 
   function isObject(value) {
     return Object(value) === value;
@@ -43,14 +43,18 @@ function reportDialect(self, features, knownGlobals) {
     }
   }
 
+  // Each typed array has the same functions, for one.
+  function isFirstSight(f) {
+    var namesakes = functions[f.name] || (functions[f.name] = []);
+    return namesakes.indexOf(f) < 0 && namesakes.push(f) > 0;
+  }
+
   function list(object, prefix, depth) {
     namesIn(object, prefix).forEach(function (name) {
       var capitalised = /^[A-Z$]/.test(name);
       var value = capitalised || depth ? valueOf(object, name) : undefined;
       var callable = typeof value === "function" && (capitalised || depth > 0);
-      // Each typed array has the same functions, for one.
-      var isNew = callable && name !== "constructor" && functions.indexOf(value) < 0;
-      if (isNew) functions.push(value);
+      var isNew = callable && name !== "constructor" && isFirstSight(value);
       words.push(prefix + name + (isNew ? "()" : ""));
       if (isObject(value) && (name === "prototype" ? depth < 3 : capitalised && depth < 2))
         list(value, prefix + name + ".", name === "prototype" ? 3 : depth + 1);

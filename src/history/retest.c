@@ -82,14 +82,16 @@ static GStrv split_target(const char *text, char **prefix) {
 static char *program_name(const char *target) {
     g_autofree char *prefix = NULL;
     g_auto(GStrv) words = split_target(target, &prefix);
-    return g_path_get_basename(words[0]);
+    return g_path_get_basename(words[target_pairs_profile(words)]);
 }
 
 static char *with_placeholder(const char *target) {
     g_autofree char *prefix = NULL;
     g_auto(GStrv) words = split_target(target, &prefix);
-    g_autofree char *flags = text_argument_line(words + 1);
-    return g_strconcat(prefix, "@@", *flags ? " " : "", flags, NULL);
+    bool is_paired = target_pairs_profile(words);
+    g_autofree char *profile = text_argument_line((char *[]){is_paired ? words[0] : NULL, NULL});
+    g_autofree char *flags = text_argument_line(words + is_paired + 1);
+    return g_strconcat(prefix, profile, is_paired ? " @@" : "@@", *flags ? " " : "", flags, NULL);
 }
 
 /* Of several targets, the program replaces its namesake. */

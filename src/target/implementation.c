@@ -22,6 +22,7 @@ Implementation *implementation_copy(const Implementation *implementation) {
     copy->command = g_strdupv(copy->command);
     copy->module_command = g_strdupv(copy->module_command);
     copy->environment = g_strdupv(copy->environment);
+    copy->serve_environment = g_strdupv(copy->serve_environment);
     if (copy->greeting) copy->greeting = g_string_new_len(copy->greeting->str, copy->greeting->len);
     return copy;
 }
@@ -40,6 +41,7 @@ static void clear(void *data) {
     g_strfreev(implementation->command);
     g_strfreev(implementation->module_command);
     g_strfreev(implementation->environment);
+    g_strfreev(implementation->serve_environment);
     if (implementation->greeting) g_string_free(implementation->greeting, TRUE);
 }
 

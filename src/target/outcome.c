@@ -49,6 +49,17 @@ static char *last_words(const GString *text) {
     return g_strstrip(g_strndup(newline ? newline + 1 : all, 200));
 }
 
+/* A host may follow a script's error with the source, a hint or its own version, and in colour. */
+static char *last_error(const GString *text) {
+    g_autoptr(GRegex) colour = g_regex_new("\\e\\[[\\d;]*m", G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_regex_replace_literal(colour, text->str, -1, 0, "", 0, NULL);
+    g_autoptr(GRegex) error =
+        g_regex_new("(?s:.*)^((?:\\w*Error|error|Uncaught)\\b.{0,190})",
+                    G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_ANCHORED, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(error, plain, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
 static char *describe_end(const Outcome *outcome) {
     if (outcome->end == END_HUNG) return g_strdup("gave no answer in time");
     if (outcome->end == END_OUT_OF_MEMORY) return g_strdup("passed the memory cap");
@@ -60,6 +71,8 @@ static char *describe_end(const Outcome *outcome) {
 
 char *outcome_describe(const Outcome *outcome) {
     g_autofree char *end = describe_end(outcome);
-    g_autofree char *words = last_words(outcome->log->len ? outcome->log : outcome->output);
+    const GString *said = outcome->log->len ? outcome->log : outcome->output;
+    g_autofree char *words = outcome->signal ? NULL : last_error(said);
+    if (!words) words = last_words(said);
     return g_strconcat(end, *words ? ", saying: " : "", words, NULL);
 }

@@ -32,25 +32,48 @@ GStrv profile_group_words(const Profile *profile, const char *group) {
     return all;
 }
 
+static bool holds_flags(const char *group, const char *key) {
+    static const char *const groups[] = {"tiers", "stress", "random flags", NULL};
+    return g_strv_contains(groups, group) || g_str_equal(key, "flags");
+}
+
+/* A host may want its engine's flags handed on, as in --v8-flags=--no-opt. */
+static char *with_prefix(const char *flags, const char *prefix) {
+    g_autoptr(GRegex) start = g_regex_new("(?<![^\\s'])(?=-)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(start, flags, -1, 0, prefix, 0, NULL);
+}
+
+/* A group that is left empty stays so. */
+static void inherit_group(GKeyFile *keys, const Profile *base, const char *group) {
+    g_auto(GStrv) own = g_key_file_get_keys(keys, group, NULL, NULL);
+    if (own && !*own) return;
+    g_autofree char *prefix = g_key_file_get_string(keys, "profile", "flag_prefix", NULL);
+    g_auto(GStrv) names = g_key_file_get_keys(base->keys, group, NULL, NULL);
+    for (GStrv key = names; *key; key++) {
+        if (g_key_file_has_key(keys, group, *key, NULL) || g_str_equal(*key, "flag_prefix"))
+            continue;
+        g_autofree char *value = profile_value(base, group, *key);
+        g_autofree char *prefixed =
+            prefix && holds_flags(group, *key) ? with_prefix(value, g_strchomp(prefix)) : NULL;
+        g_key_file_set_value(keys, group, *key, prefixed ? prefixed : value);
+    }
+}
+
+static const Profile *named(const GPtrArray *profiles, const char *name) {
+    for (guint i = 0; i < profiles->len; i++)
+        if (g_str_equal(((Profile *)profiles->pdata[i])->name, name)) return profiles->pdata[i];
+    return NULL;
+}
+
 /* Copies the keys that `keys` lacks from the built-in profile that it names as its base. */
 static bool inherit(GKeyFile *keys, const GPtrArray *bases, GError **error) {
     g_autofree char *name = g_key_file_get_string(keys, "profile", "base", NULL);
     if (!name) return true;
-    const Profile *base = NULL;
-    for (guint i = 0; i < bases->len; i++)
-        if (g_str_equal(((Profile *)bases->pdata[i])->name, g_strchomp(name)))
-            base = bases->pdata[i];
+    const Profile *base = named(bases, g_strchomp(name));
     if (!base) return error_set(error, "no built-in profile is named '%s'", name);
-
+    inherit(base->keys, bases, NULL); /* which may not have had its own turn yet */
     g_auto(GStrv) groups = g_key_file_get_groups(base->keys, NULL);
-    for (GStrv group = groups; *group; group++) {
-        g_auto(GStrv) names = g_key_file_get_keys(base->keys, *group, NULL, NULL);
-        for (GStrv key = names; *key; key++) {
-            g_autofree char *value = profile_value(base, *group, *key);
-            if (!g_key_file_has_key(keys, *group, *key, NULL))
-                g_key_file_set_value(keys, *group, *key, value);
-        }
-    }
+    for (GStrv group = groups; *group; group++) inherit_group(keys, base, *group);
     return true;
 }
 

@@ -136,7 +136,8 @@ static void take_counts(Runner *runner, Outcome *outcome) {
 
 bool runner_launch(Runner *runner, const Wiring *wiring, Launch extra, GError **error) {
     g_auto(GStrv) words = command_line(runner, runner->implementation->serve, NULL);
-    g_auto(GStrv) environment = environment_with(runner, extra.environment, error);
+    g_auto(GStrv) added = words_join(runner->implementation->serve_environment, extra.environment);
+    g_auto(GStrv) environment = environment_with(runner, added, error);
     Launch launch = {words, environment, .writable = extra.writable};
     return environment && is_unchanged(runner, error) &&
            child_start(&runner->child, &launch, wiring, &runner->limits, error) &&

@@ -35,7 +35,6 @@ static bool locate_named(Target *target, const char *program, GError **error) {
 
 /* A relative path among a profile's programs starts at the profile's own folder. */
 static bool locate_in_profile(Target *target, const char *path, GError **error) {
-    if (!(target->profile = profile_load(path, error))) return false;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(absolute);
     g_auto(GStrv) programs = profile_words(target->profile, "profile", "programs");
@@ -44,13 +43,21 @@ static bool locate_in_profile(Target *target, const char *path, GError **error) 
         target->program = locate(strchr(*program, '/') ? beside : *program);
     }
     return target->program ||
-           error_set(error, "none of the programs in %s was found; set programs= under [profile]",
-                     path);
+           error_set(error,
+                     "none of the programs in %s was found; name one after it, as in -t '%s ./js'",
+                     path, path);
 }
 
 static bool is_profile(const char *path) {
     g_autofree char *lower = g_ascii_strdown(path, -1);
     return g_str_has_suffix(lower, ".ini") || g_str_has_suffix(lower, ".profile");
+}
+
+/* Any other word, such as a flag or a script, is an argument to the profile's own program. */
+bool target_pairs_profile(char *const *words) {
+    if (!is_profile(words[0]) || !words[1] || *words[1] == '-') return false;
+    g_autofree char *program = locate(words[1]);
+    return program || (strchr(words[1], '/') && !g_file_test(words[1], G_FILE_TEST_EXISTS));
 }
 
 static bool is_file(const char *path) {
@@ -85,6 +92,8 @@ Target *target_parse(const char *text, GError **error) {
         return NULL;
     }
     GStrv line = take_environment(target, words);
+    if (is_profile(line[0]) && !(target->profile = profile_load(line[0], error))) return NULL;
+    line += target_pairs_profile(line);
     bool found = is_profile(line[0]) ? locate_in_profile(target, line[0], error)
                                      : locate_named(target, line[0], error);
     if (!found) return NULL;

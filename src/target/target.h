@@ -14,10 +14,13 @@ typedef struct {
     Profile *profile;  /* only when the user named a profile file */
 } Target;
 
-/* "js102", "./js --ion-eager", "reprl:./host --reprl", "engine.ini --flag". */
+/* "js102", "./js --ion-eager", "reprl:./host --reprl", "engine.ini --flag", "engine.ini ./js". */
 Target *target_parse(const char *text, GError **error);
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
+
+/* Whether a target's words are a profile and then a program to use in place of the profile's. */
+bool target_pairs_profile(char *const *words);
 
 /* The programs of a language's profiles that are on PATH, as Targets, in the profiles' order. */
 GPtrArray *target_search(const char *language);
@@ -42,6 +45,8 @@ typedef struct {
     GStrv command;        /* runs the case file @@ without quarrel; NULL if nothing can */
     GStrv module_command; /* the same for a module; NULL if nothing can */
     GStrv environment;    /* NAME=VALUE; nothing else is inherited but PATH and LD_LIBRARY_PATH */
+
+    GStrv serve_environment; /* more of it, for `serve` alone; may be NULL */
 
     const char *writable; /* a folder that `command` may write to though confined; not owned */
 

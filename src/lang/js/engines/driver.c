@@ -92,21 +92,23 @@ static void append_host(GString *script, const Profile *profile) {
     g_string_append(script, "};\n");
 }
 
-bool js_driver_install(const Engine *engine, Implementation *implementation, GError **error) {
+bool js_driver_install(const Engine *engine, char *const *serve, Implementation *implementation,
+                       GError **error) {
     g_autoptr(GString) script = g_string_new("(function (host, global) {\n");
     g_string_append(script, asset_find("drivers/js/serve.js")->text);
     /* The host's own print() is kept, since cases get another. */
     g_string_append(script, "})((function (print) {\n\"use strict\";\n");
     append_host(script, engine->profile);
-    g_string_append(script, "})(this.print), Function(\"return this\")());\n");
+    g_string_append(script, "})(this && this.print), Function(\"return this\")());\n");
 
     g_autofree char *name = g_strdup_printf("serve-%08x.js", g_string_hash(script));
     const char *path = scratch_keep(name, script->str, script->len, error);
     if (!path) return false;
 
-    g_auto(GStrv) words = profile_words(engine->profile, "driver", "serve");
-    g_auto(GStrv) filled = words_fill(words, path);
+    g_auto(GStrv) filled = words_fill(serve, path);
     words_append(&implementation->serve, filled);
+    g_auto(GStrv) environment = profile_words(engine->profile, "driver", "environment");
+    implementation->serve_environment = words_fill(environment, path);
     implementation->channel = CHANNEL_PIPE;
     implementation->lacks_realms = !engine->has_realms;
     /* Its answer tells start-up from the first case, which may hang. */
@@ -136,12 +138,8 @@ static char *code_to_run(const Profile *profile, const char *before, const char 
 
 GStrv js_driver_command(const Profile *profile, const char *before, const char *after) {
     g_auto(GStrv) words = profile_words(profile, "shell", *before ? "evaluate" : "command");
-    for (GStrv word = words; *word; word++) {
-        if (!g_str_equal(*word, "CODE")) continue;
-        g_free(*word);
-        *word = code_to_run(profile, before, after);
-    }
-    return *words ? g_steal_pointer(&words) : NULL;
+    g_autofree char *code = code_to_run(profile, before, after);
+    return *words ? words_replace(words, "CODE", code) : NULL;
 }
 
 GStrv js_driver_module_command(const Profile *profile) {

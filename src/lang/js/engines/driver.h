@@ -19,8 +19,9 @@ void js_append_literal(GString *out, const char *text, size_t size);
 /* Appends a profile's list of names as an array literal. */
 void js_append_names(GString *out, const Profile *profile, const char *group, const char *key);
 
-/* Writes the engine's driver, and makes `implementation` use it. */
-bool js_driver_install(const Engine *engine, Implementation *implementation, GError **error);
+/* Writes the engine's driver, and makes `implementation` start it with the words `serve`. */
+bool js_driver_install(const Engine *engine, char *const *serve, Implementation *implementation,
+                       GError **error);
 
 void js_driver_request(const Engine *engine, const GString *source, Realm realm, GString *request);
 

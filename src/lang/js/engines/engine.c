@@ -148,7 +148,7 @@ static char *version_otherwise(const Engine *engine, const Limits *limits) {
     g_auto(GStrv) words = words_join(engine->base->launcher, (char *[]){flag, NULL});
     if (flag) process_run(&(Launch){words, engine->base->environment}, &patient, &outcome, NULL);
     g_autoptr(GRegex) named =
-        g_regex_new("[A-Z][!-~]*( version)? ?\\d[\\w.+-]*\\w", G_REGEX_RAW, 0, NULL);
+        g_regex_new("(\\w+ v|[A-Z][!-~]*( version)? ?)\\d[\\w.+-]*\\w", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (g_regex_match(named, outcome.output->str, 0, &match)) return g_match_info_fetch(match, 0);
 
@@ -234,8 +234,37 @@ static bool probe_dialect(Engine *engine, Implementation *implementation, const 
                      engine->name);
 }
 
+static bool try_serving(Engine *engine, char *const *serve, const Limits *limits, GError **error) {
+    g_autoptr(Implementation) served = implementation_copy(engine->base);
+    if (!js_driver_install(engine, serve, served, error) ||
+        !probe_dialect(engine, served, limits, error))
+        return false;
+    implementation_unref(engine->base);
+    engine->base = g_steal_pointer(&served);
+    return true;
+}
+
+/* A profile may give several ways to start its driver, with || between them. */
+static bool start_driver(Engine *engine, const Limits *limits, GError **error) {
+    g_auto(GStrv) words = profile_words(engine->profile, "driver", "serve");
+    g_auto(GStrv) way = NULL;
+    for (GStrv word = words; *word; word++) {
+        if (!g_str_equal(*word, "||"))
+            words_add(&way, *word);
+        else if (way && try_serving(engine, way, limits, NULL))
+            return true;
+        else
+            g_clear_pointer(&way, g_strfreev);
+    }
+    return try_serving(engine, way ? way : (char *[]){NULL}, limits, error);
+}
+
 /* A shell in which the family's driver fails still gets one process a case. */
 static void try_driver(Engine *engine, const Limits *limits) {
+    if (g_str_equal(engine->profile->name, "shell"))
+        js_engine_note_loss(engine, "gets one process a case, which is slow, since no profile "
+                                    "knows it; docs/engines.md says how to write one");
+    if (!has_key(engine, "driver", "serve")) return;
     if (wrapper_reads_cases(engine->base, limits)) {
         js_engine_note_loss(engine, "gets one process a case, since it is a script that reads the "
                                     "case itself");
@@ -245,18 +274,11 @@ static void try_driver(Engine *engine, const Limits *limits) {
     engine->longest_line = longest ? MAX(longest, SHORTEST_LINE) : 0;
     engine->has_realms = has_key(engine, "driver", "realm");
     engine->reads_lines = has_key(engine, "driver", "read");
-    g_autoptr(Implementation) served = implementation_copy(engine->base);
     g_autoptr(GError) reason = NULL;
-    if (!js_driver_install(engine, served, &reason) ||
-        !probe_dialect(engine, served, limits, &reason)) {
+    if (!start_driver(engine, limits, &reason))
         js_engine_note_loss(engine,
-                            "gets one process a case, which is slow, since its driver "
-                            "fails: %s",
+                            "gets one process a case, which is slow, since its driver fails: %s",
                             reason->message);
-        return;
-    }
-    implementation_unref(engine->base);
-    engine->base = g_steal_pointer(&served);
 }
 
 /* A host that catches its own signals would hide every crash. */
@@ -344,8 +366,7 @@ bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
     read_limits(engine);
     take_command(engine, engine->profile);
     if (!js_engine_probe_flags(engine, limits, error)) return false;
-    if (engine->base->channel == CHANNEL_PROCESS && has_key(engine, "driver", "serve"))
-        try_driver(engine, limits);
+    if (engine->base->channel == CHANNEL_PROCESS) try_driver(engine, limits);
     if (!engine->dialect && !probe_dialect(engine, engine->base, limits, error)) return false;
     if (engine->base->channel == CHANNEL_PROCESS) probe_failure_statuses(engine, limits);
     engine->is_es5 = !dialect_has(engine->dialect, "class");

@@ -73,9 +73,16 @@ static void add_nesting(Panel *panel, const Engine *engine, char *const *flags) 
     add(panel, nested, "deeply nested", flags);
 }
 
+/* A flag that is handed on, as in --v8-flags=--no-opt, is named by both parts. */
+static size_t option_length(const char *flag) {
+    const char *inner = strstr(flag, "=--");
+    size_t start = inner ? (size_t)(inner + 1 - flag) : 0;
+    return start + strcspn(flag + start, "=");
+}
+
 static bool is_same_option(const char *one, const char *other) {
-    size_t length = strcspn(one, "=");
-    return length == strcspn(other, "=") && strncmp(one, other, length) == 0;
+    size_t length = option_length(one);
+    return length == option_length(other) && strncmp(one, other, length) == 0;
 }
 
 /* Someone who writes -t 'js --ion-eager' has chosen a tier, which ours would undo. */

@@ -104,9 +104,8 @@ static bool check_own_flags(const Engine *engine, const char *group, GStrv accep
 }
 
 static bool check_own_tiers(const Engine *engine, GStrv accepted, GError **error) {
-    GKeyFile *keys = engine->profile->keys;
-    if (g_key_file_has_group(keys, "tiers") &&
-        !g_key_file_has_key(keys, "tiers", "interpreter", NULL))
+    g_auto(GStrv) names = g_key_file_get_keys(engine->profile->keys, "tiers", NULL, NULL);
+    if (names && *names && !words_contain(names, "interpreter"))
         return error_set(
             error, "the profile of %s needs interpreter= under [tiers], to compare the others with",
             engine->name);
