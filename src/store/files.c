@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/enclosure.h"
 #include "base/file.h"
 #include "store/tables.h"
 
@@ -57,6 +58,14 @@ static void write_case(Store *store, const char *folder, const char *stem, const
     write_file(store, folder, name, g_bytes_get_data(text, NULL), g_bytes_get_size(text));
 }
 
+static void write_enclosures(Store *store, const char *folder, GBytes *text) {
+    g_autoptr(json_t) files = enclosures_of(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+    const char *name;
+    json_t *content;
+    json_object_foreach(files, name, content)
+        write_file(store, folder, name, json_string_value(content), json_string_length(content));
+}
+
 static char *folder_of(const Store *store, const char *id) {
     return g_build_filename(store->folder, "findings", id, NULL);
 }
@@ -86,6 +95,7 @@ static void write_finding(Store *store, const char *id) {
         STALE_ALL) {
         g_autofree char *report = store->reporter(finding);
         write_case(store, folder, "case", finding, finding->reduced);
+        write_enclosures(store, folder, finding->reduced);
         write_case(store, folder, "original", finding, finding->original);
         write_file(store, folder, "report.md", report, strlen(report));
         remove_aliased(store, id);

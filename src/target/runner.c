@@ -1,5 +1,6 @@
 #include "target/channel.h"
 
+#include "base/enclosure.h"
 #include "base/file.h"
 #include "base/stop.h"
 #include "base/words.h"
@@ -168,11 +169,34 @@ static const char *folder_for(Runner *runner, const char *origin, GError **error
     return runner->mirror = mirror_surroundings(origin, root, error);
 }
 
+static bool write_enclosures(const char *folder, const GString *text, GError **error) {
+    g_autoptr(json_t) files = enclosures_of(text->str, text->len);
+    const char *name;
+    json_t *content;
+    json_object_foreach(files, name, content) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!scratch_write(path, json_string_value(content), json_string_length(content), error))
+            return false;
+    }
+    return true;
+}
+
+/* A module must not find the files of the one before it. */
+static char *place_module(const char *parent, const GString *text, GError **error) {
+    g_autofree char *folder = g_build_filename(parent, "modules", NULL);
+    g_autofree char *path = g_build_filename(folder, "case.mjs", NULL);
+    file_remove_tree(folder);
+    bool is_placed = file_make_folder(folder, error) && write_enclosures(folder, text, error) &&
+                     scratch_write(path, text->str, text->len, error);
+    return is_placed ? g_steal_pointer(&path) : NULL;
+}
+
 /* A user's file runs where it lies. */
 static char *place_case(Runner *runner, CaseFile file, GError **error) {
     if (file.origin && holds_text(file.origin, file.text)) return g_strdup(file.origin);
     const char *folder = folder_for(runner, file.origin, error);
     if (!folder) return NULL;
+    if (file.is_module && !file.origin) return place_module(folder, file.text, error);
     /* In a mirror, a name that is taken is a link to the user's own file. */
     g_autofree char *path = g_strconcat(folder, "/", file.origin ? runner_token() : "case",
                                         file.is_module ? ".mjs" : runner->extension, NULL);

@@ -30,6 +30,12 @@ void js_dialect_read_functions(JsDialect *dialect, const GString *output);
  * `pool`, which the dialect takes. */
 void js_dialect_take_flags(JsDialect *dialect, const Listing *listing, GStrv pool);
 
+/* For what no script can find out by itself. Rules ask for it with `has:`. */
+void js_dialect_add(JsDialect *dialect, const char *name);
+
+/* With `flags`, which the dialect takes, allocations fail after a few megabytes. */
+void js_dialect_take_memory_limit(JsDialect *dialect, GStrv flags);
+
 /* Keeps only what `other` has too. */
 void js_dialect_intersect(JsDialect *dialect, const JsDialect *other);
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/enclosure.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "lang/js/compare/bound.h"
@@ -10,6 +11,7 @@
 #include "lang/js/engines/driver.h"
 #include "lang/js/syntax/syntax.h"
 #include "lang/js/syntax/token.h"
+#include "lang/js/syntax/validity.h"
 
 enum {
     FILE_LIMIT = 32 << 20,
@@ -131,12 +133,21 @@ static bool looks_in_its_folder(const Case *test) {
     return false;
 }
 
+/* Whether it has `import` or `export` where only a module can. */
+static bool has_module_syntax(const GString *text) {
+    if (!text_mentions(text, "\\b(im|ex)port\\b")) return false;
+    g_autoptr(JsTree) tree = js_tree_parse(text->str, text->len);
+    return js_tree_is_module(tree);
+}
+
 static void note_origin(Case *test, const char *path) {
     const char *loading = "\\b(load|read|run|snarf|require)\\w*\\s*\\(|\\bimport\\b|\\bfrom\\s*[\"'"
                           "]|scriptPath|__dirname";
     g_autofree char *lowered = g_ascii_strdown(path, -1);
-    if (g_str_has_suffix(lowered, ".mjs")) test->settings.module = true;
-    if (!text_mentions(test->text, loading)) return;
+    g_autoptr(json_t) enclosed = enclosures_of(test->text->str, test->text->len);
+    test->settings.module = g_str_has_suffix(lowered, ".mjs") || json_object_size(enclosed) ||
+                            has_module_syntax(test->text);
+    if (json_object_size(enclosed) || !text_mentions(test->text, loading)) return;
     test->origin = g_canonicalize_filename(path, NULL);
     if (looks_in_its_folder(test)) test->settings.in_its_folder = true;
 }

@@ -31,6 +31,9 @@ PATTERN(header_file, "\\.(?:h|hh|hpp|inl)$");
 PATTERN(helper_function, "(?i)(?:^|_|::)(?:x?(?:m|c|re)alloc|free|die|panic)(?:_rt)?$|fatal"
                          "|alloc_function$|heap_mem_|assert_?fail");
 
+/* A leak's stack is that of the allocation, and starts with however many layers the heap has. */
+PATTERN(allocator_function, "(?i)alloc(?:z|2|_array)?(?:_rt)?$|(?:^|_)arena_|strn?dup(?:_rt)?$");
+
 typedef struct {
     char *title;  /* "in duk_push_lstring" */
     GString *key; /* the helpers as well, and nothing that a rebuild changes */
@@ -83,9 +86,19 @@ static void place_in_generated_code(Place *place, const char *instruction) {
     g_string_append_printf(place->key, " %s", place->title);
 }
 
+static guint past_allocators(const GArray *stack) {
+    for (guint i = 0; i < stack->len; i++) {
+        const Frame *frame = &g_array_index(stack, Frame, i);
+        g_autofree char *name = name_of(frame);
+        if (!is_runtime(frame) && !pattern_is_in(&allocator_function, name)) return i;
+    }
+    return 0;
+}
+
 static bool place_in_stack(Place *place, const CrashFacts *facts, const GArray *stack) {
     const Frame *culprit = NULL;
-    for (guint i = 0, helpers = 0; i < stack->len; i++) {
+    guint first = g_str_equal(facts->what, "memory leak") ? past_allocators(stack) : 0;
+    for (guint i = first, helpers = 0; i < stack->len; i++) {
         const Frame *frame = &g_array_index(stack, Frame, i);
         if (is_runtime(frame)) continue;
         if (is_generated(frame)) {

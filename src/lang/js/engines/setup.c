@@ -227,6 +227,7 @@ bool js_setup_prepare(Panel *panel, GError **error) {
         unsigned slowdown = js_engine_slowdown(setup->engines->pdata[i], &panel->limits);
         panel->slowdown = MAX(panel->slowdown, slowdown);
     }
+    js_probe_lone_cases(setup, &panel->limits);
     if (!setup->wanted.focus) follow_hints(panel);
     return !setup->wanted.focus || focus_dialects(setup, setup->wanted.focus, error);
 }

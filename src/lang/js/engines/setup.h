@@ -70,5 +70,8 @@ bool js_flags_gather(Engine *engine, const Limits *limits, const char *file, boo
                      GError **error);
 GPtrArray *js_flags_vary(const Panel *panel, Rng *rng);
 
+/* alone.c: adds to the dialects. */
+void js_probe_lone_cases(const JsSetup *setup, const Limits *limits);
+
 /* diagnose.c */
 void js_diagnose(const Panel *panel, GString *text);

@@ -3,6 +3,9 @@
 
 #include "lang/js/gen/generator.h"
 
+/* generate.c: these write nothing, and change how the case is run */
+Native js_as_module, js_limit_memory;
+
 /* statements.c */
 Native js_statements, js_params, js_operation, js_assignment, js_in_sight;
 

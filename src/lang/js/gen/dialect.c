@@ -62,6 +62,7 @@ void js_dialect_free(JsDialect *dialect) {
     g_ptr_array_unref(dialect->functions);
     if (dialect->shell_functions) g_ptr_array_unref(dialect->shell_functions);
     g_strfreev(dialect->flag_pool);
+    g_strfreev(dialect->memory_limit);
     if (dialect->focus) focus_free(dialect->focus);
     if (dialect->seeds) seeds_free(dialect->seeds);
     g_free(dialect);
@@ -80,9 +81,18 @@ void js_dialect_take_flags(JsDialect *dialect, const Listing *listing, GStrv poo
     dialect->flag_pool = pool;
 }
 
-void js_dialect_start_cheaply(JsDialect *dialect) {
-    g_hash_table_add(dialect->names, "shared_realms");
+void js_dialect_add(JsDialect *dialect, const char *name) {
+    g_hash_table_add(dialect->names, (char *)text_intern(name));
     dialect->fit = NULL;
+}
+
+void js_dialect_take_memory_limit(JsDialect *dialect, GStrv flags) {
+    dialect->memory_limit = flags;
+    js_dialect_add(dialect, "memory_limit");
+}
+
+void js_dialect_start_cheaply(JsDialect *dialect) {
+    js_dialect_add(dialect, "shared_realms");
 }
 
 /* Probing lists no member that comes from Object.prototype or Function.prototype. */

@@ -29,6 +29,7 @@ struct JsDialect {
     GPtrArray *shell_functions; /* ShellFunction; NULL unless the shell describes them */
     const Listing *listing;     /* may be NULL, as may the pool */
     GStrv flag_pool;
+    GStrv memory_limit;    /* flags that leave a process a few megabytes; may be NULL */
     Focus *focus;          /* may be NULL */
     struct JsSeeds *seeds; /* NULL until there is one */
     Fit *fit;              /* made at first use */

@@ -1,5 +1,6 @@
 /* Starts a case: what its aim allows, its fuel, and then the menu of whole cases. */
 #include "base/words.h"
+#include "lang/js/gen/core.h"
 #include "lang/js/gen/expand.h"
 #include "lang/js/gen/focus.h"
 
@@ -25,6 +26,14 @@ void js_add_flag(Generator *g, const char *flag) {
     GStrv *flags = &g->test->settings.flags;
     if (!words_contain(*flags, flag)) words_add(flags, flag);
     g->test->comparable = false;
+}
+
+void js_as_module(Generator *g) {
+    g->test->settings.module = true;
+}
+
+void js_limit_memory(Generator *g) {
+    if (g->dialect->memory_limit) words_append(&g->test->settings.flags, g->dialect->memory_limit);
 }
 
 /* They cost nothing more, once the process has to be started anyway. */

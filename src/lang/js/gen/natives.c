@@ -12,6 +12,8 @@ static const NativeRow core_natives[] = {
     {"assignment", js_assignment},
     {"in_sight", js_in_sight, .leaf = true},
     {"disguised", js_disguised},
+    {"as_module", js_as_module, .leaf = true},
+    {"limit_memory", js_limit_memory, .leaf = true},
     {"shell_call", js_shell_call},
     {"small", js_small, .leaf = true},
     {"digits", js_digits, .leaf = true},

@@ -161,7 +161,7 @@ static bool private_names_are_declared(const JsTree *tree) {
     return true;
 }
 
-static bool is_module(const JsTree *tree) {
+bool js_tree_is_module(const JsTree *tree) {
     JS_EACH_CHILD (statement, tree->nodes)
         if (statement->kind == NODE_IMPORT || statement->kind == NODE_EXPORT) return true;
     return false;
@@ -171,7 +171,7 @@ bool js_tree_is_valid(const JsTree *tree) {
     if (tree->has_errors || !private_names_are_declared(tree)) return false;
     g_autofree uint8_t *allowed = g_malloc(tree->count);
     bool has_lexical = false;
-    allowed[0] = is_module(tree) ? MAY_AWAIT : 0;
+    allowed[0] = js_tree_is_module(tree) ? MAY_AWAIT : 0;
     for (size_t i = 1; i < tree->count; i++) {
         const JsNode *node = &tree->nodes[i];
         uint8_t outside = allowed[i - node->up];

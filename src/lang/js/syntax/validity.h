@@ -5,3 +5,6 @@
 
 /* It knows the errors that deleting and moving code can cause, which are not all that there are. */
 bool js_tree_is_valid(const JsTree *tree);
+
+/* Whether it imports or exports at its top level. */
+bool js_tree_is_module(const JsTree *tree);
