@@ -64,3 +64,12 @@ int words_compare(const void *one, const void *other) {
 bool words_contain(char *const *words, const char *word) {
     return words && g_strv_contains((const char *const *)words, word);
 }
+
+char *words_in_prose(char *const *words) {
+    GString *prose = g_string_new("");
+    for (char *const *word = words; *word; word++) {
+        if (word > words) g_string_append(prose, word[1] ? ", " : " and ");
+        g_string_append(prose, *word);
+    }
+    return g_string_free(prose, FALSE);
+}

@@ -26,3 +26,6 @@ bool words_contain(char *const *words, const char *word);
 
 /* For sorting a list. */
 int words_compare(const void *one, const void *other);
+
+/* "a", "a and b", "a, b and c". */
+char *words_in_prose(char *const *words);

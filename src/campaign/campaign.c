@@ -4,6 +4,7 @@
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "campaign/core.h"
 #include "campaign/resume.h"
 #include "campaign/seeds.h"
@@ -147,6 +148,17 @@ static bool save_discoveries(Campaign *campaign, GError **error) {
     return true;
 }
 
+/* Their versions, each once. */
+static json_t *name_targets(const Panel *panel) {
+    g_auto(GStrv) names = g_new0(char *, 1);
+    for (guint i = 0; i < panel->implementations->len; i++) {
+        const Implementation *side = panel->implementations->pdata[i];
+        const char *name = side->version ? side->version : side->name;
+        if (!words_contain(names, name)) words_add(&names, name);
+    }
+    return json_of_words(names);
+}
+
 static bool save_stats(Campaign *campaign, const Progress *progress, GError **error) {
     Shared *shared = &campaign->shared;
     g_mutex_lock(&shared->mutex);
@@ -154,6 +166,7 @@ static bool save_stats(Campaign *campaign, const Progress *progress, GError **er
     g_mutex_unlock(&shared->mutex);
     g_autoptr(json_t) totals =
         progress_totals(progress, rules, shared->panel->language, campaign->earlier_stats);
+    json_object_set_new(totals, "targets", name_targets(shared->panel));
     return store_save_stats(campaign->store, totals, error);
 }
 

@@ -2,10 +2,12 @@
  * one script and one style sheet, by their hashes, and no request at all. */
 #include "base/asset.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "report/markup.h"
 #include "report/plot.h"
 #include "report/report.h"
 #include "report/writeup.h"
+#include "target/crash/pattern.h"
 
 static char *policy_hash(const char *text) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -57,10 +59,18 @@ static void add_totals(GString *page, const json_t *stats, unsigned findings) {
     g_string_append(page, "</dl>\n");
 }
 
-static void add_blocks(GString *page, const GArray *blocks) {
+static void add_facts(GString *page, const GArray *facts) {
+    g_string_append(page, "<dl>");
+    for (guint i = 0; i < facts->len; i++) {
+        const Fact *fact = &g_array_index(facts, Fact, i);
+        markup_append(page, "<dt>%s</dt><dd>%s</dd>", fact->label, fact->text);
+    }
+    g_string_append(page, "</dl>");
+}
+
+static void add_blocks(GString *page, const Block *blocks, size_t count) {
     bool in_row = false;
-    for (guint i = 0; i < blocks->len; i++) {
-        const Block *block = &g_array_index(blocks, Block, i);
+    for (const Block *block = blocks; block < blocks + count; block++) {
         if (block->is_outcome != in_row)
             g_string_append(page, in_row ? "</div>" : "<div class=\"sides\">");
         in_row = block->is_outcome;
@@ -71,30 +81,53 @@ static void add_blocks(GString *page, const GArray *blocks) {
     if (in_row) g_string_append(page, "</div>");
 }
 
-static void add_summary(GString *page, const Finding *finding, const char *title, bool is_ignored) {
+/* The end of the case, on one line, since its helpers come first. */
+static void add_preview(GString *page, const char *text) {
+    enum { PREVIEW_LENGTH = 130 };
+    PATTERN(spaces, "[ \\t\\n]+");
+    g_autofree char *line = g_strstrip(pattern_replace(&spaces, text, " "));
+    glong extra = g_utf8_strlen(line, -1) - PREVIEW_LENGTH;
+    markup_append(page, "<samp>%s%s</samp>", extra > 0 ? "..." : "",
+                  g_utf8_offset_to_pointer(line, MAX(extra, 0)));
+}
+
+static void add_summary(GString *page, const Finding *finding, const Writeup *writeup,
+                        bool is_ignored) {
     g_autofree char *time = writeup_time(finding->first_seen), *marks = writeup_status(finding);
     g_autofree char *status = text_printable(marks, -1), *id = text_printable(finding->id, -1);
     g_autofree char *kind = text_printable(finding->kind, -1);
     markup_append(page,
                   "<details id=\"%s\" data-kind=\"%s\"><summary><code>%s</code><b>%s</b>"
                   "<span class=\"count\">%" G_GINT64_FORMAT "</span><time>%s</time><span>%s",
-                  id, kind, id, kind, finding->count, time, title);
+                  id, kind, id, kind, finding->count, time, writeup->title);
     if (*status) markup_append(page, " <i>%s</i>", status);
-    g_string_append(page, is_ignored ? " <i>ignored</i></span></summary>" : "</span></summary>");
+    if (is_ignored) g_string_append(page, " <i>ignored</i>");
+    add_preview(page, g_array_index(writeup->blocks, Block, 0).text);
+    g_string_append(page, "</span></summary>");
 }
 
 static void add_finding(GString *page, const Finding *finding, const IgnoreList *ignored) {
     g_autofree char *file = g_strconcat("case", finding->extension, NULL);
     g_autoptr(Writeup) writeup = writeup_new(finding, file);
-    add_summary(page, finding, writeup->title, ignore_matches(ignored, finding));
-    g_string_append(page, "<article><dl>");
-    for (guint i = 0; i < writeup->facts->len; i++) {
-        const Fact *fact = &g_array_index(writeup->facts, Fact, i);
-        markup_append(page, "<dt>%s</dt><dd>%s</dd>", fact->label, fact->text);
-    }
-    g_string_append(page, "</dl>");
-    add_blocks(page, writeup->blocks);
+    add_summary(page, finding, writeup, ignore_matches(ignored, finding));
+    g_string_append(page, "<article>");
+    writeup_render(writeup, &(WriteupSyntax){add_facts, add_blocks}, page);
     g_string_append(page, "</article></details>\n");
+}
+
+static void add_name(GStrv *names, const char *name) {
+    if (*name && !words_contain(*names, name)) words_add(names, name);
+}
+
+static void add_versions(GStrv *names, const Finding *finding) {
+    const json_t *outcomes = json_object_get(finding->details, "outcomes");
+    for (size_t i = 0; i < json_array_size(outcomes); i++)
+        add_name(names, json_text_at(json_array_get(outcomes, i), "version"));
+}
+
+static void add_targets(GString *page, char *const *names) {
+    g_autofree char *list = words_in_prose(names), *text = text_printable(list, -1);
+    if (*names) markup_append(page, "<p id=\"targets\">Targets: %s</p>\n", text);
 }
 
 static const char controls[] =
@@ -112,23 +145,26 @@ GString *report_html(Store *store, const IgnoreList *ignored, GError **error) {
     g_autoptr(GPtrArray) findings = history ? store_headlines(store, error) : NULL;
     if (!findings) return NULL;
 
-    const char *script = asset_find("data/report/page.js")->text;
-    g_autoptr(GString) page = g_string_new("");
-    add_head(page, store_folder(store), script);
-    add_totals(page, stats, findings->len);
-    plot_course(page, history, findings);
-    if (!findings->len) {
-        g_string_append(page, "<p>No findings.</p>\n</html>\n");
-        return g_steal_pointer(&page);
-    }
-
-    g_string_append(g_string_append(page, controls), "<main id=\"findings\">\n");
+    /* The statistics name the latest run's targets, and the findings those of any other. */
+    g_auto(GStrv) targets = json_to_words(json_object_get(stats, "targets"));
+    g_autoptr(GString) list = g_string_new("");
     for (guint i = 0; i < findings->len; i++) {
         const Finding *headline = findings->pdata[i];
         g_autoptr(Finding) finding = store_finding(store, headline->id, error);
         if (!finding) return NULL;
-        add_finding(page, finding, ignored);
+        add_finding(list, finding, ignored);
+        add_versions(&targets, finding);
     }
+
+    const char *script = asset_find("data/report/page.js")->text;
+    GString *page = g_string_new("");
+    add_head(page, store_folder(store), script);
+    add_targets(page, targets);
+    add_totals(page, stats, findings->len);
+    plot_course(page, history, findings);
+    if (!findings->len) return g_string_append(page, "<p>No findings.</p>\n</html>\n");
+    g_string_append(g_string_append(page, controls), "<main id=\"findings\">\n");
+    g_string_append_len(page, list->str, (gssize)list->len);
     g_string_append_printf(page, "</main>\n<script>%s</script>\n</html>\n", script);
-    return g_steal_pointer(&page);
+    return page;
 }

@@ -73,10 +73,15 @@ static void add_run(Course *course, const json_t *run) {
     }
 }
 
+static double highest_of(const double *values) {
+    double highest = 0;
+    for (int bin = 0; bin < BINS; bin++) highest = fmax(highest, values[bin]);
+    return highest;
+}
+
 /* The next round number: 1, 2, 4, 6 or 8 times a power of ten, so that its half is round too. */
 static double ceiling_of(const double *values) {
-    double highest = 2;
-    for (int bin = 0; bin < BINS; bin++) highest = fmax(highest, values[bin]);
+    double highest = fmax(2, highest_of(values));
     double step = 2 * pow(10, floor(log10(highest)));
     return highest == step / 2 ? highest : ceil(highest / step) * step;
 }
@@ -96,6 +101,7 @@ static void draw_grid(GString *page, double ceiling, double seconds) {
 }
 
 static void draw(GString *page, const char *title, const double *values, double seconds) {
+    if (highest_of(values) <= 0) return;
     double ceiling = ceiling_of(values);
     markup_append(page,
                   "<figure><figcaption>%s</figcaption>"

@@ -1,4 +1,5 @@
-/* What a maintainer needs, in the order of reading: versions, command, case, outcomes, stack. */
+/* What a maintainer needs, in the order of reading: the case, what it gives, how to run it, on
+ * which versions, and then the stack and the like. */
 #include "report/writeup.h"
 
 #include <string.h>
@@ -124,22 +125,51 @@ static void add_change(Writeup *writeup, const json_t *mark, bool fixed) {
         add_revision(writeup, fixed ? "Fixed in" : "Introduced in", mark);
 }
 
-static void add_build(Writeup *writeup, const json_t *seen) {
+static void add_last_seen(Writeup *writeup, const json_t *seen) {
     const char *revision = json_text_at(seen, "revision"), *variant = json_text_at(seen, "variant");
     if (*revision)
         writeup_add_fact(writeup, "Last seen in", "%.*s%s%s", SHORT_HASH, revision,
                          *variant ? ", built as " : "", variant);
 }
 
+static void add_builds(Writeup *writeup, json_t *builds) {
+    const char *program;
+    json_t *build;
+    json_object_foreach(builds, program, build) {
+        const char *variant = json_text_at(build, "variant");
+        const char *compiler = json_text_at(build, "compiler");
+        writeup_add_fact(writeup, "Built from", "%s, as %s%s%s", json_text_at(build, "revision"),
+                         *variant ? variant : "the default variant", *compiler ? ", by " : "",
+                         compiler);
+    }
+}
+
+static void add_other_shells(Writeup *writeup, const json_t *shells) {
+    for (size_t i = 0; i < json_array_size(shells); i++) {
+        const json_t *shell = json_array_get(shells, i);
+        const json_t *affected = json_object_get(shell, "affected");
+        const char *name = json_text_at(shell, "name"), *version = json_text_at(shell, "version");
+        if (affected)
+            writeup_add_fact(writeup, json_is_true(affected) ? "Also in" : "Not in", "%s (%s)",
+                             name, version);
+        else
+            writeup_add_fact(writeup, "Consulted", "%s (%s) agrees with %s", name, version,
+                             json_text_at(shell, "agrees_with"));
+    }
+}
+
 static void add_facts(Writeup *writeup, const Finding *finding) {
-    writeup_add_fact(writeup, "Finding", "%s (%s)", finding->id, finding->kind);
     add_versions(writeup, json_object_get(finding->details, "outcomes"));
+    add_builds(writeup, json_object_get(finding->details, "builds"));
+    writeup_add_fact(writeup, "Vote", "%s", json_text_at(finding->details, "vote"));
+    add_other_shells(writeup, json_object_get(finding->details, "other_shells"));
     if (finding->settings) writeup_add_fact(writeup, "Settings", "%s", finding->settings);
     add_reproduction(writeup, finding);
     add_change(writeup, json_object_get(finding->marks, "introduced"), false);
-    add_build(writeup, json_object_get(finding->marks, "seen"));
+    add_last_seen(writeup, json_object_get(finding->marks, "seen"));
     add_change(writeup, json_object_get(finding->marks, "fixed"), true);
     writeup_add_fact(writeup, "Upstream", "%s", json_text_at(finding->details, "upstream"));
+    writeup_add_fact(writeup, "Finding", "%s (%s)", finding->id, finding->kind);
 }
 
 static void append_command(GString *lines, const json_t *command, const char *case_file) {
@@ -186,31 +216,39 @@ static void add_case(Writeup *writeup, const Finding *finding) {
     }
 }
 
-static void add_outcome(Writeup *writeup, const json_t *outcome, const char *role) {
-    const char *end = json_text_at(outcome, "end"), *output = json_text_at(outcome, "output");
-    bool is_plain = !*end || g_str_equal(end, "clean");
-    g_autofree char *heading =
-        g_strdup_printf("%s: %s%s%s%s", role, json_text_at(outcome, "name"), is_plain ? "" : " (",
-                        is_plain ? "" : end, is_plain ? "" : ")");
-    if (!*output) output = "(no output)";
-    add_bytes(writeup, heading, "text", output, strlen(output))->is_outcome = true;
+static void add_answer(Writeup *writeup, const char *heading, const char *text) {
+    add_bytes(writeup, heading, "text", text, strlen(text))->is_outcome = true;
 }
 
-static bool is_expected(const json_t *outcome) {
-    return json_is_true(json_object_get(outcome, "expected"));
+/* Only the first line that differs, or the error that came in its place. */
+static void add_difference(Writeup *writeup, const json_t *difference) {
+    json_int_t line = json_integer_value(json_object_get(difference, "line"));
+    g_autofree char *place =
+        line > 1 ? g_strdup_printf(", at line %lld of the output", line) : NULL;
+    const json_t *sides = json_object_get(difference, "sides");
+    for (size_t i = 0; i < json_array_size(sides); i++) {
+        const json_t *side = json_array_get(sides, i);
+        const char *text = json_text_at(side, "text"), *error = json_text_at(side, "error");
+        g_autofree char *heading = g_strconcat(*error ? "Uncaught error in " : "Output of ",
+                                               json_text_at(side, "name"), place, NULL);
+        add_answer(writeup, heading,
+                   *text                           ? text
+                   : *error                        ? error
+                   : json_object_get(side, "text") ? "(an empty line)"
+                                                   : "(it ends here, without an error)");
+    }
 }
 
 static void add_outcomes(Writeup *writeup, const Finding *finding) {
-    const json_t *outcomes = json_object_get(finding->details, "outcomes");
-    size_t i, expected = 0;
+    size_t i;
     json_t *outcome;
-    json_array_foreach(outcomes, i, outcome) {
-        if (is_expected(outcome)) add_outcome(writeup, outcome, "Expected"), expected++;
-    }
-    /* Where no side is the reference, none can be called wrong. */
-    const char *role = expected || !g_str_equal(finding->kind, "mismatch") ? "Actual" : "Outcome";
-    json_array_foreach(outcomes, i, outcome) {
-        if (!is_expected(outcome)) add_outcome(writeup, outcome, role);
+    json_array_foreach(json_object_get(finding->details, "outcomes"), i, outcome) {
+        const char *end = json_text_at(outcome, "end"), *output = json_text_at(outcome, "output");
+        if (!*output && g_str_equal(finding->kind, "crash")) continue;
+        bool is_plain = !*end || g_str_equal(end, "clean");
+        g_autofree char *heading = g_strconcat("Output of ", json_text_at(outcome, "name"),
+                                               is_plain ? NULL : " (", end, ")", NULL);
+        add_answer(writeup, heading, *output ? output : "(no output)");
     }
 }
 
@@ -274,9 +312,13 @@ Writeup *writeup_new(const Finding *finding, const char *case_file) {
     Writeup *writeup = writeup_titled(finding->title);
     const json_t *details = finding->details;
     add_facts(writeup, finding);
-    add_commands(writeup, json_object_get(details, "commands"), case_file);
     add_case(writeup, finding);
-    add_outcomes(writeup, finding);
+    if (json_object_get(details, "difference"))
+        add_difference(writeup, json_object_get(details, "difference"));
+    else
+        add_outcomes(writeup, finding);
+    add_commands(writeup, json_object_get(details, "commands"), case_file);
+    writeup->lead = writeup->blocks->len;
     add_sections(writeup, json_object_get(details, "sections"));
     add_crash(writeup, json_object_get(details, "stack"), json_text_at(details, "crash_report"));
     return writeup;
@@ -290,22 +332,35 @@ void writeup_free(Writeup *writeup) {
     g_free(writeup);
 }
 
-char *writeup_text(const Writeup *writeup) {
-    GString *text = g_string_new("");
-    g_string_append_printf(text, "%s\n\n", writeup->title);
+static void append_facts(GString *text, const GArray *facts) {
     int width = 0;
-    for (guint i = 0; i < writeup->facts->len; i++)
-        width = MAX(width, (int)strlen(g_array_index(writeup->facts, Fact, i).label));
-    for (guint i = 0; i < writeup->facts->len; i++) {
-        const Fact *fact = &g_array_index(writeup->facts, Fact, i);
+    for (guint i = 0; i < facts->len; i++)
+        width = MAX(width, (int)strlen(g_array_index(facts, Fact, i).label));
+    g_string_append_c(text, '\n');
+    for (guint i = 0; i < facts->len; i++) {
+        const Fact *fact = &g_array_index(facts, Fact, i);
         g_string_append_printf(text, "%-*s  %s\n", width, fact->label, fact->text);
     }
-    for (guint i = 0; i < writeup->blocks->len; i++) {
-        const Block *block = &g_array_index(writeup->blocks, Block, i);
+}
+
+static void append_blocks(GString *text, const Block *blocks, size_t count) {
+    for (const Block *block = blocks; block < blocks + count; block++) {
         g_auto(GStrv) lines = g_strsplit(block->text, "\n", -1);
         g_string_append_printf(text, "\n%s\n", block->heading);
         for (char **line = lines; *line; line++)
             g_string_append_printf(text, "%s%s\n", **line ? "    " : "", *line);
     }
+}
+
+void writeup_render(const Writeup *writeup, const WriteupSyntax *syntax, GString *page) {
+    const Block *blocks = (const Block *)writeup->blocks->data;
+    syntax->append_blocks(page, blocks, writeup->lead);
+    syntax->append_facts(page, writeup->facts);
+    syntax->append_blocks(page, blocks + writeup->lead, writeup->blocks->len - writeup->lead);
+}
+
+char *writeup_text(const Writeup *writeup) {
+    GString *text = g_string_append_c(g_string_new(writeup->title), '\n');
+    writeup_render(writeup, &(WriteupSyntax){append_facts, append_blocks}, text);
     return g_string_free(text, FALSE);
 }

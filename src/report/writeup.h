@@ -20,6 +20,7 @@ typedef struct {
     char *title;
     GArray *facts;  /* Fact */
     GArray *blocks; /* Block */
+    size_t lead;    /* how many of them come before the facts; the first is the case */
 } Writeup;
 
 /* `case_file` stands for @@ in the commands. */
@@ -32,6 +33,14 @@ void writeup_add_fact(Writeup *writeup, const char *label, const char *format, .
 
 /* How often and since when it was met, which matters to its finder but not to a bug tracker. */
 void writeup_add_tally(Writeup *writeup, const Finding *finding);
+
+typedef struct {
+    void (*append_facts)(GString *page, const GArray *facts);
+    void (*append_blocks)(GString *page, const Block *blocks, size_t count);
+} WriteupSyntax;
+
+/* Appends all but the title. */
+void writeup_render(const Writeup *writeup, const WriteupSyntax *syntax, GString *page);
 
 /* For a terminal or a log. */
 char *writeup_text(const Writeup *writeup);

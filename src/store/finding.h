@@ -28,6 +28,10 @@ typedef struct {
      *   flags         the flags of each implementation of the panel
      *   coarse_key    the verdict's key, to tell whether another run shows the same
      *   outcomes      [{name, version, command, end, output, expected: bool}], one for each side
+     *   difference    {line, sides: [{name, text or error}]}: where two outputs first differ
+     *   vote          who outvotes whom, in words
+     *   other_shells  [{name, version, affected: bool or agrees_with}]: from PATH, and no targets
+     *   builds        {PROGRAM: {revision, variant, compiler}}, for those that quarrel built
      *   summary       lines that triage prints under the title
      *   sections      [{heading, syntax, text}] from the language: a disassembly, a reproducer
      *   stack         function names, innermost first;  crash_report: the log's own words

@@ -1,4 +1,5 @@
 /* Writes up a verdict as a finding. */
+#include "target/provenance.h"
 #include "trial/internal.h"
 
 enum { OUTPUT_SHOWN = 8000, RANK_CRASH = 0, RANK_OTHER = 50 };
@@ -36,6 +37,16 @@ static void describe_sides(const Trial *trial, const Results *results, const Ver
     for (size_t side = 0; side < trial->sides; side++)
         json_array_append_new(flags, json_of_words(trial_side(trial, side)->flags));
     json_object_set_new(details, "flags", flags);
+}
+
+static void describe_builds(const Trial *trial, const Verdict *verdict, json_t *details) {
+    g_autoptr(json_t) builds = json_object();
+    for (size_t side = 0; side < trial->sides; side++) {
+        const char *program = trial_side(trial, side)->launcher[0];
+        if (sides_include(verdict->sides, side) && !json_object_get(builds, program))
+            json_object_set_new(builds, program, provenance_of(program));
+    }
+    if (json_object_size(builds)) json_object_set(details, "builds", builds);
 }
 
 static void name_crash(Trial *trial, const Results *results, const Verdict *verdict, bool repeats,
@@ -80,6 +91,7 @@ static Finding *write_up(Trial *trial, Results results, const Verdict *verdict,
         json_object_set_new(finding->details, "proof",
                             json_string(verdict->left ? "exit" : "runaway"));
     describe_sides(trial, &results, verdict, finding->details);
+    if (results.fresh) describe_builds(trial, verdict, finding->details);
     if (verdict->kind == VERDICT_CRASH && !verdict->left) {
         name_crash(trial, &results, verdict, reproduction.hits > 0, finding);
     } else {

@@ -1,6 +1,7 @@
 """Comparing tiers and engines on real shells: real bugs are found, and nothing else is."""
 import os
 import pathlib
+import re
 import subprocess
 
 import pytest
@@ -68,7 +69,9 @@ def test_a_profile_without_a_driver_gets_one_process_a_case(quarrel):
 @pytest.mark.parametrize("ending", ["print(sum);", "assertEq(sum, 100);"])
 def test_a_jit_bug_is_a_mismatch_whose_commands_show_it(quarrel, ending):
     result = check(quarrel, JIT_BUG + ending, "-t", "js102", status=1)
-    assert result["title"].startswith("js102 JIT and js102 interpreter differ on Reflect.get: ")
+    assert re.match("a case with Reflect.get.* in js102 JIT, .* js102 interpreter", result["title"])
+    assert max(len(side["command"]) for side in result["outcomes"]) <= 5
+    assert [(each["name"], each["affected"]) for each in result["other_shells"]] == [("js78", True)]
     assert result["id"] == "37237db97e"
     assert not any("expected" in side for side in result["outcomes"])
     assert len(set(outputs(result, quarrel.folder / "case.js"))) == 2
@@ -103,7 +106,7 @@ def test_the_odd_one_out_is_named(quarrel):
     result = check(quarrel, "\ufeff" + MUJS_BUG + "\r\n", *THREE, status=1)
     assert result["odd_one_out"] == "mujs"
     assert [side["expected"] for side in result["outcomes"]] == [False, True, True]
-    assert result["title"] == "mujs, array holes: true instead of false"
+    assert result["title"] == "mujs: `0 in [, 1]` gives true, not false"
     assert outputs(result, quarrel.folder / "case.js") == [b"true\n", b"false\n", b"false\n"]
 
 
@@ -117,7 +120,7 @@ def test_a_finding_does_not_name_the_scratch_folder(quarrel):
 def test_of_two_engines_neither_is_blamed(quarrel):
     result = check(quarrel, MUJS_BUG, "-t", "mujs", "-t", "duk", status=1)
     assert "odd_one_out" not in result
-    assert result["title"].startswith("mujs and duk differ on array holes")
+    assert result["title"] == "`0 in [, 1]` gives true in mujs, false in duk"
 
 
 HOT = "for (var i = 0; i < 200; i++) "

@@ -35,8 +35,10 @@ def test_the_page_sorts_filters_and_keeps_text_as_text(quarrel, folder, tmp_path
 
         assert browser.value("window.ran") is None
         assert each("img, script", "e.tagName") == ["SCRIPT"]
-        assert each("[open] pre", "e.textContent")[1:] == [
+        assert each("[open] pre", "e.textContent")[:3] == [
             HOSTILE, "\n1", HOSTILE + r"\x1b\xef\xbf\xbe"]
+        assert each("samp", "e.textContent") == ["f();", HOSTILE, "needle();", "f();"]
+        assert each("#targets", "e.textContent") == ["Targets: " + HOSTILE]
         left, right = each("[open] .sides pre", "e.getBoundingClientRect().toJSON()")
         assert left["right"] < right["left"] and left["bottom"] == right["bottom"]
         assert each("figure text:nth-of-type(5)", "e.textContent") == ["600", "80", "4"]
@@ -64,3 +66,10 @@ def test_junit_fails_only_on_what_is_new(quarrel, folder, tmp_path):
     assert [[part.tag for part in test] for test in suite] == [
         ["system-out"], ["failure"], ["failure"], ["skipped"], []]
     assert suite[2][0].get("message") == HOSTILE and HOSTILE in suite[2][0].text
+
+
+def test_a_plot_of_nothing_is_left_out(quarrel):
+    folder = make_folder(quarrel, "out", [], cases=50, seconds=10.0, targets=["MuJS 1.3.2"])
+    quarrel("report", "out")
+    page = (folder / "report.html").read_text()
+    assert page.count("<figure>") == 1 and "Targets: MuJS 1.3.2" in page

@@ -1,6 +1,7 @@
 """A campaign passes over nothing: not a case that never ends, nor a crash in a run made for
 something else, nor what is under way when it stops."""
 import pathlib
+import re
 from typing import Any
 
 import pytest
@@ -31,9 +32,9 @@ def case_of(quarrel: Quarrel, finding: Any) -> str:
 
 
 @pytest.mark.parametrize("fault, kind, title", [
-    ("hang", "hang", "host never ends: reverse"),
-    ("eat", "memory", "host takes memory without bound: reverse"),
-    ("quit", "crash", "host exits with status 0: reverse"),
+    ("hang", "hang", "host never ends on .*reverse"),
+    ("eat", "memory", "host takes memory without bound on .*reverse"),
+    ("quit", "crash", "host exits with status 0 on .*reverse"),
     ("leak", "crash", "memory leak in duk_bi_array_prototype_reverse")])
 def test_a_fault_without_a_signal_is_traced_to_its_built_in(
         quarrel: Quarrel, host: pathlib.Path, fault: str, kind: str, title: str) -> None:
@@ -41,7 +42,7 @@ def test_a_fault_without_a_signal_is_traced_to_its_built_in(
     quarrel(*CAMPAIGN, "-t", f"reprl:env FAULT={fault} {host} --reprl", "-i", "seed.js",
             "--cases", 40, "--memory", "150M", "--timeout", "200ms", "--stop-on-finding", status=1)
     [finding] = quarrel.json("triage")
-    assert (finding["kind"], finding["title"]) == (kind, title)
+    assert finding["kind"] == kind and re.match(title, finding["title"])
     assert "reverse" in case_of(quarrel, finding) and len(case_of(quarrel, finding)) < 60
 
 

@@ -1,39 +1,12 @@
-/* A mismatch is named after who differs and what the reduced case is about. The values, and the
- * way in which they came to be printed, are left out, since one bug shows in many ways. Only a vote
- * lays blame: of two sides either may be wrong, even an interpreter. */
+/* Adds to a finding what its report needs. Only a vote lays blame: of two sides either may
+ * be wrong, even an interpreter. */
+#include "lang/js/compare/describe.h"
+
 #include <string.h>
 
-#include "base/text.h"
 #include "base/words.h"
-#include "lang/js/compare/compare.h"
 
-enum { RANK_WITHIN_ENGINE = 10, RANK_OUTVOTED = 20, RANK_UNDECIDED = 30, LINE_SHOWN = 48 };
-enum { LOG_SHOWN = 4000 };
-
-static char *shown(const Results *results, const Mismatch *mismatch, int side) {
-    size_t index = side ? mismatch->witness : mismatch->odd;
-    Printed line = mismatch->difference.lines[side];
-    if (!line.start && results->outcomes[index].end != END_CLEAN)
-        return g_strdup("an uncaught error");
-    if (!line.start)
-        return g_strdup(mismatch->only_ends || js_difference_is_error(&mismatch->difference, !side)
-                            ? "no error"
-                            : "nothing");
-    if (line.size > LINE_SHOWN || js_difference_is_error(&mismatch->difference, side))
-        line = mismatch->difference.tokens[side];
-    if (!line.size) return g_strdup("\"\"");
-    g_autofree char *text = text_printable(line.start, (gssize)MIN(line.size, LINE_SHOWN));
-    return g_strconcat(text, line.size > LINE_SHOWN ? "..." : "", NULL);
-}
-
-static char *names_of(const Results *results, uint32_t sides) {
-    GString *names = g_string_new("");
-    for (int side = -1; (side = g_bit_nth_lsf(sides, side)) >= 0;) {
-        if (names->len) g_string_append(names, sides >> side == 1 ? " and " : ", ");
-        g_string_append(names, results->implementations[side]->name);
-    }
-    return g_string_free(names, FALSE);
-}
+enum { RANK_WITHIN_ENGINE = 10, RANK_OUTVOTED = 20, RANK_UNDECIDED = 30, LOG_SHOWN = 4000 };
 
 /* All tiers count as one, since a bug in a cache or in the optimizer shows in several. */
 static char *party_of(const Panel *panel, const Results *results, const Mismatch *mismatch) {
@@ -51,6 +24,73 @@ static char *flags_of(const Implementation *implementation) {
     return g_strconcat(*line ? " with " : "", line, NULL);
 }
 
+/* The sides of the majority that are trusted less than the odd one. */
+static uint32_t less_trusted(const Panel *panel, const Mismatch *mismatch) {
+    uint32_t sides = 0;
+    for (int side = -1; (side = g_bit_nth_lsf(mismatch->witnesses, side)) >= 0;)
+        if (js_side(panel, side)->engine->preference >
+            js_side(panel, mismatch->odd)->engine->preference)
+            sides |= 1U << side;
+    return sides;
+}
+
+/* Young engines often share a bug. So against the most trusted engine a majority does not count,
+ * and against a mature one, with a JIT, it must hold without those that are trusted less. */
+static bool is_decided(const Panel *panel, const Mismatch *mismatch) {
+    int needed = js_engine_has_tiers(js_side(panel, mismatch->odd)->engine) ? 2 : 1;
+    return mismatch->has_majority &&
+           __builtin_popcount(mismatch->witnesses & ~less_trusted(panel, mismatch)) >= needed;
+}
+
+/* Views show this in the place of whole outputs. */
+static json_t *describe_camp(const Panel *panel, const Results *results, const Mismatch *mismatch,
+                             int side) {
+    size_t index = side ? mismatch->witness : mismatch->odd;
+    g_autofree char *names = js_names_of(results, side ? mismatch->witnesses : 1U << index);
+    g_autofree char *line = js_differing_line(&mismatch->difference, side);
+    g_autofree char *error =
+        line ? NULL : js_uncaught_error(js_side(panel, index)->engine, &results->outcomes[index]);
+    return json_pack("{so ss* ss*}", "name", json_of_text(names, -1), "text", line, "error", error);
+}
+
+static void add_difference(const Panel *panel, const Results *results, const Mismatch *mismatch,
+                           json_t *details) {
+    json_t *difference = json_pack("{s[oo]}", "sides", describe_camp(panel, results, mismatch, 0),
+                                   describe_camp(panel, results, mismatch, 1));
+    if (!mismatch->only_ends)
+        json_object_set_new(difference, "line",
+                            json_integer((json_int_t)mismatch->difference.line + 1));
+    json_object_set_new(details, "difference", difference);
+}
+
+static void blame(const char *odd, json_t *details) {
+    json_object_set_new(details, "odd_one_out", json_of_text(odd, -1));
+    size_t i;
+    json_t *outcome;
+    json_array_foreach(json_object_get(details, "outcomes"), i, outcome) {
+        json_object_set_new(outcome, "expected",
+                            json_boolean(!g_str_equal(json_text_at(outcome, "name"), odd)));
+    }
+}
+
+static void add_vote(const Panel *panel, const Results *results, const Mismatch *mismatch,
+                     json_t *details) {
+    const char *odd = results->implementations[mismatch->odd]->name;
+    g_autofree char *majority = js_names_of(results, mismatch->witnesses);
+    g_autoptr(GString) vote = g_string_new("");
+    g_string_printf(vote, "%s against %s", majority, odd);
+    uint32_t lesser = less_trusted(panel, mismatch);
+    g_autofree char *others = lesser ? js_names_of(results, lesser) : NULL;
+    if (is_decided(panel, mismatch))
+        blame(odd, details);
+    else if (lesser == mismatch->witnesses)
+        g_string_append_printf(vote, "; but %s is the most trusted of them, and may be right", odd);
+    else
+        g_string_append_printf(vote, "; but %s is trusted more than %s, and may be right", odd,
+                               others);
+    json_object_set_new(details, "vote", json_of_text(vote->str, -1));
+}
+
 /* Where only the exit status differs, the commands print it. */
 static void print_statuses(json_t *details) {
     static char *const shell[] = {"sh", "-c", "\"$@\" >/dev/null; echo \"exit status $?\"", "sh",
@@ -65,14 +105,32 @@ static void print_statuses(json_t *details) {
     }
 }
 
-static void blame(const char *odd, json_t *details) {
-    json_object_set_new(details, "odd_one_out", json_of_text(odd, -1));
-    size_t i;
-    json_t *outcome;
-    json_array_foreach(json_object_get(details, "outcomes"), i, outcome) {
-        json_object_set_new(outcome, "expected",
-                            json_boolean(!g_str_equal(json_text_at(outcome, "name"), odd)));
-    }
+static void look_further(const Panel *panel, const Results *results, const Mismatch *mismatch,
+                         Finding *finding) {
+    js_shorten_commands(panel, results, finding);
+    js_try_other_versions(panel, results, mismatch->odd, mismatch, finding);
+    if (!mismatch->across_engines || is_decided(panel, mismatch)) return;
+    js_try_other_versions(panel, results, mismatch->witness, mismatch, finding);
+    if (mismatch->has_majority) js_try_other_engines(panel, results, mismatch, finding);
+}
+
+static void describe_mismatch(const Panel *panel, const Results *results, Finding *finding) {
+    Mismatch mismatch;
+    if (!js_mismatch_find(&mismatch, panel, results)) return;
+    g_autofree char *party = party_of(panel, results, &mismatch);
+    g_autofree char *flags = flags_of(results->implementations[mismatch.odd]);
+    g_autofree char *culprit = js_culprit(results->test->text, mismatch.across_engines);
+    finding_rename(finding, g_strdup_printf("js: %s%s: %s", party, flags, culprit), NULL);
+
+    g_autofree char *odd = g_strconcat(party, flags, NULL);
+    js_add_title(panel, results, &mismatch, odd, is_decided(panel, &mismatch), finding);
+    finding->rank = !mismatch.across_engines       ? RANK_WITHIN_ENGINE
+                    : is_decided(panel, &mismatch) ? RANK_OUTVOTED
+                                                   : RANK_UNDECIDED;
+    add_difference(panel, results, &mismatch, finding->details);
+    if (mismatch.has_majority) add_vote(panel, results, &mismatch, finding->details);
+    if (results->fresh && !finding->flaky) look_further(panel, results, &mismatch, finding);
+    if (mismatch.only_ends) print_statuses(finding->details);
 }
 
 /* Whether a runaway passes the time limit or the memory cap depends on those, so both are one. */
@@ -80,16 +138,16 @@ static void describe_unfinished(const Panel *panel, const Results *results, cons
                                 Finding *finding) {
     size_t side = g_bit_nth_lsf(verdict->sides, -1);
     g_autofree char *culprit = js_culprit(results->test->text, verdict_needs_proof(verdict));
-    g_free(finding->key);
-    finding->key = g_strdup_printf("js: %s: %s", verdict->key->str, culprit);
-    g_free(finding->title);
-    finding->title =
-        !verdict->runaway
-            ? g_strdup_printf("%s: %s", verdict->key->str, culprit)
-            : g_strdup_printf("%s %s: %s", js_side(panel, side)->engine->name,
-                              verdict->kind == VERDICT_HANG ? "never ends"
-                                                            : "takes memory without bound",
-                              culprit);
+    finding_rename(finding, g_strdup_printf("js: %s: %s", verdict->key->str, culprit), NULL);
+
+    g_autofree char *subject = js_case_subject(results->test->text, true).words;
+    const char *runaway =
+        verdict->kind == VERDICT_HANG ? "never ends" : "takes memory without bound";
+    finding_rename(
+        finding, NULL,
+        verdict->runaway
+            ? g_strdup_printf("%s %s on %s", js_side(panel, side)->engine->name, runaway, subject)
+            : g_strdup_printf("%s on %s", verdict->key->str, subject));
     const GString *log = results->outcomes[side].log;
     if (verdict->left && log->len)
         json_object_set_new(finding->details, "crash_report",
@@ -99,33 +157,12 @@ static void describe_unfinished(const Panel *panel, const Results *results, cons
 void js_describe(const Panel *panel, const Results *results, const Verdict *verdict,
                  Finding *finding) {
     bool has_witness = __builtin_popcount(verdict->sides) > 1;
-    if (verdict->runaway || verdict->left || (verdict->kind == VERDICT_HANG && has_witness))
+    if (verdict->runaway || verdict->left || (verdict->kind == VERDICT_HANG && has_witness)) {
         describe_unfinished(panel, results, verdict, finding);
-    Mismatch mismatch;
-    if (verdict->kind != VERDICT_MISMATCH || !js_mismatch_find(&mismatch, panel, results)) return;
-    g_autofree char *party = party_of(panel, results, &mismatch);
-    g_autofree char *flags = flags_of(results->implementations[mismatch.odd]);
-    g_autofree char *culprit = js_culprit(results->test->text, mismatch.across_engines);
-    g_autofree char *witnesses = names_of(results, mismatch.witnesses);
-    g_autofree char *actual = shown(results, &mismatch, 0);
-    g_autofree char *expected = shown(results, &mismatch, 1);
-    bool is_decided = mismatch.has_majority;
-
-    g_free(finding->key);
-    finding->key = g_strdup_printf("js: %s%s: %s", party, flags, culprit);
-    g_free(finding->title);
-    finding->title = is_decided ? g_strdup_printf("%s%s, %s: %s instead of %s", party, flags,
-                                                  culprit, actual, expected)
-                                : g_strdup_printf("%s%s and %s differ on %s: %s against %s", party,
-                                                  flags, witnesses, culprit, actual, expected);
-    finding->rank = !mismatch.across_engines ? RANK_WITHIN_ENGINE
-                    : is_decided             ? RANK_OUTVOTED
-                                             : RANK_UNDECIDED;
-
-    const char *odd = results->implementations[mismatch.odd]->name;
-    g_autofree char *said = g_strdup_printf("%s: %s", odd, actual);
-    g_autofree char *heard = g_strdup_printf("%s: %s", witnesses, expected);
-    json_object_set_new(finding->details, "summary", json_of_words((char *[]){said, heard, NULL}));
-    if (is_decided) blame(odd, finding->details);
-    if (mismatch.only_ends) print_statuses(finding->details);
+    } else if (verdict->kind == VERDICT_MISMATCH) {
+        describe_mismatch(panel, results, finding);
+    } else if (verdict->kind == VERDICT_CRASH && results->fresh && !finding->flaky) {
+        js_shorten_commands(panel, results, finding);
+        js_try_other_versions(panel, results, g_bit_nth_lsf(verdict->sides, -1), NULL, finding);
+    }
 }

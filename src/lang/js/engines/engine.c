@@ -357,15 +357,18 @@ static void probe_failure_statuses(Engine *engine, const Limits *limits) {
             engine->failure_statuses[i] = outcome.exit_status;
 }
 
+bool js_engine_read_profile(Engine *engine, GError **error) {
+    read_limits(engine);
+    take_command(engine, engine->profile);
+    return read_pattern(engine, "uncaught", &engine->uncaught, error) &&
+           read_pattern(engine, "rejection", &engine->rejection, error);
+}
+
 bool js_engine_probe(Engine *engine, const Limits *limits, GError **error) {
     if (engine->base->channel == CHANNEL_REPRL && !shows_crashes(engine, limits, error))
         return false;
-    if (!read_pattern(engine, "uncaught", &engine->uncaught, error) ||
-        !read_pattern(engine, "rejection", &engine->rejection, error))
+    if (!js_engine_read_profile(engine, error) || !js_engine_probe_flags(engine, limits, error))
         return false;
-    read_limits(engine);
-    take_command(engine, engine->profile);
-    if (!js_engine_probe_flags(engine, limits, error)) return false;
     if (engine->base->channel == CHANNEL_PROCESS) try_driver(engine, limits);
     if (!engine->dialect && !probe_dialect(engine, engine->base, limits, error)) return false;
     if (engine->base->channel == CHANNEL_PROCESS) probe_failure_statuses(engine, limits);

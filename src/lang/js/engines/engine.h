@@ -54,7 +54,10 @@ GPtrArray *js_engine_profiles(void);
 /* Finds the family and the version, which takes one or two runs. */
 Engine *js_engine_detect(const Target *target, const Limits *limits, GError **error);
 
-/* Finds the rest. */
+/* Takes from its profile how to run a file and to read the outcome, which needs no run. */
+bool js_engine_read_profile(Engine *engine, GError **error);
+
+/* That, and finds the rest. */
 bool js_engine_probe(Engine *engine, const Limits *limits, GError **error);
 
 /* tiers.c: the part of that which settles its flags. */

@@ -69,7 +69,8 @@ const char *js_listing_find(const Listing *listing, const char *flag) {
 GStrv js_listing_filter(const Listing *listing, char *const *flags) {
     GStrv kept = g_new0(char *, 1);
     for (; *flags; flags++)
-        if (!listing->flags->len || js_listing_find(listing, *flags)) words_add(&kept, *flags);
+        if (!listing || !listing->flags->len || js_listing_find(listing, *flags))
+            words_add(&kept, *flags);
     return kept;
 }
 
