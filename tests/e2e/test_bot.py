@@ -53,6 +53,7 @@ def test_from_nothing_to_the_commit_then_its_fix_then_its_return(quarrel, repo, 
     found = planted(quarrel)
     folder = tmp_path / "quarrel-out" / "findings" / found["id"]
     assert f"Introduced by: {repo.id('c5')[:12]} c5" in (folder / "report.md").read_text()
+    assert f"- Built from: {repo.id('c8')}, as " in (folder / "report.md").read_text()
     assert not found["unfinished"] and (folder / "case.js").stat().st_size < 80
     assert FAULT.title in (tmp_path / "quarrel-out" / "report.html").read_text()
 

@@ -76,6 +76,19 @@ static void add_agreement(const Results *results, int side, const Engine *engine
                json_of_text(results->implementations[side]->name, -1));
 }
 
+/* A wrong result may depend on when code is optimized, so it need not be the same one. */
+static void try_tiers(const Panel *panel, const Results *results, const Mismatch *mismatch,
+                      const Engine *version, const Outcome *optimized, Finding *finding) {
+    g_auto(Outcome) reference = outcome_blank();
+    if (optimized->end == END_SKIPPED || optimized->end > END_THREW ||
+        !run_as_side(panel, results, mismatch->witness, version, &reference))
+        return;
+    int like = side_like(panel, results, mismatch, version, &reference);
+    if (like < 0) return;
+    bool agree = js_is_same_outcome(panel, results, like, version, optimized);
+    add_answer(finding, version, "affected", json_boolean(!agree));
+}
+
 /* A version that does anything else, as one that lacks a feature does, has told nothing. */
 static void try_version(const Panel *panel, const Results *results, size_t side,
                         const Mismatch *mismatch, const Engine *version, Finding *finding) {
@@ -88,16 +101,12 @@ static void try_version(const Panel *panel, const Results *results, size_t side,
         return;
     }
     int like = side_like(panel, results, mismatch, version, &outcome);
-    if (like < 0) return;
-    if (!mismatch->across_engines) {
-        if (!run_as_side(panel, results, mismatch->witness, version, &outcome)) return;
-        int other = side_like(panel, results, mismatch, version, &outcome);
-        if (other >= 0) add_answer(finding, version, "affected", json_boolean(other != like));
-    } else if (json_object_get(finding->details, "odd_one_out")) {
+    if (!mismatch->across_engines)
+        try_tiers(panel, results, mismatch, version, &outcome, finding);
+    else if (like >= 0 && json_object_get(finding->details, "odd_one_out"))
         add_answer(finding, version, "affected", json_boolean(like == (int)side));
-    } else {
+    else
         add_agreement(results, like, version, finding);
-    }
 }
 
 void js_try_other_versions(const Panel *panel, const Results *results, size_t side,
