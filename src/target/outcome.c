@@ -54,7 +54,7 @@ static char *last_error(const GString *text) {
     g_autoptr(GRegex) colour = g_regex_new("\\e\\[[\\d;]*m", G_REGEX_RAW, 0, NULL);
     g_autofree char *plain = g_regex_replace_literal(colour, text->str, -1, 0, "", 0, NULL);
     g_autoptr(GRegex) error =
-        g_regex_new("(?s:.*)^((?:\\w*Error|error|Uncaught)\\b.{0,190})",
+        g_regex_new("(?s:.*)^((?:[\\w.]*(?:Error|Exception)|error|Uncaught)\\b.{0,190})",
                     G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_ANCHORED, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(error, plain, 0, &match) ? g_match_info_fetch(match, 1) : NULL;

@@ -32,7 +32,7 @@ def test_a_program_prints_the_same_in_two_tiers(quarrel):
     cases = programs(quarrel, "jsc")[:20]
     assert len(cases) == 20
     eager = ["jsc", "--useConcurrentJIT=0", "--forceEagerCompilation=1"]
-    assert agreements(cases, ["jsc", "--useJIT=0"], eager) >= 17
+    assert agreements(cases, ["jsc", "--useBaselineJIT=0", "--useOMGJIT=0"], eager) >= 17
 
 
 def test_a_program_prints_the_same_in_two_engines(quarrel):
