@@ -163,7 +163,7 @@ def test_one_cause_has_one_id_and_no_other_has_it(quarrel):
         [b"F 1\n.", b"F1 \ncm\nk\n", b"(NF+1 \nt."], [b"F1_0\n."], [b"F1e999\n."],
         [b"cm\nk\n]\x81.", b"cm\nk\nC\0}\x92."], [b"cm\nk\n]R."],
         [b"U\1\x80.", b"T\1\0\0\0\xff."],
-        [b"N)b.", b"]K\0b."], [b"NNN\x86b."], [b"N}b.", b"]}b."],
+        [b"N)b.", b"]K\0b."], [b"NNN\x86b."], [b"N}b.", b"V__dict__\n}b."],
         [b"cstandin\nListSubclass\n)RNa.", b"(cstandin\nFalsy\ncstandin\nListSubclass\n)R]at."],
     ]
     results = iter(check(quarrel, sum(causes, []), "--encoding", "ASCII"))

@@ -61,8 +61,7 @@ static void find_types(Cause *cause) {
 /* A loader that stopped early has fewer keys than the other, which is no difference. */
 static bool memos_differ(const Discrepancy *discrepancy, const GString *payload) {
     const Reading *first = discrepancy->first, *second = discrepancy->second;
-    if (!second || !first->fields[FIELD_MEMO].text || !second->fields[FIELD_MEMO].text)
-        return false;
+    if (!first->fields[FIELD_MEMO].text || !second->fields[FIELD_MEMO].text) return false;
     int within = value_keys_within(first->fields[FIELD_MEMO], second->fields[FIELD_MEMO]) +
                  value_keys_within(second->fields[FIELD_MEMO], first->fields[FIELD_MEMO]);
     return within < 1 + (reading_accepts(first) && reading_accepts(second)) &&
@@ -71,11 +70,12 @@ static bool memos_differ(const Discrepancy *discrepancy, const GString *payload)
 
 Cause cause_at(const Discrepancy *discrepancy, const GString *payload, Site site) {
     Cause cause = {*discrepancy, payload, site};
+    if (!discrepancy->second) return cause;
     if (memos_differ(discrepancy, payload))
         cause.memo = discrepancy_is_over_state(discrepancy) ? MEMO_KEYS : MEMO_FETCH;
     else if (discrepancy->kind == DISCREPANCY_VALUE && (!site.in.opcode || site.in.size))
         find_types(&cause);
-    else if (discrepancy->kind != DISCREPANCY_VALUE && discrepancy->second && site.in.opcode)
+    else if (discrepancy->kind != DISCREPANCY_VALUE && site.in.opcode)
         cause.anomaly = anomaly_at_site(&cause);
     return cause;
 }

@@ -9,11 +9,11 @@ static const char *closing_quote(Slice error, const char *at) {
     return opens ? memchr(at + 1, '\'', error.text + error.size - at - 1) : NULL;
 }
 
-/* The attribute that a loader looks for, as in "has no attribute 'append'", unless the payload
- * chose it. */
+/* The attribute that a loader looks for, as in "has no attribute 'append'": a special one, or one
+ * that the payload cannot have chosen. */
 static bool is_loaders_attribute(const GString *text, Slice name, const GString *payload) {
     return g_str_has_suffix(text->str, "attribute ") &&
-           !memmem(payload->str, payload->len, name.text, name.size);
+           (slice_starts(name, "__") || !memmem(payload->str, payload->len, name.text, name.size));
 }
 
 static bool ends_gist(Slice rest, unsigned *colons) {

@@ -239,8 +239,8 @@ static char *choose_buffers(PickleGenerator *g, unsigned count) {
     return g_string_free(words, FALSE);
 }
 
-/* These shares are not left to steering, which would favour errors: they are more often new.
- * Returns whether the body is a real pickle. */
+/* These shares are fixed. Steering would favour payloads that fail, since errors are more often
+ * new. Returns whether the body is a real pickle. */
 static bool write_body(PickleGenerator *g, const Seeds *seeds) {
     bool real = seeds->all->len && choice_chance(g->choices, 1, seeds->given ? 2 : 32);
     bool evades = !real && g->settings->has_scanner && !choice_chance(g->choices, 1, 4);

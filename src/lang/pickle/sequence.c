@@ -30,7 +30,7 @@ bool sequence_starts_pickle(const char *bytes, size_t size, bool partial) {
     return partial && (declared || count >= CONVINCING_OPCODES);
 }
 
-/* One that declares its protocol counts even if it is damaged, so that the user hears of it. */
+/* One that declares its protocol counts even if it is damaged, so that the damage is reported. */
 static bool has_pickle_at(const GString *stream, size_t start) {
     return starts_with_protocol(stream->str + start, stream->len - start) ||
            pickle_end(stream->str, stream->len, start) > start + 1;
