@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lang/js/compare/compare.h"
+#include "lang/js/compare/describe.h"
 
 static Printed printed(const char *text) {
     return (Printed){text, strlen(text)};
@@ -20,6 +21,13 @@ static void assert_kinds(const char *one, const char *other, const char *expecte
     g_autofree char *second = js_difference_kind(&difference, 1);
     g_autofree char *both = g_strjoin("/", first, second, NULL);
     assert_string_equal(both, expected);
+}
+
+TEST(a_drivers_token_is_never_shown) {
+    g_autofree char *line = g_strconcat("a", runner_token(), "b", NULL);
+    Difference difference = {0, {{line, strlen(line)}, {"c", 1}}};
+    g_autofree char *shown = js_differing_line(&difference, 0);
+    assert_string_equal(shown, "ab");
 }
 
 TEST(a_value_reads_the_same_however_it_is_shown) {
@@ -121,6 +129,7 @@ TEST(a_request_is_ascii_in_lines_that_the_shell_can_read) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_drivers_token_is_never_shown),
         cmocka_unit_test(a_value_reads_the_same_however_it_is_shown),
         cmocka_unit_test(the_last_digit_of_a_number_is_open_between_engines),
         cmocka_unit_test(the_text_of_an_error_is_open_between_engines),
