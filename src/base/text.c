@@ -125,3 +125,7 @@ const char *text_intern(const char *text) {
     if (!texts) texts = g_string_chunk_new(1 << 16);
     return text ? g_string_chunk_insert_const(texts, text) : NULL;
 }
+
+void text_assign(GString *to, const GString *from) {
+    g_string_append_len(g_string_truncate(to, 0), from->str, (gssize)from->len);
+}

@@ -16,6 +16,8 @@ char *text_argument_line(char *const *words);
 /* Empties a buffer that is used over and over. One rare, large use does not keep its memory. */
 GString *text_recycle(GString *buffer);
 
+void text_assign(GString *to, const GString *from);
+
 /* Whether a regular expression matches anywhere in the bytes before the first NUL. */
 bool text_mentions(const GString *text, const char *pattern);
 

@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "base/locked.h"
+#include "base/words.h"
 
 enum { SAMPLES_WANTED = 3, MARKERS_MAX = 512, SYMPTOMS_MAX = 1 << 14 };
 
 typedef struct {
     char *id;
+    GStrv parts;  /* essential; may be NULL */
     GBytes *best; /* its best case */
     bool settled; /* fully reduced, and not flaky */
     bool ignored, met;
@@ -48,6 +50,7 @@ static void free_symptom(void *data) {
 
 static void free_cause(void *cause) {
     g_free(((Bucket *)cause)->id);
+    g_strfreev(((Bucket *)cause)->parts);
     g_bytes_unref(((Bucket *)cause)->best);
     g_free(cause);
 }
@@ -132,6 +135,7 @@ static Bucket *learn_cause(Buckets *buckets, Symptom *symptom, const Finding *fi
     if (!cause) {
         g_ptr_array_add(buckets->causes, cause = g_new0(Bucket, 1));
         cause->id = g_strdup(finding->id);
+        cause->parts = g_strdupv(finding->evidence.parts);
         cause->ignored = buckets->ignored && ignore_matches(buckets->ignored, finding);
         g_hash_table_insert(buckets->cause_by_id, cause->id, cause);
     }
@@ -149,7 +153,8 @@ static Bucket *learn_cause(Buckets *buckets, Symptom *symptom, const Finding *fi
 
 void buckets_recall(Buckets *buckets, const Finding *finding) {
     LOCKED(&buckets->mutex);
-    Symptom *symptom = symptom_of(buckets, json_text_at(finding->details, "coarse_key"));
+    Symptom *symptom =
+        symptom_of(buckets, finding->evidence.symptom ? finding->evidence.symptom : "");
     learn_cause(buckets, symptom, finding);
     symptom->examined += !finding->unfinished;
 }
@@ -258,14 +263,20 @@ static void add_marker(Buckets *buckets, Symptom *symptom, Marker marker) {
     }
 }
 
-bool buckets_dismiss(Buckets *buckets, const Failure *failure, const Tree *shrunk) {
+GStrv buckets_parts_of_lookalike(Buckets *buckets, const Failure *failure, const Tree *shrunk) {
     LOCKED(&buckets->mutex);
     Symptom *symptom = symptom_of(buckets, failure->verdict.key->str);
     const Marker *marker = failure->verdict.family ? matching_marker(symptom, shrunk) : NULL;
-    if (!marker || !marker->cause->settled) return false;
+    return marker && marker->cause->settled ? words_join(marker->cause->parts, NULL) : NULL;
+}
+
+void buckets_dismiss(Buckets *buckets, const Failure *failure, const Tree *shrunk) {
+    LOCKED(&buckets->mutex);
+    Symptom *symptom = symptom_of(buckets, failure->verdict.key->str);
+    const Marker *marker = matching_marker(symptom, shrunk);
+    if (!marker) return;
     meet(marker->cause, symptom->unassigned);
     symptom->unassigned = 0;
-    return true;
 }
 
 /* The finished finding stands for the unfinished one from now on. */
@@ -279,8 +290,7 @@ static char *retire(Buckets *buckets, Symptom *symptom, const Finding *unfinishe
 }
 
 static bool lacks_stack(const Finding *finding) {
-    return g_str_equal(finding->kind, "crash") &&
-           !json_array_size(json_object_get(finding->details, "stack"));
+    return g_str_equal(finding->kind, "crash") && !finding->evidence.site;
 }
 
 bool buckets_close(Buckets *buckets, const Failure *failure, Finding *finding,

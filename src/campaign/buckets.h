@@ -6,9 +6,9 @@
  * other cases are counted toward the cause that they resemble. */
 #pragma once
 
-#include "campaign/failure.h"
 #include "choice/steering.h"
 #include "store/ignore.h"
+#include "triage/failure.h"
 
 typedef struct Buckets Buckets;
 
@@ -43,8 +43,11 @@ Failure *buckets_take(Buckets *buckets, Urgency least);
 /* The same among the failures that need proof, which buckets_take leaves. */
 Failure *buckets_take_unproven(Buckets *buckets, Urgency least);
 
-/* Whether a failure's shrunk tree is plainly a known cause, which makes further work needless. */
-bool buckets_dismiss(Buckets *buckets, const Failure *failure, const Tree *shrunk);
+/* The essential parts of the known cause that a failure's shrunk tree resembles; NULL for none. */
+GStrv buckets_parts_of_lookalike(Buckets *buckets, const Failure *failure, const Tree *shrunk);
+
+/* Counts the failure toward that cause. */
+void buckets_dismiss(Buckets *buckets, const Failure *failure, const Tree *shrunk);
 
 /* Whether a finding is new, or better than the one known, and so needs confirming. */
 bool buckets_lacks(Buckets *buckets, const Finding *finding);

@@ -258,7 +258,7 @@ bool campaign_run(Panel *panel, Store *store, const CampaignOptions *options,
     *result = supervise(&campaign);
     for (guint i = 0; i < threads->len; i++) g_thread_join(threads->pdata[i]);
     stop_withdraw();
-    if (!campaign.shared.error) return true;
+    if (!campaign.shared.error) return store_group(store, error);
     g_propagate_error(error, g_steal_pointer(&campaign.shared.error));
     return false;
 }

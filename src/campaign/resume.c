@@ -13,7 +13,7 @@ bool resume_findings(Shared *shared, Store *store, GError **error) {
         if (!finding) return false;
         buckets_recall(shared->buckets, finding);
         if (!finding->unfinished) continue;
-        g_autoptr(GPtrArray) sides = panel_as_found(shared->panel, finding);
+        g_autoptr(GPtrArray) sides = panel_with_flags(shared->panel, finding->evidence.flags);
         buckets_offer(shared->buckets, failure_of_unfinished(g_steal_pointer(&finding), sides));
     }
     return headlines != NULL;

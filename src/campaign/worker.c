@@ -7,8 +7,8 @@
 #include "campaign/budget.h"
 #include "campaign/collector.h"
 #include "campaign/dropped.h"
+#include "campaign/examine.h"
 #include "campaign/feedback.h"
-#include "campaign/triage.h"
 
 enum {
     RULE_REPORT_BATCHES = 64,
@@ -238,7 +238,7 @@ static Failure *next_failure(Worker *worker, bool last_call) {
                                  worker->proof_credit > 0 ? URGENCY_ANY : URGENCY_NEW_CRASH);
 }
 
-static void count_examination(Worker *worker, const Failure *failure, const TriageResult *result,
+static void count_examination(Worker *worker, const Failure *failure, const Examination *result,
                               gint64 elapsed) {
     worker->unreported.reruns += result->runs;
     if (verdict_needs_proof(&failure->verdict)) {
@@ -254,12 +254,12 @@ static void count_examination(Worker *worker, const Failure *failure, const Tria
 }
 
 static bool examine(Worker *worker, Failure *failure, GError **error) {
-    TriageResult result;
+    Examination result;
     gint64 started = g_get_monotonic_time();
     collector_examine(&worker->collector, failure);
     worker->shared->examining++;
     bool ran =
-        triage_run(failure, worker->shared, worker->trial, worker->scheduler, &result, error);
+        examine_failure(failure, worker->shared, worker->trial, worker->scheduler, &result, error);
     worker->shared->examining--;
     collector_examine(&worker->collector, NULL);
     count_examination(worker, failure, &result, g_get_monotonic_time() - started);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/stop.h"
 #include "cli/cli.h"
+#include "triage/identify.h"
 #include "trial/review.h"
 
 enum { DEFAULT_TIMEOUT = 10 * G_USEC_PER_SEC, MICROSECONDS_A_BYTE = 5, MEMORY_A_BYTE = 64 };
@@ -43,6 +44,15 @@ static void job_free(CheckJob *job) {
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckJob, job_free)
 
+static void identify(const Check *check, Trial *trial, CheckJob *job) {
+    Finding *first = job->findings->pdata[0];
+    if (!identify_finding(trial, job->test, &job->verdict, first, &job->error) ||
+        !ignore_matches(check->options.ignored, first))
+        return;
+    Finding *hidden = identify_hidden(trial, job->test, first, check->options.ignored, &job->error);
+    if (hidden) g_ptr_array_add(job->findings, hidden);
+}
+
 static void judge(void *data, void *context) {
     CheckJob *job = data;
     const Check *check = context;
@@ -50,8 +60,10 @@ static void judge(void *data, void *context) {
     if (!trial) trial = trial_new(check->panel, check->panel->implementations);
     Verdict *verdict = &job->verdict;
     trial_review(trial, job->test, check->repeats, verdict, job->findings, &job->error);
+    if (job->findings->len && !job->error) identify(check, trial, job);
     if (verdict->kind == VERDICT_OK && verdict->unjudged)
         verdict_give_up(verdict, "%s", verdict->unjudged);
+    if (verdict->set_aside) verdict->kind = VERDICT_OK;
     g_async_queue_push_front(check->trials, trial);
     g_async_queue_push(job->done, job);
 }
@@ -106,6 +118,7 @@ static void print_result(const char *file, const json_t *result) {
     const json_t *member;
     json_array_foreach(json_object_get(result, "summary"), i, member)
         print_indented(json_string_value(member));
+    if (json_object_get(result, "id")) cli_print("    id %s\n", json_text_at(result, "id"));
     json_array_foreach(json_object_get(result, "also"), i, member) print_result(file, member);
 }
 
@@ -328,7 +341,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
          "Run each file up to N times, for what shows only now and then", "N"},
         {0}};
     OptionGroups groups = OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_WORKERS | OPTIONS_IGNORE |
-                          OPTIONS_JSON | OPTIONS_VERDICT;
+                          OPTIONS_JSON | OPTIONS_VERDICT | OPTIONS_BLAME | OPTIONS_BASELINE;
     if (!options_parse(&check.options, command, groups, own, words, error) ||
         !options_expect(&check.options, command, 1, G_MAXUINT, error) ||
         (language && !(check.language = language_named(language, error))) ||
@@ -336,6 +349,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
         return EXIT_TROUBLE;
     g_autoptr(GArray) operands = list_operands(check.options.operands);
     fit_limits(&check.options, operands);
+    cli_note_old_ids(check.options.ignored, NULL);
 
     if (!check_operands(&check, operands, error)) return EXIT_TROUBLE;
     if (check.options.json)

@@ -28,6 +28,8 @@ typedef enum {
     OPTIONS_LANGUAGES = 1 << 7, /* list each language's own in --help, not in --help-js */
     OPTIONS_COMMAND = 1 << 8,   /* what follows "--" is a command, not more operands */
     OPTIONS_VERDICT = 1 << 9,   /* --allow-inconclusive */
+    OPTIONS_BLAME = 1 << 10,    /* --blame */
+    OPTIONS_BASELINE = 1 << 11, /* --baseline */
 } OptionGroups;
 
 typedef struct {
@@ -35,6 +37,7 @@ typedef struct {
     GStrv rest;     /* the command after "--"; NULL without one */
     char *output;   /* "quarrel-out" unless given */
     GStrv targets;
+    char *blame, *baseline;   /* NULL unless given */
     Limits limits;            /* the timeout is 0 unless given */
     CampaignOptions campaign; /* `workers` is 0 unless given */
     bool seed_given, memory_given, takes_targets;
@@ -78,3 +81,9 @@ ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError *
 
 /* Sends what `submit` would, given only -o and --ignore. */
 bool cli_submit(const Options *options, GError **error);
+
+/* Regroups the findings of the panel's language that were stored before 0.4.0. */
+bool cli_regroup_old(const Panel *panel, Store *store, GError **error);
+
+/* Warns of old ids in the list that `store`, which may be NULL, does not know. */
+void cli_note_old_ids(const IgnoreList *ignored, Store *store);

@@ -63,6 +63,8 @@ ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError *
         campaign.workers = panel->workers ? panel->workers : options_workers(options);
     if (!panel_prepare(panel, error)) return EXIT_TROUBLE;
     introduce(panel, &campaign);
+    if (!cli_regroup_old(panel, store, error)) return EXIT_TROUBLE;
+    cli_note_old_ids(options->ignored, store);
 
     Status status = status_new(&campaign);
     CampaignObserver observer = {show_progress, show_finding, show_trace, &status};
@@ -86,7 +88,8 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
          "REV"},
         {0}};
     OptionGroups groups = OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_CAMPAIGN |
-                          OPTIONS_WORKERS | OPTIONS_IGNORE | OPTIONS_VERDICT;
+                          OPTIONS_WORKERS | OPTIONS_IGNORE | OPTIONS_VERDICT | OPTIONS_BLAME |
+                          OPTIONS_BASELINE;
     if (!options_parse(&options, command, groups, own, words, error) ||
         !options_expect(&options, command, 1, 1, error))
         return EXIT_TROUBLE;

@@ -27,6 +27,8 @@ void options_clear(Options *options) {
     g_strfreev(options->rest);
     g_free(options->output);
     g_strfreev(options->targets);
+    g_free(options->blame);
+    g_free(options->baseline);
     g_strfreev(options->campaign.inputs);
     g_clear_pointer(&options->ignored, ignore_free);
 }
@@ -60,6 +62,10 @@ static void add_shared(GOptionContext *context, OptionGroups groups, Options *op
             "Stop at the first finding that is not ignored"}},
         {OPTIONS_IGNORE, {"ignore", 0, 0, texts, &typed->ignore,
             "Accepted findings: a list of ids or titles, or FuzzManager signatures", "PATH"}},
+        {OPTIONS_BASELINE, {"baseline", 0, 0, text, &options->baseline,
+            "Report only what this older build of the target does not show", "TARGET"}},
+        {OPTIONS_BLAME, {"blame", 0, 0, text, &options->blame,
+            "Keep to findings in which this target or reader is the odd one out", "NAME"}},
         {OPTIONS_TARGETS, {"timeout", 0, 0, text, &typed->timeout,
             "The time limit for one case: 500ms, 10", "T"}},
         {OPTIONS_TARGETS, {"memory", 0, 0, text, &typed->memory,
@@ -200,5 +206,9 @@ unsigned options_workers(const Options *options) {
 
 Panel *options_open_panel(const Options *options, const char *language_name, GError **error) {
     const Language *language = language_named(language_name, error);
-    return language ? panel_open(language, options->targets, &options->limits, error) : NULL;
+    g_autoptr(Panel) panel =
+        language ? panel_open(language, options->targets, &options->limits, error) : NULL;
+    bool opened = panel && panel_set_blame(panel, options->blame, error) &&
+                  panel_set_baseline(panel, options->baseline, error);
+    return opened ? g_steal_pointer(&panel) : NULL;
 }

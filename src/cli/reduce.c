@@ -62,7 +62,7 @@ static GString *earlier_result(const Job *job, JobTest test, void *context) {
     return is_worth_keeping ? g_steal_pointer(&earlier) : NULL;
 }
 
-bool job_reduce(Job *job, unsigned lanes, JobTest test, void *context, GError **error) {
+void job_reduce(Job *job, unsigned lanes, JobTest test, void *context) {
     g_autoptr(GString) earlier = earlier_result(job, test, context);
     Watched watched = {job, test, context, earlier};
     Reducer reducer = {.syntax = job->language ? job->language->syntax : NULL,
@@ -79,6 +79,9 @@ bool job_reduce(Job *job, unsigned lanes, JobTest test, void *context, GError **
             cli_note("%s holds a smaller result already, which stays.\n", job->output);
         g_string_append_len(g_string_truncate(job->best, 0), earlier->str, earlier->len);
     }
+}
+
+bool job_succeeded(Job *job, GError **error) {
     if (!job->error) return true;
     g_propagate_error(error, g_steal_pointer(&job->error));
     return false;

@@ -20,7 +20,10 @@ typedef struct {
 typedef Interest (*JobTest)(void *context, unsigned lane, const GString *candidate);
 
 /* Reduces the original into `best`, showing progress and keeping the output file up to date. */
-bool job_reduce(Job *job, unsigned lanes, JobTest test, void *context, GError **error);
+void job_reduce(Job *job, unsigned lanes, JobTest test, void *context);
+
+/* False, passing the error on, if the output could not be written. */
+bool job_succeeded(Job *job, GError **error);
 
 /* Lithium's conditions. All that are set must hold; with none, the command must exit with 0. */
 typedef struct {

@@ -245,7 +245,8 @@ static bool place_copies(Tester *tester, unsigned lanes, GError **error) {
 }
 
 static bool reduce_on(Tester *tester, unsigned lanes, GError **error) {
-    if (!job_reduce(tester->job, lanes, test, tester, error)) return false;
+    job_reduce(tester->job, lanes, test, tester);
+    if (!job_succeeded(tester->job, error)) return false;
     if (!tester->error) return true;
     g_propagate_error(error, atomic_exchange(&tester->error, NULL));
     return false;

@@ -23,7 +23,8 @@ static ExitStatus report(const Command *command, GStrv words, GError **error) {
         {0},
     };
     g_auto(Options) options = {0};
-    if (!options_parse(&options, command, OPTIONS_OUTPUT | OPTIONS_IGNORE, own, words, error) ||
+    if (!options_parse(&options, command, OPTIONS_OUTPUT | OPTIONS_IGNORE | OPTIONS_BLAME, own,
+                       words, error) ||
         !options_expect(&options, command, 0, 1, error))
         return EXIT_TROUBLE;
     /* "-o page.html" can mean only one thing. */
@@ -34,7 +35,8 @@ static ExitStatus report(const Command *command, GStrv words, GError **error) {
     if (!html && !junit) html = g_build_filename(folder, "report.html", NULL);
 
     g_autoptr(Store) store = store_open(folder, STORE_READ, report_markdown, error);
-    if (!store) return EXIT_TROUBLE;
+    if (!store || !store_keep_to_blamed(store, options.blame, error)) return EXIT_TROUBLE;
+    cli_note_old_ids(options.ignored, store);
     if (html && !save(report_html(store, options.ignored, error), html, "--html", error))
         return EXIT_TROUBLE;
     if (junit && !save(report_junit(store, options.ignored, error), junit, "--junit", error))

@@ -30,7 +30,7 @@ static void add_row(void *context, const Finding *finding) {
     g_autofree char *status = writeup_status(finding);
     g_autofree char *time = writeup_time(finding->first_seen);
     GString *text = list->text;
-    g_string_append_printf(text, "%-10s  %-8s  %8" G_GINT64_FORMAT "  %s  %s", finding->id,
+    g_string_append_printf(text, "%-12s  %-8s  %8" G_GINT64_FORMAT "  %s  %s", finding->id,
                            finding->kind, finding->count, time,
                            g_strdelimit(finding->title, "\n", ' '));
     if (*status) g_string_append_printf(text, "  [%s]", status);
@@ -38,7 +38,7 @@ static void add_row(void *context, const Finding *finding) {
 
     const json_t *summary = json_object_get(finding->details, "summary");
     for (size_t i = 0; i < json_array_size(summary); i++) {
-        g_string_append(text, "            ");
+        g_string_append(text, "              ");
         g_string_append(text, json_string_value(json_array_get(summary, i)));
         g_string_append_c(text, '\n');
     }
@@ -46,7 +46,7 @@ static void add_row(void *context, const Finding *finding) {
 
 static bool print_list(Store *store, GError **error) {
     g_autoptr(GString) text =
-        g_string_new("ID          KIND         COUNT  FIRST SEEN (UTC)  TITLE\n");
+        g_string_new("ID            KIND         COUNT  FIRST SEEN (UTC)  TITLE\n");
     List list = {text};
     bool read = store_each_headline(store, add_row, &list, error);
     g_autofree char *first_id = list.first_id;
@@ -69,14 +69,16 @@ static bool print_list(Store *store, GError **error) {
 
 static ExitStatus triage(const Command *command, GStrv words, GError **error) {
     g_auto(Options) options = {0};
-    if (!options_parse(&options, command, OPTIONS_OUTPUT | OPTIONS_JSON, NULL, words, error) ||
+    if (!options_parse(&options, command, OPTIONS_OUTPUT | OPTIONS_JSON | OPTIONS_BLAME, NULL,
+                       words, error) ||
         !options_expect(&options, command, 0, 1, error))
         return EXIT_TROUBLE;
     static char buffer[1 << 16]; /* a write for every line would take most of the time */
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     const char *folder = options.operands[0] ? options.operands[0] : options.output;
     g_autoptr(Store) store = store_open(folder, STORE_READ, report_markdown, error);
-    bool done = store && (options.json ? print_json : print_list)(store, error);
+    bool done = store && store_keep_to_blamed(store, options.blame, error) &&
+                (options.json ? print_json : print_list)(store, error);
     return done ? EXIT_CLEAN : EXIT_TROUBLE;
 }
 

@@ -43,11 +43,9 @@ char *retest_identity(const Retest *retest) {
 static unsigned repeats_of(const Retest *retest) {
     if (retest->repeats) return retest->repeats;
     if (!retest->finding || !retest->finding->flaky) return 1;
-    const json_t *tries = json_object_get(retest->finding->details, "reproduction");
-    double hits = json_number_value(json_object_get(tries, "hits"));
-    double runs = json_number_value(json_object_get(tries, "runs"));
+    const Evidence *evidence = &retest->finding->evidence;
     /* Halved, since a rate from ten runs is often too high. */
-    double rate = fmax(hits, 1) / fmax(runs, 10) / 2;
+    double rate = fmax(evidence->hits, 1) / fmax(evidence->runs, 10) / 2;
     return (unsigned)fmin(REPEATS_LIMIT, ceil(log(MISS_RATE) / log1p(-fmin(rate, 0.5))));
 }
 
@@ -96,7 +94,7 @@ static char *with_placeholder(const char *target) {
 
 /* Of several targets, the program replaces its namesake. */
 static GStrv own_targets(const Finding *finding, const char *program, GError **error) {
-    g_auto(GStrv) targets = json_to_words(json_object_get(finding->details, "targets"));
+    g_auto(GStrv) targets = g_strdupv(finding->evidence.targets);
     g_autofree char *name = g_path_get_basename(program);
     for (char **target = targets; *target; target++) {
         g_autofree char *other = program_name(*target);
@@ -114,11 +112,10 @@ static GStrv own_targets(const Finding *finding, const char *program, GError **e
 
 static GStrv choose_targets(const Retest *retest, const char *program, const char *form,
                             GError **error) {
-    const json_t *own =
-        retest->finding ? json_object_get(retest->finding->details, "targets") : NULL;
-    g_auto(GStrv) forms = retest->targets        ? g_strdupv((GStrv)retest->targets)
-                          : json_array_size(own) ? own_targets(retest->finding, program, error)
-                                                 : g_strdupv((char *[]){(char *)form, NULL});
+    bool has_own = retest->finding && retest->finding->evidence.targets;
+    g_auto(GStrv) forms = retest->targets ? g_strdupv((GStrv)retest->targets)
+                          : has_own       ? own_targets(retest->finding, program, error)
+                                          : g_strdupv((char *[]){(char *)form, NULL});
     return forms ? retest_targets(forms, program) : NULL;
 }
 
@@ -146,8 +143,7 @@ static Sight interpret(const Finding *wanted, Trial *trial, const Case *test,
             g_strdup(verdict->detail->len ? verdict->detail->str : verdict_name(verdict->kind));
         return SIGHT_UNKNOWN;
     }
-    if (g_str_equal(verdict->key->str, json_text_at(wanted->details, "coarse_key")))
-        return SIGHT_SHOWN;
+    if (g_strcmp0(verdict->key->str, wanted->evidence.symptom) == 0) return SIGHT_SHOWN;
     g_autoptr(Finding) found = trial_finding(trial, test, verdict, rate);
     if (is_same_bug_across_builds(wanted, found)) return SIGHT_SHOWN;
     if (verdict->kind == VERDICT_MISMATCH) return SIGHT_ABSENT; /* every side ran to its end */
@@ -193,7 +189,8 @@ static bool run_trial(const Retest *retest, const char *program, const char *for
     if (panel) {
         g_auto(Case) test = case_blank();
         if (!read_case(retest, panel, &test, error)) return false;
-        g_autoptr(GPtrArray) sides = panel_as_found(panel, retest->finding);
+        g_autoptr(GPtrArray) sides =
+            panel_with_flags(panel, retest->finding ? retest->finding->evidence.flags : NULL);
         g_autoptr(Trial) trial = trial_new(panel, sides);
         watch(retest, trial, &test, sight, reason, &trouble);
     }

@@ -1,22 +1,12 @@
 #include "history/same_bug.h"
 
-#include <string.h>
-
-/* "heap-use-after-free (read)", of a title that goes on "in some_function". */
-static char *fault_of(const Finding *finding) {
-    const char *place = g_strrstr(finding->title, " in ");
-    return g_strndup(finding->title,
-                     place ? (size_t)(place - finding->title) : strlen(finding->title));
+static bool are_known_and_equal(const char *one, const char *other) {
+    return one && g_strcmp0(one, other) == 0;
 }
 
-static const char *top_frame(const Finding *finding) {
-    return json_string_value(json_array_get(json_object_get(finding->details, "stack"), 0));
-}
-
-static bool crashes_alike(const Finding *wanted, const Finding *found) {
-    g_autofree char *one = fault_of(wanted), *other = fault_of(found);
-    return g_str_equal(one, other) ||
-           (top_frame(wanted) && g_strcmp0(top_frame(wanted), top_frame(found)) == 0);
+static bool crashes_alike(const Evidence *wanted, const Evidence *found) {
+    return are_known_and_equal(wanted->fault, found->fault) ||
+           are_known_and_equal(wanted->site, found->site);
 }
 
 /* How each side ended, which outlasts the wording of what it printed. */
@@ -31,7 +21,8 @@ static char *shape_of(const Finding *finding) {
 bool is_same_bug_across_builds(const Finding *wanted, const Finding *found) {
     if (!g_str_equal(wanted->kind, found->kind)) return false;
     if (g_str_equal(wanted->id, found->id) || g_str_equal(wanted->title, found->title)) return true;
-    if (g_str_equal(wanted->kind, "crash")) return crashes_alike(wanted, found);
+    if (g_str_equal(wanted->kind, "crash"))
+        return crashes_alike(&wanted->evidence, &found->evidence);
     g_autofree char *one = shape_of(wanted), *other = shape_of(found);
     return g_str_equal(one, other);
 }

@@ -2,10 +2,6 @@
 
 #include "base/text.h"
 
-static void copy_string(GString *to, const GString *from) {
-    g_string_append_len(g_string_truncate(to, 0), from->str, (gssize)from->len);
-}
-
 Case case_blank(void) {
     return (Case){.text = g_string_new(""), .comparable = true};
 }
@@ -17,7 +13,7 @@ void case_reset(Case *test) {
 }
 
 void case_copy(Case *to, const Case *from) {
-    copy_string(to->text, from->text);
+    text_assign(to->text, from->text);
     case_settings_copy(&to->settings, &from->settings);
     to->comparable = from->comparable;
     to->foreign = from->foreign;
@@ -76,8 +72,8 @@ void verdict_reset(Verdict *verdict) {
 
 void verdict_copy(Verdict *to, const Verdict *from) {
     Verdict copy = *from;
-    copy_string(copy.key = to->key, from->key);
-    copy_string(copy.detail = to->detail, from->detail);
+    text_assign(copy.key = to->key, from->key);
+    text_assign(copy.detail = to->detail, from->detail);
     copy.features = g_array_set_size(to->features, 0);
     g_array_append_vals(copy.features, from->features->data, from->features->len);
     *to = copy;

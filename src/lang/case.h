@@ -58,7 +58,9 @@ typedef struct {
     /* Verdicts of one family may have the same cause though their keys differ; 0 for none. */
     GQuark family;
 
-    uint32_t sides; /* a bit for each implementation that it takes to show this; 0 for all */
+    uint32_t sides;     /* a bit for each implementation that it takes to show this; 0 for all */
+    uint32_t odd_sides; /* those of them that are the odd one out; 0 if any may be */
+    const char *odd_readers[2]; /* the same within a side that has several; interned, or NULL */
     bool compiled, clean;
     uint32_t tallies[TALLIES_MAX]; /* see Language.tallies */
     uint32_t feature_sides;        /* the bit of the implementation that gives the features */
@@ -70,7 +72,9 @@ typedef struct {
     bool runaway; /* the hang, or the want of memory, has no witness so far */
     bool left;    /* the crash is an exit in the middle of the case */
     bool at_exit; /* the crash came as a process exited, so any of its cases may be the cause */
+    bool leaks;   /* that crash is a report of leaked memory */
 
+    bool set_aside;       /* the failure is not the user's concern, and `detail` says why */
     const char *unjudged; /* why an ok verdict says next to nothing, if so; not owned */
 } Verdict;
 

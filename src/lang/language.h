@@ -9,10 +9,11 @@
 #include "target/runner.h"
 
 typedef struct Language Language;
+typedef struct Panel Panel;
 
 /* The implementations that judge cases, and what the language learned by probing them. Read-only
  * once workers start, and shared by all of them. */
-typedef struct {
+struct Panel {
     const Language *language;
     GPtrArray *targets; /* Target: those named, or else those found on PATH */
     bool targets_named; /* if not, `open` removes from `targets` those that it passes over */
@@ -26,7 +27,11 @@ typedef struct {
     GStrv changed_functions; /* by --diff, in the target's source; NULL without it */
     GStrv hints;             /* what `prepare` aims at, going by their names; may be NULL */
     void *state;             /* the language's own */
-} Panel;
+
+    /* What is set aside, as not the user's concern. Either may be NULL. */
+    char *blame;     /* any failure in which this target or reader is not the odd one out */
+    Panel *baseline; /* any that shows here too, with an older build in one target's place */
+};
 
 /* One case's outcomes, an entry for each implementation. Some may be END_SKIPPED: reduction runs
  * only a verdict's `sides`, and the key must come out the same. */
@@ -52,6 +57,8 @@ struct Language {
     const char *const *extensions; /* of its files, NULL-terminated; cases get the first */
     const GOptionEntry *options;   /* its own command-line options; may be NULL */
     const Syntax *syntax;
+    const char *const
+        *readers; /* within each of its implementations, NULL-terminated; may be NULL */
     const char *tallies[TALLIES_MAX]; /* the names in stats.json of Verdict.tallies */
     size_t batch_size;                /* cases sent at once */
     size_t file_limit;                /* the largest file that it takes */
@@ -109,6 +116,10 @@ struct Language {
     void (*describe)(const Panel *panel, const Results *results, const Verdict *verdict,
                      Finding *finding);
 
+    /* Optional. Flags that each switch off one part of this side of a mismatch, such as an
+     * optimizer's pass; NULL if there are none to try. */
+    GStrv (*list_remedies)(const Panel *panel, const Verdict *verdict, size_t side);
+
     /* Optional. Appends the case and its outcomes, for a verbose panel. */
     void (*trace)(const Panel *panel, const Results *results, GString *text);
 
@@ -133,6 +144,14 @@ const Language *language_of_file(const char *path);
 Panel *panel_open(const Language *language, char *const *targets, const Limits *limits,
                   GError **error);
 
+/* Each fills in the panel's field of that name, unless it is given NULL. The baseline takes the
+ * place of the target that has its file name, or else of the one to blame, or else of the first. */
+bool panel_set_blame(Panel *panel, const char *name, GError **error);
+bool panel_set_baseline(Panel *panel, const char *target, GError **error);
+
+/* Adds each name that --blame knows an implementation by. */
+void panel_add_names(const Implementation *implementation, GStrv *names);
+
 /* Before cases are generated, and before any seed is added. */
 bool panel_prepare(Panel *panel, GError **error);
 
@@ -142,5 +161,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Panel, panel_close)
 /* Fills in a reset case with a stored finding's. */
 void case_as_found(Case *test, const Finding *finding);
 
-/* The panel's implementations, with the flags that `finding` was seen with, if it is not NULL. */
-GPtrArray *panel_as_found(const Panel *panel, const Finding *finding);
+/* The panel's implementations with other flags: a GStrv for each, or NULL for their own. */
+GPtrArray *panel_with_flags(const Panel *panel, const GPtrArray *flags);

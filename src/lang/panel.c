@@ -1,4 +1,7 @@
+#include <string.h>
+
 #include "base/stop.h"
+#include "base/words.h"
 #include "lang/language.h"
 
 static bool find_targets(Panel *panel, char *const *texts, GError **error) {
@@ -18,35 +21,104 @@ static bool find_targets(Panel *panel, char *const *texts, GError **error) {
     return true;
 }
 
-Panel *panel_open(const Language *language, char *const *targets, const Limits *limits,
-                  GError **error) {
-    g_autoptr(Panel) panel = g_new0(Panel, 1);
+static Panel *panel_new(const Language *language, const Limits *limits) {
+    Panel *panel = g_new0(Panel, 1);
     panel->language = language;
     panel->implementations = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
     panel->limits = *limits;
     panel->warnings = g_ptr_array_new();
     panel->timeout_given = limits->timeout;
     if (!limits->timeout) panel->limits.timeout = language->timeout;
-    if (!find_targets(panel, targets, error)) return NULL;
-    if (limits->confined && !process_can_confine(error)) return NULL;
-    if (!language->open(panel, error)) {
-        if (!stop_overdue()) return NULL;
+    return panel;
+}
+
+static bool probe_targets(Panel *panel, GError **error) {
+    if (panel->limits.confined && !process_can_confine(error)) return false;
+    if (!panel->language->open(panel, error)) {
+        if (!stop_overdue()) return false;
         g_clear_error(error); /* it blames a target that was not given its time */
-        error_set(error, "interrupted while trying the targets");
-        return NULL;
+        return error_set(error, "interrupted while trying the targets");
     }
-    if (panel->implementations->len <= SIDES_MAX) return g_steal_pointer(&panel);
-    error_set(error, "these targets make more than %d configurations; name fewer", SIDES_MAX);
-    return NULL;
+    return panel->implementations->len <= SIDES_MAX ||
+           error_set(error, "these targets make more than %d configurations; name fewer",
+                     SIDES_MAX);
+}
+
+Panel *panel_open(const Language *language, char *const *targets, const Limits *limits,
+                  GError **error) {
+    g_autoptr(Panel) panel = panel_new(language, limits);
+    return find_targets(panel, targets, error) && probe_targets(panel, error)
+               ? g_steal_pointer(&panel)
+               : NULL;
+}
+
+void panel_add_names(const Implementation *implementation, GStrv *names) {
+    g_autofree char *target = g_strndup(implementation->name, strcspn(implementation->name, " "));
+    g_autofree char *program = g_path_get_basename(implementation->launcher[0]);
+    const char *all[] = {target, program,
+                         implementation->profile ? implementation->profile->name : target};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (!words_contain(*names, all[i])) words_add(names, all[i]);
+}
+
+bool panel_set_blame(Panel *panel, const char *name, GError **error) {
+    if (!name) return true;
+    g_auto(GStrv) names = g_strdupv((GStrv)panel->language->readers);
+    for (guint i = 0; i < panel->implementations->len; i++)
+        panel_add_names(panel->implementations->pdata[i], &names);
+    panel->blame = g_strdup(name);
+    g_autofree char *choices = g_strjoinv(", ", names);
+    return blame_falls_on(names, name) ||
+           error_set(error, "--blame %s names nothing that is run here; choose from %s", name,
+                     choices);
+}
+
+static guint place_of_baseline(const Panel *panel, const Target *baseline) {
+    const char *wanted[] = {baseline->name, panel->blame};
+    for (size_t k = 0; k < G_N_ELEMENTS(wanted) && wanted[k]; k++)
+        for (guint i = 0; i < panel->targets->len; i++)
+            if (blame_falls_on((char *[]){((Target *)panel->targets->pdata[i])->name, NULL},
+                               wanted[k]))
+                return i;
+    return 0;
+}
+
+/* It takes the other's name too, so that the same failure has the same verdict on both. */
+static bool replace_target(Panel *panel, const Panel *newer, const char *text, GError **error) {
+    Target *baseline = target_parse(text, error);
+    if (!baseline) return false;
+    Target **place = (Target **)&panel->targets->pdata[place_of_baseline(newer, baseline)];
+    g_free(baseline->name);
+    baseline->name = g_strdup((*place)->name);
+    target_free(*place);
+    *place = baseline;
+    return true;
+}
+
+bool panel_set_baseline(Panel *panel, const char *target, GError **error) {
+    if (!target) return true;
+    g_auto(GStrv) texts = NULL;
+    for (guint i = 0; i < panel->targets->len; i++)
+        words_add(&texts, ((Target *)panel->targets->pdata[i])->text);
+    Panel *baseline = panel->baseline = panel_new(panel->language, &panel->limits);
+    bool opened = find_targets(baseline, texts, error) &&
+                  replace_target(baseline, panel, target, error) && probe_targets(baseline, error);
+    if (!opened) g_prefix_error(error, "cannot use the baseline: ");
+    return opened;
 }
 
 bool panel_prepare(Panel *panel, GError **error) {
     if (panel->language->prepare && !panel->language->prepare(panel, error)) return false;
     if (!panel->timeout_given) panel->limits.timeout *= MAX(panel->slowdown, 1);
-    return true;
+    if (!panel->baseline) return true;
+    panel->baseline->limits = panel->limits;
+    panel->baseline->timeout_given = true;
+    return panel_prepare(panel->baseline, error);
 }
 
 void panel_close(Panel *panel) {
+    g_clear_pointer(&panel->baseline, panel_close);
+    g_free(panel->blame);
     g_ptr_array_unref(panel->warnings);
     g_ptr_array_set_size(panel->implementations, 0);
     if (panel->state) panel->language->close(panel);
@@ -62,20 +134,19 @@ void case_as_found(Case *test, const Finding *finding) {
     const char *bytes = g_bytes_get_data(finding->reduced, &size);
     g_string_append_len(test->text, bytes, (gssize)size);
     case_settings_parse(&test->settings, finding->settings);
-    test->comparable = !json_is_false(json_object_get(finding->details, "compared"));
+    test->comparable = !finding->evidence.only_run;
 }
 
-GPtrArray *panel_as_found(const Panel *panel, const Finding *finding) {
-    const json_t *flags = finding ? json_object_get(finding->details, "flags") : NULL;
-    if (!json_array_size(flags) || json_array_size(flags) > panel->implementations->len)
+GPtrArray *panel_with_flags(const Panel *panel, const GPtrArray *flags) {
+    if (!flags || !flags->len || flags->len > panel->implementations->len)
         return g_ptr_array_ref(panel->implementations);
     GPtrArray *sides = g_ptr_array_new_with_free_func((GDestroyNotify)implementation_unref);
     for (guint i = 0; i < panel->implementations->len; i++) {
         Implementation *side = implementation_copy(panel->implementations->pdata[i]);
         g_ptr_array_add(sides, side);
-        if (i >= json_array_size(flags)) continue; /* a side that is newer than the finding */
+        if (i >= flags->len) continue; /* a side that is newer than the finding */
         g_strfreev(side->flags);
-        side->flags = json_to_words(json_array_get(flags, i));
+        side->flags = g_strdupv(flags->pdata[i]);
     }
     return sides;
 }

@@ -64,3 +64,11 @@ void edits_apply(const Edits *edits, const GArray *replacements, const GString *
     }
     g_string_append_len(result, text->str + copied, text->len - copied);
 }
+
+void edits_apply_proposal(const Edits *edits, size_t index, const GString *text, GString *result) {
+    size_t count;
+    const Replacement *first = edits_proposal(edits, index, &count);
+    g_autoptr(GArray) replacements = g_array_new(FALSE, FALSE, sizeof *first);
+    edits_sort(g_array_append_vals(replacements, first, count));
+    edits_apply(edits, replacements, text, result);
+}

@@ -44,6 +44,9 @@ void edits_sort(GArray *replacements);
 void edits_apply(const Edits *edits, const GArray *replacements, const GString *text,
                  GString *result);
 
+/* Sets `result` to `text` with one proposal made. */
+void edits_apply_proposal(const Edits *edits, size_t index, const GString *text, GString *result);
+
 /* A result counts as progress only if it is shorter, or as long and sorts earlier. */
 typedef struct {
     const char *name;
@@ -72,4 +75,17 @@ typedef struct {
     /* Optional. Sets the marks, one for each byte, of data that the generic passes can only ruin.
      */
     void (*mark_opaque)(const GString *text, guint8 *marks);
+
+    /* Optional. Edits towards a normal form, in which the cases of one bug are alike. Each puts
+     * something plainer in a part's place, though perhaps longer, and no series of them is endless.
+     */
+    void (*propose_plainer)(const GString *text, Edits *edits);
+
+    /* Optional. The names of what a text is made of, sorted, without what only sets the scene or
+     * shows the result. `named` gets those that are names in the language too, such as built-ins.
+     */
+    GStrv (*list_parts)(const GString *text, GStrv *named);
+
+    /* Goes with list_parts. One proposal, which takes out that part wherever it is. */
+    void (*propose_without)(const GString *text, const char *part, Edits *edits);
 } Syntax;

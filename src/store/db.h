@@ -16,7 +16,8 @@ struct Store {
     sqlite3 *db;
     GHashTable *statements; /* by the address of their text */
     GError *failure;
-    unsigned depth; /* of db_begin */
+    GHashTable *hidden; /* the ids that lists leave out; may be NULL */
+    unsigned depth;     /* of db_begin */
 
     char *run;             /* what this opening counts under; no other has the same name */
     json_t *earlier_stats; /* the totals before this run */

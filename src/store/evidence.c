@@ -1,50 +1,93 @@
 #include "store/evidence.h"
 
-#include "store/crash_entry.h"
-#include "store/product.h"
+#include <string.h>
 
-static GStrv lines_at(const json_t *details, const char *key) {
-    return g_strsplit(json_text_at(details, key), "\n", -1);
+#include "base/words.h"
+
+static const char *const proofs[] = {[PROOF_RUNAWAY] = "runaway", [PROOF_EXIT] = "exit"};
+
+typedef struct {
+    const char *name;
+    size_t offset;
+} EvidenceMember;
+
+static const EvidenceMember texts[] = {{"coarse_key", offsetof(Evidence, symptom)},
+                                       {"party", offsetof(Evidence, party)},
+                                       {"fault", offsetof(Evidence, fault)},
+                                       {"site", offsetof(Evidence, site)}};
+
+static const EvidenceMember lists[] = {{"targets", offsetof(Evidence, targets)},
+                                       {"blamed", offsetof(Evidence, blamed)},
+                                       {"essential_parts", offsetof(Evidence, parts)},
+                                       {"cured_by", offsetof(Evidence, cured_by)},
+                                       {"clues", offsetof(Evidence, clues)}};
+
+/* What a finding from before 0.4.0 has only among its outcomes, its stack and its symptom. */
+static void read_old_members(Evidence *evidence, const json_t *object) {
+    size_t i;
+    const json_t *outcome, *stack = json_object_get(object, "stack");
+    json_array_foreach(json_object_get(object, "outcomes"), i, outcome) {
+        if (json_is_true(json_object_get(outcome, "expected"))) continue;
+        g_auto(GStrv) words = g_strsplit(json_text_at(outcome, "name"), " ", 0);
+        words_append(&evidence->blamed, words);
+    }
+    if (!stack || !evidence->symptom || evidence->fault || evidence->site) return;
+    const char *place = strstr(evidence->symptom, " in ");
+    evidence->fault = g_strndup(evidence->symptom, place ? (size_t)(place - evidence->symptom)
+                                                         : strlen(evidence->symptom));
+    evidence->site = g_strdup(json_string_value(json_array_get(stack, 0)));
 }
 
-static char *copy_at(const json_t *object, const char *key) {
-    return g_strdup(json_string_value(json_object_get(object, key)));
+void evidence_read(Evidence *evidence, const json_t *object) {
+    const json_t *reproduction = json_object_get(object, "reproduction"), *member;
+    *evidence = (Evidence){.only_run = json_is_false(json_object_get(object, "compared")),
+                           .runs = json_integer_value(json_object_get(reproduction, "runs")),
+                           .hits = json_integer_value(json_object_get(reproduction, "hits")),
+                           .flags = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+    for (Proof proof = PROOF_RUNAWAY; proof <= PROOF_EXIT; proof++)
+        if (g_str_equal(json_text_at(object, "proof"), proofs[proof])) evidence->proof = proof;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        G_STRUCT_MEMBER(char *, evidence, texts[i].offset) =
+            g_strdup(json_string_value(json_object_get(object, texts[i].name)));
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        if ((member = json_object_get(object, lists[i].name)))
+            G_STRUCT_MEMBER(GStrv, evidence, lists[i].offset) = json_to_words(member);
+    size_t side;
+    json_array_foreach(json_object_get(object, "flags"), side, member)
+        g_ptr_array_add(evidence->flags, json_to_words(member));
+    if (!evidence->blamed) read_old_members(evidence, object);
 }
 
-void evidence_init(Evidence *evidence, const Finding *finding) {
-    const json_t *details = finding->details;
-    gsize size = 0;
-    const char *bytes = finding->reduced ? g_bytes_get_data(finding->reduced, &size) : NULL;
-    g_autofree char *test = g_utf8_make_valid(size ? bytes : "", (gssize)size);
-    g_autoptr(json_t) product = product_of(finding);
-    g_autofree char *log = crash_entry_stderr(finding);
-    *evidence = (Evidence){
-        .output = lines_at(details, "crash_stdout"),
-        .log = g_strsplit(log, "\n", -1),
-        .report = lines_at(details, "crash_report"),
-        .test = g_strsplit_set(test, "\r\n", -1),
-        .stack = json_to_words(json_object_get(details, "stack")),
-        .address = copy_at(details, "crash_address"),
-        .instruction = copy_at(details, "crash_instruction"),
-        .product = copy_at(product, "product"),
-        .platform = copy_at(product, "platform"),
-        .os = copy_at(product, "os"),
-        .server_stack = crash_entry_backtrace(finding),
-        .server_address = crash_entry_address(finding),
-    };
+void evidence_write(const Evidence *evidence, json_t *object) {
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        const char *text = G_STRUCT_MEMBER(char *, evidence, texts[i].offset);
+        if (text) json_object_set_new(object, texts[i].name, json_of_text(text, -1));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        GStrv words = G_STRUCT_MEMBER(GStrv, evidence, lists[i].offset);
+        if (words) json_object_set_new(object, lists[i].name, json_of_words(words));
+    }
+    if (evidence->only_run) json_object_set_new(object, "compared", json_false());
+    if (evidence->proof) json_object_set_new(object, "proof", json_string(proofs[evidence->proof]));
+    if (!evidence->flags || !evidence->flags->len) return;
+    json_object_set_new(object, "reproduction",
+                        json_pack("{si si}", "runs", evidence->runs, "hits", evidence->hits));
+    json_t *flags = json_array();
+    for (guint i = 0; i < evidence->flags->len; i++)
+        json_array_append_new(flags, json_of_words(evidence->flags->pdata[i]));
+    json_object_set_new(object, "flags", flags);
 }
 
 void evidence_clear(Evidence *evidence) {
-    g_strfreev(evidence->output);
-    g_strfreev(evidence->log);
-    g_strfreev(evidence->report);
-    g_strfreev(evidence->test);
-    g_strfreev(evidence->stack);
-    g_strfreev(evidence->server_stack);
-    g_free(evidence->server_address);
-    g_free(evidence->address);
-    g_free(evidence->instruction);
-    g_free(evidence->product);
-    g_free(evidence->platform);
-    g_free(evidence->os);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(G_STRUCT_MEMBER(char *, evidence, texts[i].offset));
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_strfreev(G_STRUCT_MEMBER(GStrv, evidence, lists[i].offset));
+    if (evidence->flags) g_ptr_array_unref(evidence->flags);
+    *evidence = (Evidence){0};
+}
+
+bool blame_falls_on(char *const *blamed, const char *name) {
+    const char *slash = strrchr(name, '/');
+    return words_contain(blamed, slash ? slash + 1 : name);
 }

@@ -1,18 +1,36 @@
-/* A finding as FuzzManager sees it: what signatures are matched against. */
+/* What was observed of a case: all that it takes to run it again, and to group it with others. */
 #pragma once
 
-#include "store/finding.h"
+#include <stdbool.h>
 
-/* Every field is owned. */
+#include "base/json.h"
+
+typedef enum { PROOF_NONE, PROOF_RUNAWAY, PROOF_EXIT } Proof;
+
+/* Every field is owned, and a list may be NULL. */
 typedef struct {
-    GStrv output, log, report, test; /* lines */
-    GStrv stack;
-    char *address, *instruction; /* NULL if unknown */
-    char *product, *platform, *os;
-    GStrv server_stack; /* as a server reads them; either may be NULL */
-    char *server_address;
+    char *symptom;       /* the verdict's key */
+    Proof proof;         /* what it took a control to believe */
+    bool only_run;       /* the case makes no promise that sides agree on it */
+    unsigned runs, hits; /* in fresh processes */
+    GStrv targets;       /* the -t arguments */
+    GPtrArray *flags;    /* GStrv, for each implementation of the panel */
+    GStrv blamed;        /* each name of the odd one out, or of both sides if there is none */
+
+    char *fault;    /* of a crash: "heap-use-after-free (read)" */
+    char *site;     /* and the function that it struck in */
+    char *party;    /* who fails and how, in words that no file name changes: "js: v8 tiers" */
+    GStrv parts;    /* that the case cannot do without: "slice", "string" */
+    GStrv cured_by; /* flags that each make it go away */
+
+    /* Findings that share one of these may be one bug. */
+    GStrv clues;
 } Evidence;
 
-void evidence_init(Evidence *evidence, const Finding *finding);
+/* From and to the members of a finding's JSON object. */
+void evidence_read(Evidence *evidence, const json_t *object);
+void evidence_write(const Evidence *evidence, json_t *object);
 void evidence_clear(Evidence *evidence);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evidence, evidence_clear)
+
+/* `name` may be a path, as in -t. */
+bool blame_falls_on(char *const *blamed, const char *name);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { ID_DIGITS = 10, NAME_LIMIT = 64 };
+enum { ID_DIGITS = 12, OLD_ID_DIGITS = 10, NAME_LIMIT = 64 };
 
 Finding *finding_new(void) {
     Finding *finding = g_new0(Finding, 1);
@@ -16,6 +16,8 @@ void finding_free(Finding *finding) {
     if (!finding) return;
     g_free(finding->id);
     g_free(finding->key);
+    g_strfreev(finding->aliases);
+    evidence_clear(&finding->evidence);
     g_free(finding->language);
     g_free(finding->kind);
     g_free(finding->title);
@@ -32,6 +34,23 @@ void finding_free(Finding *finding) {
 char *finding_id(const char *key) {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
     return g_strndup(digest, ID_DIGITS);
+}
+
+bool finding_id_is_old(const char *id) {
+    return strspn(id, "0123456789abcdef") == OLD_ID_DIGITS && !id[OLD_ID_DIGITS];
+}
+
+void finding_set_key(Finding *finding, char *key) {
+    g_free(finding->key);
+    g_free(finding->id);
+    finding->key = key;
+    finding->id = finding_id(key);
+}
+
+json_t *finding_details_in_full(const Finding *finding) {
+    json_t *details = json_copy(finding->details);
+    evidence_write(&finding->evidence, details);
+    return details;
 }
 
 bool finding_is_safe_name(const char *text) {
@@ -63,7 +82,7 @@ static json_t *own_members(const Finding *finding) {
 json_t *finding_to_json(const Finding *finding) {
     json_t *object = own_members(finding);
     json_object_update_missing(object, finding->marks);
-    json_object_update_missing(object, finding->details);
+    json_object_update_missing_new(object, finding_details_in_full(finding));
     return object;
 }
 
@@ -105,7 +124,9 @@ Finding *finding_from_json(const json_t *object) {
     finding->settings = take_text(rest, "settings");
     finding->original_settings = take_text(rest, "original_settings");
 
-    static const char *const marks[] = {"introduced", "fixed", "seen", "bisection", "submitted"};
+    static const char *const marks[] = {"introduced", "fixed",     "seen",
+                                        "bisection",  "submitted", "possibly_same_as"};
+    evidence_read(&finding->evidence, rest);
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
         json_t *mark = json_object_get(rest, marks[i]);
         if (mark) json_object_set(finding->marks, marks[i], mark);

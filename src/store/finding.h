@@ -1,20 +1,22 @@
-/* A finding is one cause, with the smallest case known to show it. */
+/* A finding is one bug, with the smallest case known to show it. */
 #pragma once
 
 #include <stdbool.h>
 
-#include "base/json.h"
+#include "store/evidence.h"
 
 /* Every field is owned. */
 typedef struct {
     char *id;       /* finding_id(key), so that shards agree on it */
-    char *key;      /* the final key: what sets this cause apart from all others */
+    char *key;      /* what sets this bug apart from all others; made of evidence, not of prose */
+    GStrv aliases;  /* the other ids that a store knows it by; may be NULL */
     char *language; /* "js" */
     char *kind;     /* "crash", "mismatch", "hang" or "memory" */
     char *title;
     int rank; /* lists are sorted by it; 0, for a crash, comes first */
     bool flaky;
-    bool unfinished; /* its reduction was cut short */
+    bool needs_parts; /* its key tells only how it fails, until its case has been generalised */
+    bool unfinished;  /* its reduction was cut short */
     gint64 count;
     gint64 first_seen; /* Unix time */
 
@@ -22,11 +24,11 @@ typedef struct {
     char *extension;                    /* of the case files: ".js" */
     char *settings, *original_settings; /* see Case */
 
-    /* The rest of finding.json. Views know these members, all optional, and keep any others:
+    Evidence evidence;
+
+    /* The rest of finding.json, which is only shown. Views know these members, all optional, and
+     * keep any others:
      *   commands      argument lists, with @@ for the file, that show it without quarrel
-     *   targets       the -t arguments that it was found with
-     *   flags         the flags of each implementation of the panel
-     *   coarse_key    the verdict's key, to tell whether another run shows the same
      *   outcomes      [{name, version, command, end, output, expected: bool}], one for each side
      *   difference    {line, sides: [{name, text or error}]}: where two outputs first differ
      *   vote          who outvotes whom, in words
@@ -35,7 +37,6 @@ typedef struct {
      *   summary       lines that triage prints under the title
      *   sections      [{heading, syntax, text}] from the language: a disassembly, a reproducer
      *   stack         function names, innermost first;  crash_report: the log's own words
-     *   reproduction  {runs, hits}, in fresh processes
      *   upstream      where the cause is already reported */
     json_t *details;
 
@@ -44,7 +45,8 @@ typedef struct {
      *   fixed         {revision, ...}: the first build seen without it; `exact` if bisected
      *   seen          {revision, variant}: the last build on which bot saw it
      *   bisection     the progress of one that was interrupted
-     *   submitted     where it was sent */
+     *   submitted     where it was sent
+     *   possibly_same_as  the ids of findings that share some of its evidence */
     json_t *marks;
 } Finding;
 
@@ -54,6 +56,16 @@ void finding_free(Finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
 
 char *finding_id(const char *key);
+
+/* Ids were shorter before 0.4.0, when most were made of a title. One whose key has not changed
+ * since is the start of today's. */
+bool finding_id_is_old(const char *id);
+
+/* Takes `key`, and sets the id by it. */
+void finding_set_key(Finding *finding, char *key);
+
+/* Its details with its evidence among them, as they are stored. */
+json_t *finding_details_in_full(const Finding *finding);
 
 /* The object in finding.json and in `triage --json`. */
 json_t *finding_to_json(const Finding *finding);

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/words.h"
 #include "store/signature.h"
 
 struct IgnoreList {
     GHashTable *names; /* ids and titles */
+    GStrv old_ids;
     GPtrArray *signatures;
 };
 
@@ -19,7 +21,10 @@ static void add_names(IgnoreList *list, const char *text) {
         if (!*name || *name == '#') continue;
         g_hash_table_add(list->names, g_strdup(name));
         size_t digits = strspn(name, "0123456789abcdef");
-        if (strchr(" \t#,:", name[digits])) g_hash_table_add(list->names, g_strndup(name, digits));
+        if (!strchr(" \t#,:", name[digits])) continue;
+        char *id = g_strndup(name, digits);
+        if (finding_id_is_old(id)) words_add(&list->old_ids, id);
+        g_hash_table_add(list->names, id);
     }
 }
 
@@ -52,7 +57,8 @@ static bool add_path(IgnoreList *list, const char *path, GError **error) {
 }
 
 IgnoreList *ignore_load(char *const *paths, GError **error) {
-    g_autoptr(IgnoreList) list = g_new(IgnoreList, 1);
+    g_autoptr(IgnoreList) list = g_new0(IgnoreList, 1);
+    list->old_ids = g_new0(char *, 1);
     list->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     list->signatures = g_ptr_array_new_with_free_func((GDestroyNotify)signature_free);
     for (; paths && *paths; paths++)
@@ -63,6 +69,7 @@ IgnoreList *ignore_load(char *const *paths, GError **error) {
 void ignore_free(IgnoreList *list) {
     if (!list) return;
     g_hash_table_unref(list->names);
+    g_strfreev(list->old_ids);
     g_ptr_array_unref(list->signatures);
     g_free(list);
 }
@@ -71,12 +78,24 @@ static bool is_named(const IgnoreList *list, const char *name) {
     return name && g_hash_table_contains(list->names, name);
 }
 
+static bool has_id(const IgnoreList *list, const Finding *finding) {
+    for (GStrv alias = finding->aliases; alias && *alias; alias++)
+        if (is_named(list, *alias)) return true;
+    for (GStrv old = list->old_ids; old && *old; old++)
+        if (g_str_has_prefix(finding->id, *old)) return true;
+    return is_named(list, finding->id);
+}
+
+char *const *ignore_old_ids(const IgnoreList *list) {
+    return list->old_ids;
+}
+
 bool ignore_matches(const IgnoreList *list, const Finding *finding) {
-    if (is_named(list, finding->id) || is_named(list, finding->title)) return true;
+    if (has_id(list, finding) || is_named(list, finding->title)) return true;
     if (!list->signatures->len) return false;
-    g_auto(Evidence) evidence;
-    evidence_init(&evidence, finding);
+    g_auto(CrashInfo) info;
+    crash_info_init(&info, finding);
     for (guint i = 0; i < list->signatures->len; i++)
-        if (signature_matches(list->signatures->pdata[i], &evidence)) return true;
+        if (signature_matches(list->signatures->pdata[i], &info)) return true;
     return false;
 }

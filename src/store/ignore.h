@@ -13,3 +13,6 @@ void ignore_free(IgnoreList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IgnoreList, ignore_free)
 
 bool ignore_matches(const IgnoreList *list, const Finding *finding);
+
+/* Those of its ids that are from before 0.4.0. */
+char *const *ignore_old_ids(const IgnoreList *list);

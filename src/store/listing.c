@@ -92,6 +92,7 @@ static char **read_batch(Store *store, char **ids, GString *objects) {
     g_string_truncate(objects, 0);
     db_script(store, "BEGIN");
     for (; *ids && objects->len < BATCH_BYTES; ids++) {
+        if (findings_is_hidden(store, *ids)) continue;
         sqlite3_stmt *rows = db_query(store, sql_members, DB_WITH(DB_TEXT(*ids)));
         while (db_next(store, rows)) append_object(objects, rows);
     }

@@ -6,7 +6,8 @@
 #define LISTED "id, count, first_seen, marks"
 #define HEAD "s.unfinished, s.flaky, s.rank, s.language, s.kind, s.title"
 #define BODY "details, key, extension, settings, original_settings"
-#define WHOLE LISTED ", " HEAD ", " BODY ", reduced, original"
+#define ALIASES "(SELECT group_concat(old, ' ') FROM aliases AS a WHERE a.id = f.id)"
+#define WHOLE LISTED ", " HEAD ", " BODY ", reduced, original, " ALIASES
 #define WITH_BEST_SAMPLE " FROM findings AS f JOIN samples AS s ON s.rowid = sample"
 #define IN_ORDER " ORDER BY f.rank, first_seen, id"
 
@@ -29,6 +30,7 @@ typedef enum {
     COLUMN_ORIGINAL_SETTINGS,
     COLUMN_REDUCED,
     COLUMN_ORIGINAL,
+    COLUMN_ALIASES,
 } Column;
 
 static char *text_at(sqlite3_stmt *row, Column column) {
@@ -64,6 +66,8 @@ static Finding *read_finding(sqlite3_stmt *row) {
         .details = (is_whole ? db_parse : parse_headline)(db_column_text(row, COLUMN_DETAILS)),
     };
     if (!is_whole) return finding;
+    evidence_read(&finding->evidence, finding->details);
+    finding->aliases = g_strsplit(db_column_text(row, COLUMN_ALIASES), " ", 0);
     finding->key = text_at(row, COLUMN_KEY);
     finding->extension = text_at(row, COLUMN_EXTENSION);
     finding->settings = text_at(row, COLUMN_SETTINGS);
@@ -91,13 +95,29 @@ static GPtrArray *checked(Store *store, GPtrArray *findings, GError **error) {
     "FROM findings AS f" IN_ORDER
 
 GPtrArray *store_headlines(Store *store, GError **error) {
-    return checked(store, read_findings(store, HEADLINES, NULL), error);
+    GPtrArray *headlines = read_findings(store, HEADLINES, NULL);
+    for (guint i = headlines->len; store->hidden && i-- > 0;)
+        if (findings_is_hidden(store, ((Finding *)headlines->pdata[i])->id))
+            g_ptr_array_remove_index(headlines, i);
+    return checked(store, headlines, error);
+}
+
+bool store_keep_to_blamed(Store *store, const char *name, GError **error) {
+    if (!name) return true;
+    store->hidden = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (sqlite3_stmt *rows = db_query(store, "SELECT " WHOLE WITH_BEST_SAMPLE, NULL);
+         db_next(store, rows);) {
+        g_autoptr(Finding) finding = read_finding(rows);
+        if (!blame_falls_on(finding->evidence.blamed, name))
+            g_hash_table_add(store->hidden, g_strdup(finding->id));
+    }
+    return db_check(store, error);
 }
 
 bool store_each_headline(Store *store, StoreHeadlineVisitor visit, void *context, GError **error) {
     for (sqlite3_stmt *rows = db_query(store, HEADLINES, NULL); db_next(store, rows);) {
         g_autoptr(Finding) finding = read_finding(rows);
-        visit(context, finding);
+        if (!findings_is_hidden(store, finding->id)) visit(context, finding);
     }
     return db_check(store, error);
 }
@@ -132,7 +152,8 @@ GPtrArray *store_samples(Store *store, const char *id, GError **error) {
     g_autofree char *whole = complete_id(store, id);
     GPtrArray *samples = read_findings(
         store,
-        "SELECT " WHOLE " FROM findings, (SELECT * FROM samples WHERE cause IN " SQL_NAMES ") AS s "
+        "SELECT " WHOLE " FROM findings AS f, (SELECT * FROM samples WHERE cause IN " SQL_NAMES
+        ") AS s "
         "WHERE id = ?1 ORDER BY cause != ?1, s.unfinished, s.flaky, length(reduced),"
         "  length(settings), reduced, settings, cause LIMIT ?2",
         DB_WITH(DB_TEXT(whole), DB_INTEGER(SAMPLES_KEPT)));

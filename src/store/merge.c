@@ -83,6 +83,7 @@ bool store_merge(Store *store, char *const *shards, GError **error) {
     g_autofree char **causes = (char **)g_hash_table_get_keys_as_array(changed, &count);
     qsort(causes, count, sizeof *causes, words_compare);
     for (guint i = 0; i < count; i++) findings_settle(store, causes[i]);
+    groups_settle(store);
     stats_settle(store);
     return store_commit(store, error);
 }

@@ -28,9 +28,13 @@ void findings_trim(Store *store, const char *cause) {
            DB_WITH(DB_TEXT(cause), DB_INTEGER(SAMPLES_KEPT)));
 }
 
+/* And it has not been shown to be the same as another; see groups.c. */
 static bool has_finished_case(Store *store, const char *cause) {
-    return db_integer(store, "SELECT 1 FROM samples WHERE cause = ? AND NOT unfinished",
-                      DB_WITH(DB_TEXT(cause)));
+    return db_integer(
+        store,
+        "SELECT 1 FROM samples WHERE cause = ?1 AND NOT unfinished AND NOT EXISTS"
+        "  (SELECT 1 FROM marks WHERE cause = ?1 AND name = 'same_as' AND value != 'null')",
+        DB_WITH(DB_TEXT(cause)));
 }
 
 /* A half-reduced case can take the id of another cause, which must get it back when it comes. */
@@ -56,7 +60,7 @@ void findings_settle(Store *store, const char *cause) {
            "  rank, language, kind, title, headline,"
            "  (SELECT json_group_object(name, json(value)) FROM"
            "    (SELECT name, value, max(time) FROM marks WHERE cause IN " SQL_NAMES
-           "     GROUP BY name) WHERE value != 'null') "
+           "     GROUP BY name) WHERE value != 'null' AND name != 'same_as') "
            "FROM samples, (SELECT sum(count) AS total, min(first_seen) AS earliest FROM counts"
            "  WHERE cause IN " SQL_NAMES ") "
            "WHERE cause = ?1 ORDER BY " SQL_BETTER_FIRST " LIMIT 1",
@@ -94,15 +98,20 @@ static char *dump_headline(const json_t *details) {
     return g_string_free(lines, FALSE);
 }
 
+static gint64 digest_of(const Finding *sample) {
+    const char *settings = sample->settings ? sample->settings : "";
+    gsize size;
+    const void *bytes = g_bytes_get_data(sample->reduced, &size);
+    return (gint64)XXH3_64bits_withSeed(bytes, size, XXH3_64bits(settings, strlen(settings)));
+}
+
 static void add_sample(Store *store, const Finding *finding) {
     g_autofree char *headline = dump_headline(finding->details);
-    g_autofree char *details = db_dump(finding->details);
+    g_autoptr(json_t) in_full = finding_details_in_full(finding);
+    g_autofree char *details = db_dump(in_full);
     const char *settings = finding->settings ? finding->settings : "";
-    gsize size;
-    const void *bytes = g_bytes_get_data(finding->reduced, &size);
-    guint64 digest = XXH3_64bits_withSeed(bytes, size, XXH3_64bits(settings, strlen(settings)));
     db_run(store, sql_put_sample,
-           DB_WITH(DB_TEXT(finding->id), DB_INTEGER((gint64)digest),
+           DB_WITH(DB_TEXT(finding->id), DB_INTEGER(digest_of(finding)),
                    DB_INTEGER(finding->unfinished), DB_INTEGER(finding->flaky),
                    DB_INTEGER(finding->rank), DB_TEXT(finding->language), DB_TEXT(finding->kind),
                    DB_TEXT(finding->title), DB_TEXT(finding->key), DB_TEXT(finding->extension),
@@ -131,6 +140,15 @@ bool store_add_finding(Store *store, const Finding *finding, bool *is_new, GErro
     bool was_listed = is_listed(store, finding->id);
     findings_add(store, finding);
     if (is_new) *is_new = !was_listed && is_listed(store, finding->id);
+    return store_commit(store, error);
+}
+
+bool store_refile(Store *store, const Finding *sample, const Finding *refiled, GError **error) {
+    db_begin(store);
+    db_run(store, "DELETE FROM samples WHERE digest = ?2 AND cause IN " SQL_NAMES,
+           DB_WITH(DB_TEXT(sample->id), DB_INTEGER(digest_of(sample))));
+    findings_settle(store, sample->id);
+    findings_add(store, refiled);
     return store_commit(store, error);
 }
 
@@ -169,5 +187,6 @@ bool store_mark(Store *store, const char *id, const char *name, const json_t *va
     db_begin(store);
     g_autofree char *listed = resolve_listed(store, id);
     findings_mark(store, listed, name, value);
+    if (g_str_equal(name, "introduced") || g_str_equal(name, "fixed")) groups_settle(store);
     return store_commit(store, error);
 }

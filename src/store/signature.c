@@ -19,7 +19,7 @@ typedef enum { SOURCE_OUTPUT = 1, SOURCE_LOG = 2, SOURCE_REPORT = 4, SOURCE_TEST
 
 typedef struct SignatureSymptom SignatureSymptom;
 struct SignatureSymptom {
-    bool (*matches)(const SignatureSymptom *symptom, const Evidence *evidence);
+    bool (*matches)(const SignatureSymptom *symptom, const CrashInfo *info);
     GArray *texts; /* TextMatch */
     NumberMatch number;
     unsigned sources;
@@ -50,25 +50,25 @@ static bool number_matches(NumberMatch match, guint64 value) {
     return match.orders & (value < match.value ? LESS : value > match.value ? GREATER : EQUAL);
 }
 
-static bool match_lines(const SignatureSymptom *symptom, const Evidence *evidence) {
-    GStrv sources[] = {evidence->output, evidence->log, evidence->report, evidence->test};
+static bool match_lines(const SignatureSymptom *symptom, const CrashInfo *info) {
+    GStrv sources[] = {info->output, info->log, info->report, info->test};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         for (GStrv line = sources[i]; (symptom->sources >> i & 1) && *line; line++)
             if (text_matches(text_of(symptom, 0), *line)) return true;
     return false;
 }
 
-static bool match_frame(const SignatureSymptom *symptom, const Evidence *evidence) {
-    for (size_t i = 0; evidence->stack[i]; i++)
+static bool match_frame(const SignatureSymptom *symptom, const CrashInfo *info) {
+    for (size_t i = 0; info->stack[i]; i++)
         if (number_matches(symptom->number, i) &&
-            frame_matches(text_of(symptom, 0), evidence->stack[i]))
+            frame_matches(text_of(symptom, 0), info->stack[i]))
             return true;
     return false;
 }
 
 /* Tracks every depth that the names so far can reach, so that wildcards never backtrack. */
-static bool match_frames(const SignatureSymptom *symptom, const Evidence *evidence) {
-    guint depth = g_strv_length(evidence->stack);
+static bool match_frames(const SignatureSymptom *symptom, const CrashInfo *info) {
+    guint depth = g_strv_length(info->stack);
     g_autofree bool *reached = g_new0(bool, depth + 1);
     reached[0] = true;
     for (guint n = 0; n < symptom->texts->len; n++) {
@@ -79,26 +79,26 @@ static bool match_frames(const SignatureSymptom *symptom, const Evidence *eviden
             for (guint i = depth; i > 0; i--) reached[i] |= reached[i - 1];
         } else {
             for (guint i = depth; i > 0; i--)
-                reached[i] = reached[i - 1] && frame_matches(name, evidence->stack[i - 1]);
+                reached[i] = reached[i - 1] && frame_matches(name, info->stack[i - 1]);
             reached[0] = false;
         }
     }
     return memchr(reached, true, depth + 1) != NULL;
 }
 
-static bool match_size(const SignatureSymptom *symptom, const Evidence *evidence) {
-    return number_matches(symptom->number, g_strv_length(evidence->stack));
+static bool match_size(const SignatureSymptom *symptom, const CrashInfo *info) {
+    return number_matches(symptom->number, g_strv_length(info->stack));
 }
 
-static bool match_address(const SignatureSymptom *symptom, const Evidence *evidence) {
-    if (!evidence->address) return !symptom->number.orders;
-    return number_matches(symptom->number, g_ascii_strtoull(evidence->address, NULL, 16));
+static bool match_address(const SignatureSymptom *symptom, const CrashInfo *info) {
+    if (!info->address) return !symptom->number.orders;
+    return number_matches(symptom->number, g_ascii_strtoull(info->address, NULL, 16));
 }
 
-static bool match_instruction(const SignatureSymptom *symptom, const Evidence *evidence) {
-    for (guint i = 0; evidence->instruction && i < symptom->texts->len; i++)
-        if (!text_matches(text_of(symptom, i), evidence->instruction)) return false;
-    return evidence->instruction != NULL;
+static bool match_instruction(const SignatureSymptom *symptom, const CrashInfo *info) {
+    for (guint i = 0; info->instruction && i < symptom->texts->len; i++)
+        if (!text_matches(text_of(symptom, i), info->instruction)) return false;
+    return info->instruction != NULL;
 }
 
 static bool allows(const Signature *signature, const char *key, const char *name) {
@@ -108,27 +108,26 @@ static bool allows(const Signature *signature, const char *key, const char *name
     return !json_is_array(list);
 }
 
-static bool shows_symptoms(const Signature *signature, const Evidence *evidence) {
+static bool shows_symptoms(const Signature *signature, const CrashInfo *info) {
     for (guint i = 0; i < signature->symptoms->len; i++) {
         const SignatureSymptom *symptom = &g_array_index(signature->symptoms, SignatureSymptom, i);
-        if (!symptom->matches(symptom, evidence)) return false;
+        if (!symptom->matches(symptom, info)) return false;
     }
     return true;
 }
 
 /* A signature may be written from a finding's own stack, or made by the server from its reading. */
-static bool shows_symptoms_to_server(const Signature *signature, Evidence evidence) {
-    evidence.stack = evidence.server_stack;
-    evidence.address = evidence.server_address;
-    return evidence.stack && shows_symptoms(signature, &evidence);
+static bool shows_symptoms_to_server(const Signature *signature, CrashInfo info) {
+    info.stack = info.server_stack;
+    info.address = info.server_address;
+    return info.stack && shows_symptoms(signature, &info);
 }
 
-bool signature_matches(const Signature *signature, const Evidence *evidence) {
-    return (shows_symptoms(signature, evidence) ||
-            shows_symptoms_to_server(signature, *evidence)) &&
-           allows(signature, "products", evidence->product) &&
-           allows(signature, "platforms", evidence->platform) &&
-           allows(signature, "operatingSystems", evidence->os);
+bool signature_matches(const Signature *signature, const CrashInfo *info) {
+    return (shows_symptoms(signature, info) || shows_symptoms_to_server(signature, *info)) &&
+           allows(signature, "products", info->product) &&
+           allows(signature, "platforms", info->platform) &&
+           allows(signature, "operatingSystems", info->os);
 }
 
 /* Parsing */
@@ -234,7 +233,7 @@ static bool parse_instruction(SignatureSymptom *symptom, const json_t *object, G
 static const struct {
     const char *name;
     bool (*parse)(SignatureSymptom *symptom, const json_t *object, GError **error);
-    bool (*matches)(const SignatureSymptom *symptom, const Evidence *evidence);
+    bool (*matches)(const SignatureSymptom *symptom, const CrashInfo *info);
 } symptom_types[] = {
     {"output", parse_output, match_lines},
     {"testcase", parse_test, match_lines},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "store/evidence.h"
+#include "store/crash_info.h"
 
 typedef struct Signature Signature;
 
@@ -10,4 +10,4 @@ Signature *signature_parse(const char *text, GError **error);
 void signature_free(Signature *signature);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Signature, signature_free)
 
-bool signature_matches(const Signature *signature, const Evidence *evidence);
+bool signature_matches(const Signature *signature, const CrashInfo *info);

@@ -126,6 +126,7 @@ static void store_free(Store *store) {
     json_decref(store->earlier_stats);
     g_free(store->run);
     g_free(store->path);
+    g_clear_pointer(&store->hidden, g_hash_table_unref);
     g_free(store->folder);
     g_free(store);
 }

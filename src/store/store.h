@@ -34,11 +34,22 @@ bool store_count_finding(Store *store, const char *id, gint64 count, GError **er
  * count. The alias holds for as long as `old_id` has no finished case of its own. */
 bool store_alias_finding(Store *store, const char *old_id, const char *id, GError **error);
 
+/* Moves one of store_samples() to the finding that new evidence gives it. */
+bool store_refile(Store *store, const Finding *sample, const Finding *refiled, GError **error);
+
+/* Joins the findings that history shows to be one bug, and marks those that may be. A merge and a
+ * mark about history do this by themselves. The second takes all joins back. */
+bool store_group(Store *store, GError **error);
+bool store_ungroup(Store *store, GError **error);
+
 /* All Findings, by rank and then by age, without their cases, and of their details only "summary"
  * and "upstream". store_finding gives the rest. */
 GPtrArray *store_headlines(Store *store, GError **error);
 
-/* The same, one at a time, which is quicker. A visit must not wait for anything. */
+/* From now on, lists have only the findings that lay the blame on `name`, unless that is NULL. */
+bool store_keep_to_blamed(Store *store, const char *name, GError **error);
+
+/* The headlines, one at a time, which is quicker. A visit must not wait for anything. */
 typedef void (*StoreHeadlineVisitor)(void *context, const Finding *finding);
 bool store_each_headline(Store *store, StoreHeadlineVisitor visit, void *context, GError **error);
 

@@ -43,8 +43,15 @@ void findings_settle(Store *store, const char *cause);
 /* Makes `old` an alias of `id`, unless it has a finished case. Does not settle. */
 void findings_alias(Store *store, const char *old, const char *id);
 
+static inline bool findings_is_hidden(const Store *store, const char *id) {
+    return store->hidden && g_hash_table_contains(store->hidden, id);
+}
+
 /* The finding with exactly this id, or NULL. */
 Finding *findings_load(Store *store, const char *id);
+
+/* Derives which findings are one, and which may be. */
+void groups_settle(Store *store);
 
 /* A database may come from anywhere, and these two become a path. */
 bool files_can_name(const char *id, const char *extension);

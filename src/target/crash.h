@@ -21,13 +21,17 @@ typedef struct {
 
 typedef struct {
     CrashKind kind;
-    char *title;        /* "heap-buffer-overflow (read) in duk_hstring_char_code_at" */
-    char *signature;    /* the same across runs, addresses and rebuilds */
-    bool vague;         /* many bugs may share the signature until a debugger tells them apart */
+    char *title;     /* "heap-buffer-overflow (read) in duk_hstring_char_code_at" */
+    char *signature; /* the same across runs, addresses and rebuilds */
+    bool vague;      /* many bugs may share the signature until a debugger tells them apart */
+    bool is_late; /* a check that fails long after the fault, and in one place for all, as for leaks
+                   */
+    char *site;   /* "duk_hstring_char_code_at"; NULL if unknown */
     GPtrArray *frames;  /* function names, innermost first */
     char *report;       /* the part of the log that describes it */
     char *output, *log; /* the ends of standard output and standard error */
     CrashFacts facts;
+    const Profile *profile; /* not owned; may be NULL */
 } Crash;
 
 void crash_clear(Crash *crash);

@@ -176,7 +176,8 @@ static GStrv known_names(const char *group) {
     GStrv names = NULL;
     if (!group) add_new(&names, (char *[]){"crash", NULL});
     if (g_strcmp0(group, "crash") == 0)
-        add_new(&names, (char *[]){"benign", "out_of_memory", "assertion", NULL});
+        add_new(&names,
+                (char *[]){"benign", "out_of_memory", "assertion", "helpers", "late", NULL});
     for (guint i = 0; i < built_in()->len; i++) {
         GKeyFile *keys = ((Profile *)built_in()->pdata[i])->keys;
         g_auto(GStrv) its = group ? g_key_file_get_keys(keys, group, NULL, NULL)

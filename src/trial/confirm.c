@@ -57,6 +57,7 @@ static void give_up(Verdict *verdict, const Verdict *expected, const Verdict *la
     else
         verdict_give_up(verdict, "it is unstable: %s did not repeat in fresh processes",
                         expected->left ? "an exit" : verdict_noun(expected->kind));
+    verdict->set_aside = latest->set_aside;
 }
 
 static bool met_a_limit(const Verdict *verdict) {
@@ -87,6 +88,10 @@ static bool repeat(Trial *trial, const Case *test, const Verdict *expected, Verd
     while (tally->runs < needed && !wavering) {
         if (!run_again(trial, test, expected, tally->runs, &latest, error)) return false;
         if (stop_overdue()) break;
+        if (latest.set_aside) { /* once is enough, however flaky it is */
+            give_up(verdict, expected, &latest, NULL);
+            return true;
+        }
         tally->runs++;
         tally->cpu_time += latest.cpu_time;
         bool hit = verdict_is_like(&latest, expected);

@@ -1,4 +1,5 @@
 /* Writes up a verdict as a finding. */
+#include "base/words.h"
 #include "target/provenance.h"
 #include "trial/internal.h"
 
@@ -22,21 +23,29 @@ static json_t *describe_side(const Trial *trial, const Results *results, size_t 
 
 static void describe_sides(const Trial *trial, const Results *results, const Verdict *verdict,
                            json_t *details) {
-    g_autoptr(json_t) commands = json_array(), outcomes = json_array(), targets = json_array();
+    g_autoptr(json_t) commands = json_array(), outcomes = json_array();
     for (size_t side = 0; side < trial->sides; side++)
         if (sides_include(verdict->sides, side) && results->outcomes[side].end != END_SKIPPED)
             json_array_append_new(outcomes, describe_side(trial, results, side, commands));
-    for (guint i = 0; i < trial->panel->targets->len; i++) {
-        const Target *target = trial->panel->targets->pdata[i];
-        json_array_append_new(targets, json_of_text(target->text, -1));
-    }
     if (json_array_size(commands)) json_object_set(details, "commands", commands);
     json_object_set(details, "outcomes", outcomes);
-    json_object_set(details, "targets", targets);
-    json_t *flags = json_array();
-    for (size_t side = 0; side < trial->sides; side++)
-        json_array_append_new(flags, json_of_words(trial_side(trial, side)->flags));
-    json_object_set_new(details, "flags", flags);
+}
+
+static void gather_evidence(const Trial *trial, const Case *test, const Verdict *verdict,
+                            Reproduction reproduction, Evidence *evidence) {
+    *evidence = (Evidence){
+        .symptom = g_strdup(verdict->key->str),
+        .proof = verdict->left      ? PROOF_EXIT
+                 : verdict->runaway ? PROOF_RUNAWAY
+                                    : PROOF_NONE,
+        .only_run = !test->comparable,
+        .runs = reproduction.runs,
+        .hits = reproduction.hits,
+        .flags = trial_flags(trial),
+        .blamed = trial_blamed(trial, verdict),
+    };
+    for (guint i = 0; i < trial->panel->targets->len; i++)
+        words_add(&evidence->targets, ((Target *)trial->panel->targets->pdata[i])->text);
 }
 
 static void describe_builds(const Trial *trial, const Verdict *verdict, json_t *details) {
@@ -64,6 +73,11 @@ static void name_crash(Trial *trial, const Results *results, const Verdict *verd
     finding->key = g_string_free(key, FALSE);
     finding->title = g_strdup(crash.title);
     finding->rank = RANK_CRASH;
+    finding->evidence.fault = g_strdup(crash.facts.what);
+    finding->evidence.site = g_strdup(crash.site);
+    g_autofree char *clue = g_strjoin(" in ", crash.facts.what, crash.site, NULL);
+    if (crash.site) words_add(&finding->evidence.clues, clue);
+    finding->needs_parts = crash.vague || crash.is_late;
     crash_describe(&crash, finding->details);
 }
 
@@ -83,13 +97,7 @@ static Finding *write_up(Trial *trial, Results results, const Verdict *verdict,
     finding->settings = case_settings_to_words(&test->settings);
     finding->original_settings = g_strdup(finding->settings);
 
-    json_object_set_new(finding->details, "coarse_key", json_of_text(verdict->key->str, -1));
-    json_object_set_new(finding->details, "reproduction",
-                        json_pack("{si si}", "runs", reproduction.runs, "hits", reproduction.hits));
-    if (!test->comparable) json_object_set_new(finding->details, "compared", json_false());
-    if (verdict->runaway || verdict->left)
-        json_object_set_new(finding->details, "proof",
-                            json_string(verdict->left ? "exit" : "runaway"));
+    gather_evidence(trial, test, verdict, reproduction, &finding->evidence);
     describe_sides(trial, &results, verdict, finding->details);
     if (results.fresh) describe_builds(trial, verdict, finding->details);
     if (verdict->kind == VERDICT_CRASH && !verdict->left) {
@@ -97,10 +105,11 @@ static Finding *write_up(Trial *trial, Results results, const Verdict *verdict,
     } else {
         finding->key = g_strdup(verdict->key->str);
         finding->title = g_strdup(verdict->key->len ? verdict->key->str : finding->kind);
+        finding->needs_parts = true;
         finding->rank = verdict->left ? RANK_CRASH : RANK_OTHER;
     }
     language->describe(trial->panel, &results, verdict, finding);
-    finding->id = finding_id(finding->key);
+    finding_set_key(finding, g_steal_pointer(&finding->key));
     return finding;
 }
 

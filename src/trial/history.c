@@ -56,6 +56,6 @@ void trial_finish(Trial *trial) {
         history_begin_batch(trial, 1);
         trial->remembered->pdata[0] = g_rc_box_acquire(last);
         trial_judge(trial, last, 0, &verdict);
-        trial_tell(trial, last, 0, &verdict);
+        trial_tell(trial, &(Execution){last, 1, REQUEST_EXPLAIN, EXEC_FRESH}, 0, &verdict, NULL);
     }
 }

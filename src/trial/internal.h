@@ -11,11 +11,12 @@ struct Trial {
     RequestKind served[SIDES_MAX]; /* by each runner's process, last */
     gint64 timeout;
 
+    Trial *baseline; /* the same on the panel's baseline, once that is needed */
     TrialObserver observer;
     GQueue histories[SIDES_MAX]; /* Case, shared: the latest that each runner has served */
     GPtrArray *remembered;       /* the same, for each case of the latest batch; may have gaps */
 
-    const Verdict *sought; /* while a case is heard */
+    const Verdict *sought; /* while a case is judged */
     ExecMode mode;         /* of the latest outcomes */
     size_t capacity;       /* cases */
     Outcome *outcomes;     /* for each case, one for each side */
@@ -25,6 +26,18 @@ struct Trial {
     GString **requests;
     Outcome **answers;
 };
+
+/* Some cases, and how they are to be run. */
+typedef struct {
+    const Case *cases;
+    size_t count;
+    RequestKind kind;
+    ExecMode mode;
+    uint32_t sides;
+    const Verdict *sought;
+} Execution;
+
+bool trial_execute(Trial *trial, const Execution *execution, Verdict *verdicts, GError **error);
 
 static inline Implementation *trial_side(const Trial *trial, size_t side) {
     return trial->implementations->pdata[side];
@@ -38,8 +51,15 @@ static inline const char *crashed_program(const Trial *trial, const Verdict *cra
     return trial_side(trial, g_bit_nth_lsf(crash->sides, -1))->launcher[0];
 }
 
-/* Passes a verdict on to the observer. */
-void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *verdict);
+/* Passes a verdict on to the observer, and any other side's crash too, unless they are set aside.
+ * The first that is not becomes the verdict. */
+bool trial_tell(Trial *trial, const Execution *execution, size_t index, Verdict *verdict,
+                GError **error);
+
+/* concern.c */
+bool trial_check_concern(Trial *trial, const Execution *execution, size_t index, Verdict *verdict,
+                         GError **error);
+GStrv trial_blamed(const Trial *trial, const Verdict *verdict);
 
 /* history.c */
 void history_begin_batch(Trial *trial, size_t count);

@@ -5,9 +5,8 @@
 
 void crash_key(const Crash *crash, const Implementation *implementation, GString *key) {
     g_string_assign(key, crash->signature);
-    if (!crash->vague) return;
-    g_autofree char *program = g_path_get_basename(implementation->launcher[0]);
-    g_string_append_printf(key, " in %s", program);
+    if (crash->vague && implementation->profile)
+        g_string_append_printf(key, " in %s", implementation->profile->name);
 }
 
 /* An abort for want of memory is no crash, and is marked as what it is. */
@@ -21,8 +20,10 @@ static bool crashed(const Trial *trial, size_t side, Outcome *outcome, Verdict *
     verdict->kind = VERDICT_CRASH;
     crash_key(&crash, implementation, verdict->key);
     verdict->sides = 1U << side;
+    g_string_assign(verdict->detail, crash.facts.what);
     verdict->earlier = outcome->earlier;
-    verdict->at_exit = outcome->at_exit || (outcome->earlier && crash_is_leak(&crash));
+    verdict->leaks = crash_is_leak(&crash);
+    verdict->at_exit = outcome->at_exit || (outcome->earlier && verdict->leaks);
     return true;
 }
 
@@ -66,16 +67,29 @@ void trial_judge(Trial *trial, const Case *cases, size_t index, Verdict *verdict
     if (results.fresh && language->verify) language->verify(trial->panel, &results, verdict);
 }
 
-void trial_tell(Trial *trial, const Case *cases, size_t index, const Verdict *verdict) {
+static void tell_observer(Trial *trial, const Case *cases, size_t index, const Verdict *verdict) {
     const TrialObserver *observer = &trial->observer;
-    if (!observer->found || !verdict_is_finding(verdict)) return;
-    observer->found(observer->context, trial, cases, index, verdict);
-    if (verdict->kind != VERDICT_CRASH) return;
-    g_auto(Verdict) other = verdict_blank();
-    size_t first = g_bit_nth_lsf(verdict->sides, -1);
-    for (size_t side = first + 1; side < trial->sides; side++)
-        if (crashed(trial, side, &trial->outcomes[index * trial->sides + side], &other) &&
-            !(verdict_is_like(&other, verdict) &&
-              g_str_equal(crashed_program(trial, &other), crashed_program(trial, verdict))))
-            observer->found(observer->context, trial, cases, index, &other);
+    if (observer->found && verdict_is_finding(verdict))
+        observer->found(observer->context, trial, cases, index, verdict);
+}
+
+bool trial_tell(Trial *trial, const Execution *execution, size_t index, Verdict *verdict,
+                GError **error) {
+    if (!verdict_is_finding(verdict)) return true;
+    g_auto(Verdict) first = verdict_blank(), other = verdict_blank();
+    verdict_copy(&first, verdict);
+    if (!trial_check_concern(trial, execution, index, verdict, error)) return false;
+    tell_observer(trial, execution->cases, index, verdict);
+    if (first.kind != VERDICT_CRASH) return true;
+    for (size_t side = g_bit_nth_lsf(first.sides, -1) + 1; side < trial->sides; side++) {
+        verdict_reset(&other);
+        if (!crashed(trial, side, &trial->outcomes[index * trial->sides + side], &other) ||
+            (verdict_is_like(&other, &first) &&
+             g_str_equal(crashed_program(trial, &other), crashed_program(trial, &first))))
+            continue;
+        if (!trial_check_concern(trial, execution, index, &other, error)) return false;
+        tell_observer(trial, execution->cases, index, &other);
+        if (verdict->set_aside && !other.set_aside) verdict_copy(verdict, &other);
+    }
+    return true;
 }

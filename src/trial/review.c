@@ -38,8 +38,9 @@ static Finding *follow_up(Trial *trial, const Case *test, Sighting *sighting, GE
     Reproduction rate;
     if (!trial_reproduce(trial, test, &sighting->verdict, &verdict, &rate, error)) return NULL;
     if (verdict_is_finding(&verdict)) return trial_finding(trial, test, &verdict, rate);
-    json_object_set_new(sighting->finding->details, "reproduction",
-                        json_pack("{si si}", "runs", rate.runs + 1, "hits", 1));
+    if (verdict.set_aside) return NULL;
+    sighting->finding->evidence.runs = rate.runs + 1;
+    sighting->finding->evidence.hits = 1;
     return g_steal_pointer(&sighting->finding);
 }
 
@@ -58,7 +59,8 @@ bool trial_review(Trial *trial, const Case *test, unsigned looks, Verdict *verdi
         Sighting *sighting = &g_array_index(sightings, Sighting, i);
         if (is_sighting_of(sighting, trial, verdict)) continue;
         Finding *finding = follow_up(trial, test, sighting, error);
-        if (!finding) return false;
+        if (*error) return false;
+        if (!finding) continue;
         if (!findings->len) verdict_copy(verdict, &sighting->verdict);
         g_ptr_array_add(findings, finding);
     }

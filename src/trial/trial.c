@@ -26,6 +26,7 @@ Trial *trial_vary(const Trial *trial, GPtrArray *implementations) {
 }
 
 void trial_free(Trial *trial) {
+    g_clear_pointer(&trial->baseline, trial_free);
     history_clear(trial);
     for (size_t side = 0; side < trial->sides; side++) runner_free(trial->runners[side]);
     for (size_t i = 0; i < trial->capacity * trial->sides; i++) outcome_clear(&trial->outcomes[i]);
@@ -88,15 +89,6 @@ static void make_room(Trial *trial, size_t count) {
     }
     trial->capacity = count;
 }
-
-typedef struct {
-    const Case *cases;
-    size_t count;
-    RequestKind kind;
-    ExecMode mode;
-    uint32_t sides;
-    const Verdict *sought;
-} Execution;
 
 static bool attends(const Trial *trial, const Execution *execution, size_t side, size_t index) {
     const Implementation *implementation = trial_side(trial, side);
@@ -212,7 +204,7 @@ static bool run_side_briskly(Trial *trial, const Execution *execution, size_t si
     return ran;
 }
 
-static bool execute(Trial *trial, const Execution *execution, Verdict *verdicts, GError **error) {
+bool trial_execute(Trial *trial, const Execution *execution, Verdict *verdicts, GError **error) {
     make_room(trial, execution->count);
     history_begin_batch(trial, execution->count);
     trial->mode = execution->mode;
@@ -228,15 +220,16 @@ static bool execute(Trial *trial, const Execution *execution, Verdict *verdicts,
         trial_judge(trial, execution->cases, i, &verdicts[i]);
         trial->sought = NULL;
         Results results = trial_results(trial, execution->cases, i);
-        if (!charge_stall(trial, &results, &verdicts[i], error)) return false;
-        trial_tell(trial, execution->cases, i, &verdicts[i]);
+        if (!charge_stall(trial, &results, &verdicts[i], error) ||
+            !trial_tell(trial, execution, i, &verdicts[i], error))
+            return false;
     }
     return true;
 }
 
 bool trial_run_batch(Trial *trial, const Case *cases, Verdict *verdicts, size_t count,
                      GError **error) {
-    return execute(trial, &(Execution){cases, count, REQUEST_FUZZ}, verdicts, error);
+    return trial_execute(trial, &(Execution){cases, count, REQUEST_FUZZ}, verdicts, error);
 }
 
 static RequestKind kind_for(ExecMode mode) {
@@ -245,19 +238,19 @@ static RequestKind kind_for(ExecMode mode) {
 
 bool trial_run(Trial *trial, const Case *test, ExecMode mode, uint32_t sides, Verdict *verdict,
                GError **error) {
-    return execute(trial, &(Execution){test, 1, kind_for(mode), mode, sides}, verdict, error);
+    return trial_execute(trial, &(Execution){test, 1, kind_for(mode), mode, sides}, verdict, error);
 }
 
 bool trial_seek(Trial *trial, const Case *test, ExecMode mode, const Verdict *sought,
                 Verdict *verdict, GError **error) {
     /* Any side that ends may be the witness against a runaway. */
     uint32_t sides = sought->runaway && mode == EXEC_FRESH ? 0 : sought->sides;
-    return execute(trial, &(Execution){test, 1, kind_for(mode), mode, sides, sought}, verdict,
-                   error);
+    return trial_execute(trial, &(Execution){test, 1, kind_for(mode), mode, sides, sought}, verdict,
+                         error);
 }
 
 bool trial_explain(Trial *trial, const Case *test, uint32_t sides, Verdict *verdict,
                    GError **error) {
-    return execute(trial, &(Execution){test, 1, REQUEST_EXPLAIN, EXEC_PERSISTENT, sides}, verdict,
-                   error);
+    return trial_execute(trial, &(Execution){test, 1, REQUEST_EXPLAIN, EXEC_PERSISTENT, sides},
+                         verdict, error);
 }

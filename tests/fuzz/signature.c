@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(Signature) signature = signature_parse(text->str, &error);
     g_assert(!signature != !error);
     char *lines[] = {"main", "js+0x10", "", "Assertion failure: a", NULL};
-    Evidence evidence = {lines, lines, lines, lines, lines, "0x18", "mov", "js", "x86-64", "linux"};
-    if (signature) signature_matches(signature, &evidence);
+    CrashInfo info = {lines, lines, lines, lines, lines, "0x18", "mov", "js", "x86-64", "linux"};
+    if (signature) signature_matches(signature, &info);
     return 0;
 }

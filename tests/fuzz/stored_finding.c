@@ -3,7 +3,7 @@
 
 #include "report/fuzzmanager.h"
 #include "report/markdown.h"
-#include "store/evidence.h"
+#include "store/crash_info.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(json_t) object = json_loadb((const char *)data, size, 0, NULL);
@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     finding->original = g_bytes_ref(finding->reduced);
     g_free(report_markdown(finding));
     json_decref(fuzzmanager_form(&(FuzzManager){.client = "a", .tool = "b"}, finding, "c"));
-    g_auto(Evidence) evidence;
-    evidence_init(&evidence, finding);
+    g_auto(CrashInfo) info;
+    crash_info_init(&info, finding);
     return 0;
 }

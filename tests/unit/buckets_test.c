@@ -9,7 +9,7 @@ static Finding *finding_of(const char *symptom, const char *key) {
     finding->key = g_strdup(key);
     finding->kind = g_strdup("mismatch");
     finding->reduced = g_bytes_new_static("case", 4);
-    json_object_set_new(finding->details, "coarse_key", json_string(symptom));
+    finding->evidence.symptom = g_strdup(symptom);
     return finding;
 }
 

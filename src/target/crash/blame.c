@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/asset.h"
 #include "base/text.h"
 #include "target/crash/frame.h"
 #include "target/crash/landmark.h"
@@ -10,33 +11,47 @@
 enum {
     TITLE_MESSAGE_LIMIT = 100,
     HELPERS_LIMIT = 3,
+    CALLERS_LIMIT = 2,
     SMALL_FUNCTION = 160, /* bytes of code */
 };
 
-/* The C library, the sanitizers and the code that reports a failure are never at fault. */
-PATTERN(runtime_module, "/(?:lib(?:c|m|pthread|gcc_s|stdc\\+\\+|c\\+\\+|[almt]san|ubsan)[-.]"
-                        "|ld-|vgpreload_)[^/]*$|^\\[vdso\\]$");
-PATTERN(runtime_file, "(?:^|/)(?:sysdeps|libsanitizer|compiler-rt)/|vg_replace_");
-PATTERN(runtime_function,
-        "^(?:__(?!js_)[a-z]|__GI_|_IO_|_int_|std::|operator (?:new|delete)|<signal"
-        "|(?:raise|gsignal|abort|pthread_kill|malloc_printerr|[cm]alloc|realloc|c?free|bcmp"
-        "|mem(?:cpy|move|set|cmp|chr)|strn?(?:len|cpy|cat|cmp|dup)|strr?chr|strstr"
-        "|v?s?n?f?printf|printf_common|f?puts|fwrite|(?:Memcmp|Strstr)InterceptorCommon)$"
-        "|WTFCrash|MOZ_(?:Crash|NoReturn|Report)|mozalloc_abort|V8_(?:Fatal|Dcheck)"
-        "|v8::base::(?:OS::Abort|DefaultDcheckHandler)|node::(?:Abort|Assert)$"
-        "|_?Py_FatalError|_PyObject_AssertFailed|fatal_error(?:_exit)?$|faulthandler_)");
+typedef struct {
+    LogPattern runtime_module, runtime_file, runtime_function;
+    LogPattern helper_file, helper_function, allocator, dispatcher;
+} FrameKinds;
 
-/* Accessors, allocators and the like fail for their callers' reasons. */
-PATTERN(header_file, "\\.(?:h|hh|hpp|inl)$");
-PATTERN(helper_function, "(?i)(?:^|_|::)(?:x?(?:m|c|re)alloc|free|die|panic)(?:_rt)?$|fatal"
-                         "|alloc_function$|heap_mem_|assert_?fail");
+static void *load_kinds(G_GNUC_UNUSED void *unused) {
+    g_autoptr(GKeyFile) keys = g_key_file_new();
+    g_key_file_load_from_data(keys, asset_find("data/crash/frames.ini")->text, -1, 0, NULL);
+    static FrameKinds kinds;
+    kinds = (FrameKinds){{g_key_file_get_value(keys, "runtime", "module", NULL)},
+                         {g_key_file_get_value(keys, "runtime", "file", NULL)},
+                         {g_key_file_get_value(keys, "runtime", "function", NULL)},
+                         {g_key_file_get_value(keys, "helper", "file", NULL)},
+                         {g_key_file_get_value(keys, "helper", "function", NULL)},
+                         {g_key_file_get_value(keys, "allocator", "function", NULL)},
+{g_key_file_get_value(keys, "dispatcher", "function", NULL)}};
+    return &kinds;
+}
 
-/* A leak's stack is that of the allocation, and starts with however many layers the heap has. */
-PATTERN(allocator_function, "(?i)alloc(?:z|2|_array)?(?:_rt)?$|(?:^|_)arena_|strn?dup(?:_rt)?$");
+static FrameKinds *kinds(void) {
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, load_kinds, NULL);
+}
+
+static bool is_header(const char *file) {
+    return pattern_is_in(&kinds()->helper_file, file);
+}
+
+static bool profile_lists(const Profile *profile, const char *key, const char *text) {
+    g_autofree char *pattern = profile ? profile_value(profile, "crash", key) : NULL;
+    return pattern && *pattern && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
 
 typedef struct {
     char *title;  /* "in duk_push_lstring" */
     GString *key; /* the helpers as well, and nothing that a rebuild changes */
+    const Profile *profile;
     bool vague;
 } Place;
 
@@ -50,12 +65,14 @@ static bool is_generated(const Frame *frame) {
 
 static bool is_runtime(const Frame *frame) {
     g_autofree char *name = name_of(frame);
-    return pattern_is_in(&runtime_module, frame->module) ||
-           pattern_is_in(&runtime_file, frame->file) || pattern_is_in(&runtime_function, name);
+    return pattern_is_in(&kinds()->runtime_module, frame->module) ||
+           pattern_is_in(&kinds()->runtime_file, frame->file) ||
+           pattern_is_in(&kinds()->runtime_function, name);
 }
 
 /* Appends a frame's lasting name, and tells whether its caller must be named too. */
-static bool add_frame(GString *key, const Frame *frame, bool deliberate) {
+static bool add_frame(const Place *place, const Frame *frame, bool deliberate) {
+    GString *key = place->key;
     g_autofree char *name = name_of(frame);
     /* A return address may lie just past the end of a function that never returns. */
     Landmark mark = {0};
@@ -65,7 +82,8 @@ static bool add_frame(GString *key, const Frame *frame, bool deliberate) {
     else
         g_string_append_printf(key, " in %s", name);
     if (!frame->function) return deliberate && mark.size < SMALL_FUNCTION;
-    return pattern_is_in(&header_file, frame->file) || pattern_is_in(&helper_function, name);
+    return is_header(frame->file) || pattern_is_in(&kinds()->helper_function, name) ||
+           profile_lists(place->profile, "helpers", name);
 }
 
 /* Generated code has no names, and its registers and addresses differ from case to case. What is
@@ -90,9 +108,23 @@ static guint past_allocators(const GArray *stack) {
     for (guint i = 0; i < stack->len; i++) {
         const Frame *frame = &g_array_index(stack, Frame, i);
         g_autofree char *name = name_of(frame);
-        if (!is_runtime(frame) && !pattern_is_in(&allocator_function, name)) return i;
+        if (!is_runtime(frame) && !pattern_is_in(&kinds()->allocator, name)) return i;
     }
     return 0;
+}
+
+/* An assertion says what is wrong. A bad access does not, and any function can be handed a bad
+ * pointer, so two that strike in one place are kept apart unless they came there the same way. */
+static void add_callers(const Place *place, const Frame *culprit, const Frame *end) {
+    unsigned callers = 0;
+    for (const Frame *frame = culprit; frame < end && frame->function; frame++) {
+        g_autofree char *name = name_of(frame);
+        if (pattern_is_in(&kinds()->dispatcher, name) || callers == CALLERS_LIMIT) return;
+        if (frame == culprit || is_runtime(frame) ||
+            g_strcmp0(frame->function, frame[-1].function) == 0)
+            continue;
+        callers += !add_frame(place, frame, false);
+    }
 }
 
 static bool place_in_stack(Place *place, const CrashFacts *facts, const GArray *stack) {
@@ -110,12 +142,13 @@ static bool place_in_stack(Place *place, const CrashFacts *facts, const GArray *
             return true;
         }
         /* An assertion's own file says more than an address does. */
-        if (!frame->function && facts->file && !pattern_is_in(&header_file, facts->file)) break;
+        if (!frame->function && facts->file && !is_header(facts->file)) break;
         culprit = frame;
         helpers += !frame->is_inlined;
-        if (!add_frame(place->key, frame, facts->deliberate) || helpers > HELPERS_LIMIT) break;
+        if (!add_frame(place, frame, facts->deliberate) || helpers > HELPERS_LIMIT) break;
     }
     if (!culprit) return false;
+    if (!facts->deliberate) add_callers(place, culprit, &g_array_index(stack, Frame, stack->len));
     g_autofree char *name = name_of(culprit);
     place->title = g_strconcat("in ", name, NULL);
     return true;
@@ -147,13 +180,13 @@ static bool place_in_recursion(Place *place, const GArray *stack) {
     if (!first) return false;
     g_autofree char *name = name_of(first);
     place->title = g_strconcat("in ", name, NULL);
-    add_frame(place->key, first, false);
+    add_frame(place, first, false);
     return true;
 }
 
 static bool place_in_message(Place *place, const CrashFacts *facts) {
     const char *name = facts->function ? facts->function : facts->file;
-    place->vague = !facts->function || pattern_is_in(&header_file, facts->file);
+    place->vague = !facts->function || is_header(facts->file);
     if (!name) return false;
     place->title = g_strconcat("in ", name, NULL);
     g_string_append_printf(place->key, " %s", place->title);
@@ -172,9 +205,9 @@ static char *make_title(const char *what, const char *place) {
 void blame(Crash *crash, const GArray *stack) {
     const CrashFacts *facts = &crash->facts;
     g_autoptr(GString) key = g_string_new(facts->what);
-    Place place = {.key = key};
+    Place place = {.key = key, .profile = crash->profile};
     bool placed = g_str_equal(facts->what, "stack-overflow") && place_in_recursion(&place, stack);
-    if (!placed && facts->function && !pattern_is_in(&header_file, facts->file))
+    if (!placed && facts->function && !is_header(facts->file))
         placed = place_in_message(&place, facts);
     if (!placed && !place_in_stack(&place, facts, stack)) place_in_message(&place, facts);
 
@@ -183,6 +216,9 @@ void blame(Crash *crash, const GArray *stack) {
     crash->title = make_title(facts->what, place.title);
     crash->signature = text_printable(key->str, -1);
     crash->vague = place.vague;
+    crash->is_late = profile_lists(crash->profile, "late", facts->what);
+    g_free(crash->site);
+    crash->site = place.title ? g_strdup(place.title + strlen("in ")) : NULL;
     g_free(place.title);
 }
 

@@ -84,7 +84,7 @@ static CrashKind read_log(Crash *crash, const Outcome *outcome, int signal,
 }
 
 void crash_read(Crash *crash, const Outcome *outcome, const Profile *profile) {
-    *crash = (Crash){.kind = CRASH_NONE};
+    *crash = (Crash){.kind = CRASH_NONE, .profile = profile};
     if (outcome->end != END_DIED && outcome->end != END_THREW) return;
     int signal = outcome->signal ? outcome->signal : signal_behind_shell(outcome);
     if (is_fault(signal) || (!signal && outcome->exit_status == VALGRIND_STATUS)) {
@@ -113,9 +113,9 @@ void crash_describe(const Crash *crash, json_t *details) {
 
 void crash_clear(Crash *crash) {
     const CrashFacts *facts = &crash->facts;
-    char *texts[] = {crash->title,   crash->signature,  crash->report, crash->output,
-                     crash->log,     facts->what,       facts->file,   facts->function,
-                     facts->address, facts->instruction};
+    char *texts[] = {crash->title,   crash->signature,   crash->report, crash->output,
+                     crash->log,     facts->what,        facts->file,   facts->function,
+                     facts->address, facts->instruction, crash->site};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
     g_clear_pointer(&crash->frames, g_ptr_array_unref);
     *crash = (Crash){.kind = CRASH_NONE};

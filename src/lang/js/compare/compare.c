@@ -65,6 +65,14 @@ static uint32_t agreeing_up_to(const Panel *panel, const Results *results, uint3
     return agreeing;
 }
 
+static size_t least_trusted(const Panel *panel, uint32_t sides) {
+    int least = g_bit_nth_lsf(sides, -1);
+    for (int side = least; (side = g_bit_nth_lsf(sides, side)) >= 0;)
+        if (js_side(panel, side)->engine->preference > js_side(panel, least)->engine->preference)
+            least = side;
+    return least;
+}
+
 /* The vote is taken at the first line where any engine parts from the rest, since each may have
  * bugs of its own further on. The largest camp wins, and of equals the most trusted. */
 static bool find_across_engines(Mismatch *mismatch, const Panel *panel, const Results *results) {
@@ -90,7 +98,7 @@ static bool find_across_engines(Mismatch *mismatch, const Panel *panel, const Re
         mismatch->witness = side;
         mismatch->witnesses = camp;
     }
-    mismatch->odd = g_bit_nth_lsf(speakers & ~mismatch->witnesses, -1);
+    mismatch->odd = least_trusted(panel, speakers & ~mismatch->witnesses);
     mismatch->voters = __builtin_popcount(speakers);
     mismatch->has_majority = __builtin_popcount(mismatch->witnesses) > 1;
     return differ(panel, results, mismatch);
@@ -133,6 +141,7 @@ static void charge(const Panel *panel, const Results *results, const Mismatch *m
     verdict->kind = VERDICT_MISMATCH;
     verdict->family = g_quark_from_string(results->implementations[mismatch->odd]->name);
     verdict->sides = mismatch->witnesses | 1U << mismatch->odd;
+    if (mismatch->has_majority) verdict->odd_sides = 1U << mismatch->odd;
     g_string_printf(verdict->key, "%s, against %s, ", results->implementations[mismatch->odd]->name,
                     mismatch->has_majority ? "the others"
                                            : results->implementations[mismatch->witness]->name);

@@ -55,5 +55,10 @@ const char *js_audit(const Panel *panel, const Results *results, const Mismatch 
 void js_describe(const Panel *panel, const Results *results, const Verdict *verdict,
                  Finding *finding);
 
+/* party.c */
+void js_name_party(const Panel *panel, const Results *results, const Verdict *verdict,
+                   Finding *finding);
+GStrv js_list_remedies(const Panel *panel, const Verdict *verdict, size_t index);
+
 /* culprit.c: the built-in, operator or piece of syntax that a reduced case is most likely about. */
 char *js_culprit(const GString *text, bool across_engines);

@@ -212,7 +212,7 @@ static bool charge_exit(const Panel *panel, const Results *results,
         const Outcome *outcome = &results->outcomes[side];
         verdict->kind = VERDICT_CRASH;
         verdict->left = true;
-        verdict->family = 0;
+        verdict->family = verdict->odd_sides = 0;
         verdict->unjudged = NULL;
         g_string_truncate(verdict->detail, 0);
         verdict->sides = 1U << side;

@@ -1,188 +1,243 @@
-/* Passes that remove what the grammar leaves optional: items of lists, clauses, keywords, space. */
+/* What a script is made of: the built-ins, operators, syntax and kinds of value in it. Variables,
+ * functions, counting loops and printing are left out, since any harness has those. So
+ * `for (var i = 0; i < 9; i++) print("a".slice(-1))` has "slice", "string" and "negative". */
+#include <math.h>
+#include <string.h>
+
+#include "base/words.h"
 #include "lang/js/syntax/passes.h"
 #include "lang/js/syntax/token.h"
 
-#include <string.h>
+enum { SHAPE_LONGEST = 24, WORD_SHORTEST = 3 };
 
-static bool is_item(const JsNode *node) {
-    switch (js_parent(node)->kind) {
-    case NODE_ARGUMENTS:
-    case NODE_ARRAY:
-    case NODE_OBJECT:
-    case NODE_ARRAY_PATTERN:
-    case NODE_OBJECT_PATTERN: return true;
-    case NODE_SEQUENCE:
-    case NODE_VAR:
-    case NODE_LEXICAL: return node->size + 1 < js_parent(node)->size;
-    default: return node->kind == NODE_SUBSTITUTION;
-    }
+/* The parts of one node, without those of its children. */
+typedef struct {
+    GStrv all, named;
+} JsParts;
+
+static void js_parts_clear(JsParts *parts) {
+    g_strfreev(parts->all);
+    g_strfreev(parts->named);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JsParts, js_parts_clear)
+
+static const bool is_scenery[NODE_KINDS] = {
+    [NODE_OTHER] = true,
+    [NODE_PROGRAM] = true,
+    [NODE_DECLARATOR] = true,
+    [NODE_ELSE] = true,
+    [NODE_CATCH] = true,
+    [NODE_ARGUMENTS] = true,
+    [NODE_PARAMETERS] = true,
+    [NODE_PAIR] = true,
+    [NODE_BLOCK] = true,
+    [NODE_EXPRESSION_STATEMENT] = true,
+    [NODE_VAR] = true,
+    [NODE_IF] = true,
+    [NODE_FOR] = true,
+    [NODE_TRY] = true,
+    [NODE_RETURN] = true,
+    [NODE_EMPTY] = true,
+    [NODE_FUNCTION_DECLARATION] = true,
+    [NODE_FUNCTION] = true,
+    [NODE_ARROW] = true,
+    [NODE_SEQUENCE] = true,
+    [NODE_TERNARY] = true,
+    [NODE_CALL] = true,
+    [NODE_MEMBER] = true,
+    [NODE_PARENTHESES] = true,
+    [NODE_STRING_FRAGMENT] = true,
+    [NODE_ESCAPE] = true,
+    [NODE_LEXICAL] = true,
+    [NODE_METHOD] = true,
+    [NODE_NEW] = true,
+    [NODE_SHORTHAND] = true,
+    [NODE_REGEXP] = true,
+};
+
+static void add_name(JsParts *parts, const char *start, size_t size) {
+    g_autofree char *name = g_strndup(start, size);
+    words_add(&parts->all, name);
+    words_add(&parts->named, name);
 }
 
-void js_delete_items(const Rewrite *r) {
-    g_autoptr(GPtrArray) items = js_outermost_first(r->tree, is_item);
-    for (guint i = 0; i < items->len; i++) {
-        const JsNode *item = items->pdata[i];
-        js_begin(r);
-        if (item->kind == NODE_SUBSTITUTION)
-            js_cut(r, item->start, item->end);
-        else
-            js_remove(r, item);
-    }
+/* Reduction gives a case's own properties names like these. */
+static bool is_own_property(const char *name, size_t size) {
+    return size == 1 || (size == 2 && g_ascii_isdigit(name[1]));
 }
 
-static void propose_cut(const Rewrite *r, size_t start, size_t end) {
-    js_begin(r);
-    js_cut(r, start, end);
+static bool is_printer(const JsTree *tree, const JsNode *node) {
+    return js_node_is(tree, node, "print") || js_node_is(tree, node, "console") ||
+           js_node_is(tree, js_parent(node), "console.log");
 }
 
-/* A pattern gives way to a name in it. */
-static void flatten_pattern(const Rewrite *r, const JsNode *pattern) {
-    JS_EACH_CHILD (child, pattern) {
-        const JsNode *part = child->kind == NODE_PAIR_PATTERN ? js_last_child(child) : child;
-        propose_cut(r, pattern->start, part->start);
-        js_cut(r, part->end, pattern->end);
-    }
-}
-
-/* `a["b"]` becomes `a.b`, and `{["b"]: 0}` becomes `{b: 0}`. */
-static void unquote_key(const Rewrite *r, const JsNode *key, size_t start, size_t end,
-                        const char *dot) {
-    if (key->kind != NODE_STRING || key->size != 2 || g_ascii_isdigit(*js_source(r->tree, key + 1)))
+static void add_identifier(const JsScopes *scopes, const JsNode *node, JsParts *parts) {
+    const JsTree *tree = scopes->tree;
+    const JsVariable *variable = js_variable_of(scopes, node);
+    if ((variable && variable->declaration) || is_printer(tree, node) ||
+        is_own_property(js_source(tree, node), js_length(node)) ||
+        js_node_is(tree, node, "prototype"))
         return;
-    for (size_t at = key[1].start; at < key[1].end; at++)
-        if (!js_is_name_byte(r->tree->text->str[at])) return;
-    edits_propose(r->edits, start, key[1].start, dot, strlen(dot));
-    js_cut(r, key[1].end, end);
+    if (js_node_is(tree, node, "NaN") || js_node_is(tree, node, "Infinity"))
+        words_add(&parts->all, *js_source(tree, node) == 'N' ? "NaN" : "Infinity");
+    else
+        add_name(parts, js_source(tree, node), js_length(node));
 }
 
-/* `f.call(a, b)` becomes `f(b)`. */
-static void call_directly(const Rewrite *r, const JsNode *member) {
-    const JsNode *call = js_call_of(member), *property = js_child(member, ROLE_PROPERTY);
-    if (!call || !property || !js_node_is(r->tree, property, "call")) return;
-    const JsNode *receiver = js_first_child(js_child(call, ROLE_ARGUMENTS));
-    propose_cut(r, member[1].end, member->end);
-    if (receiver) js_remove(r, receiver);
+static const char *class_of_number(const JsTree *tree, const JsNode *node) {
+    if (js_source(tree, node)[js_length(node) - 1] == 'n') return "BigInt";
+    double value = g_ascii_strtod(js_source(tree, node), NULL);
+    if (value != floor(value)) return "fraction";
+    return value >= 0x1p53 ? "huge number" : value >= 0x1p31 - 1 ? "large number" : NULL;
 }
 
-static void delete_clause(const Rewrite *r, const JsNode *node) {
-    const JsNode *first = js_first_child(node), *second = first ? js_next_sibling(first) : NULL;
+/* "0x" is "0a", and "2000-12-31" is "0-0-0". Words are parts of their own. */
+static void add_string(const char *start, const char *end, JsParts *parts) {
+    g_autoptr(GString) shape = g_string_new("");
+    for (const char *at = start; at < end;) {
+        size_t letters = MIN(strspn(at, G_CSET_a_2_z G_CSET_A_2_Z), (size_t)(end - at));
+        char kind = letters ? 'a' : g_ascii_isdigit(*at) ? '0' : *at & 0x80 ? 'u' : *at;
+        if (letters >= WORD_SHORTEST) add_name(parts, at, letters);
+        if (*at == '\\' && at + 1 < end) {
+            size_t digits = at[1] == 'u' ? 4 : at[1] == 'x' ? 2 : 0;
+            bool is_nul = digits ? strspn(at + 2, "0") >= digits : at[1] == '0';
+            bool is_surrogate = at[1] == 'u' && strchr("dD{", at[2]);
+            kind = is_nul ? 'z' : is_surrogate ? 's' : digits ? 'u' : '\\';
+            at += MIN(2 + digits, (size_t)(end - at));
+        } else {
+            at += MAX(letters, 1);
+        }
+        if (!shape->len || shape->str[shape->len - 1] != kind) g_string_append_c(shape, kind);
+    }
+    bool is_plain = !shape->str[strspn(shape->str, "a0")];
+    g_autofree char *part =
+        g_strdup_printf(is_plain ? "string" : "string %.*s", SHAPE_LONGEST, shape->str);
+    words_add(&parts->all, part);
+}
+
+static void add_operator(const JsTree *tree, const JsNode *node, JsParts *parts) {
+    JsSpan span = js_operator_of(tree, node);
+    span.end -= node->kind == NODE_COMPOUND_ASSIGNMENT;
+    g_autofree char *sign = g_strndup(tree->text->str + span.start, span.end - span.start);
+    if (node->kind == NODE_UNARY && *sign == '-' && node[1].kind == NODE_NUMBER)
+        words_add(&parts->all, js_node_is(tree, node + 1, "0") ? "-0" : "negative");
+    else if (!words_contain((char *[]){"&&", "||", "!", NULL}, sign))
+        words_add(&parts->all, sign);
+}
+
+static bool has_hole(const JsTree *tree, const JsNode *array) {
+    unsigned allowed = 0; /* commas before the next element */
+    uint32_t from = array->start;
+    for (const JsNode *element = js_first_child(array);; element = js_next_sibling(element)) {
+        unsigned commas = 0;
+        for (uint32_t at = from; at < (element ? element->start : array->end); at++)
+            commas += tree->text->str[at] == ',';
+        if (commas > allowed || !element) return commas > allowed;
+        from = element->end;
+        allowed = 1;
+    }
+}
+
+/* Reduction leaves whole functions in a module, so no two are taken for alike. */
+static void add_wasm(const JsTree *tree, const JsNode *node, JsParts *parts) {
+    g_autoptr(GString) bytes = g_string_new("");
+    for (const char *at = js_source(tree, node); at < tree->text->str + node->end; at++)
+        if (!g_ascii_isspace(*at)) g_string_append_c(bytes, *at);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, bytes->str, -1);
+    g_autofree char *part = g_strdup_printf("module %.8s", digest);
+    words_add(&parts->all, part);
+}
+
+static void add_flags(const char *flags, size_t count, JsParts *parts) {
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *part = g_strdup_printf("regexp /%c", flags[i]);
+        words_add(&parts->all, part);
+    }
+}
+
+static JsParts parts_of(const JsScopes *scopes, const JsNode *node) {
+    const JsTree *tree = scopes->tree;
+    const char *source = js_source(tree, node), *part = NULL;
+    JsParts parts = {0};
     switch (node->kind) {
-    case NODE_ELSE:
-    case NODE_CATCH:
-    case NODE_FINALLY:
-    case NODE_HERITAGE:
-    case NODE_REGEXP_FLAGS: js_propose(r, node, ""); break;
-    case NODE_OPTIONAL_CHAIN:
-        js_propose(r, node, js_parent(node)->kind == NODE_MEMBER ? "." : "");
+    case NODE_IDENTIFIER:
+    case NODE_PROPERTY: add_identifier(scopes, node, &parts); break;
+    case NODE_NUMBER: part = class_of_number(tree, node); break;
+    case NODE_STRING: add_string(source + 1, source + js_length(node) - 1, &parts); break;
+    case NODE_TRUE:
+    case NODE_FALSE: part = "boolean"; break;
+    case NODE_REGEXP_PATTERN:
+        part = "regexp";
+        js_list_regexp_parts(source, js_length(node), &parts.all);
         break;
-    case NODE_DECLARATOR:
-    case NODE_CLASS_FIELD:
-    case NODE_DEFAULT_PATTERN:
-    case NODE_SHORTHAND_DEFAULT:
-        if (second && js_parent(node)->role != ROLE_INITIALIZER)
-            propose_cut(r, first->end, node->end);
+    case NODE_REGEXP_FLAGS: add_flags(source, js_length(node), &parts); break;
+    case NODE_ARRAY:
+        if (node->is_wasm) add_wasm(tree, node, &parts);
+        part = !node->is_wasm && has_hole(tree, node) ? "array with holes" : "array";
         break;
-    case NODE_RETURN:
-    case NODE_YIELD:
-    case NODE_BREAK:
-    case NODE_CONTINUE:
-        if (first) js_propose(r, first, "");
-        break;
-    case NODE_ARRAY_PATTERN:
-    case NODE_OBJECT_PATTERN: flatten_pattern(r, node); break;
-    case NODE_COMPOUND_ASSIGNMENT:
-        if (second && node->role != ROLE_INCREMENT)
-            edits_propose(r->edits, first->end, second->start, "=", 1);
-        break;
-    case NODE_SUBSCRIPT:
-        if (second) unquote_key(r, second, first->end, node->end, ".");
-        break;
-    case NODE_COMPUTED_KEY:
-        if (!first) break;
-        unquote_key(r, first, node->start, node->end, "");
-        js_propose(r, node, "a");
-        break;
-    case NODE_MEMBER: call_directly(r, node); break;
-    default: break;
+    case NODE_ASSIGNMENT: part = node[1].kind == NODE_IDENTIFIER ? NULL : "assignment"; break;
+    case NODE_UNARY:
+    case NODE_UPDATE:
+    case NODE_BINARY:
+    case NODE_COMPOUND_ASSIGNMENT: add_operator(tree, node, &parts); break;
+    default: part = is_scenery[node->kind] ? NULL : js_kind_name(node->kind);
     }
+    if (part) words_add(&parts.all, part);
+    return parts;
 }
 
-static bool is_modifier(const char *text, const JsToken *token) {
-    static const char *const modifiers[] = {"async", "await", "static", "get", "set", "...", "new"};
-    for (size_t i = 0; i < G_N_ELEMENTS(modifiers); i++)
-        if (js_token_is(text, token, modifiers[i])) return true;
-    char before = text[token[-1].start];
-    if (js_token_is(text, token, ",")) return before == ',' || before == '[';
-    return js_token_is(text, token, "*") &&
-           (js_token_is(text, token - 1, "function") || js_token_is(text, token - 1, "yield") ||
-            js_token_is(text, token - 1, "async") || strchr("{};,", before));
+static GStrv sorted_set(char *const *words) {
+    g_auto(GStrv) sorted = words_join(words, NULL);
+    qsort(sorted, g_strv_length(sorted), sizeof *sorted, words_compare);
+    g_autoptr(GStrvBuilder) set = g_strv_builder_new();
+    for (GStrv word = sorted; *word; word++)
+        if (word == sorted || !g_str_equal(word[-1], *word)) g_strv_builder_add(set, *word);
+    return g_strv_builder_end(set);
 }
 
-static void delete_modifiers(const Rewrite *r) {
-    const char *text = r->tree->text->str;
-    g_autoptr(GArray) tokens = js_tokens(text, r->tree->text->len);
-    g_array_prepend_vals(tokens, &(JsToken){0}, 1);
-    for (guint i = tokens->len - 1; i; i--) {
-        const JsToken *token = &g_array_index(tokens, JsToken, i);
-        if (is_modifier(text, token)) propose_cut(r, token->start, token->end);
-        if (js_token_is(text, token, "const") || js_token_is(text, token, "let"))
-            edits_propose(r->edits, token->start, token->end, "var", 3);
+static void add_new(GStrv *set, char *const *words) {
+    for (; words && *words; words++)
+        if (!words_contain(*set, *words)) words_add(set, *words);
+}
+
+GStrv js_list_parts(const JsScopes *scopes, GStrv *named) {
+    g_auto(JsParts) all = {0};
+    const JsNode *root = scopes->tree->nodes;
+    for (const JsNode *node = root; node < root + root->size; node++) {
+        if (js_counts_turns(scopes, node)) {
+            node += node->size - 1;
+            continue;
+        }
+        g_auto(JsParts) parts = parts_of(scopes, node);
+        add_new(&all.all, parts.all);
+        add_new(&all.named, parts.named);
     }
+    if (named) *named = sorted_set(all.named);
+    return sorted_set(all.all);
 }
 
-void js_delete_options(const Rewrite *r) {
-    JS_EACH_NODE (node, r->tree->nodes) delete_clause(r, node);
-    delete_modifiers(r);
+/* The operation that a node belongs to: the whole call for the name of a method. */
+static const JsNode *operation_of(const JsNode *node) {
+    while (node->up && !js_is_statement(node) &&
+           (!js_is_expression(node) || js_is_target(node) || node->role == ROLE_FUNCTION ||
+            node->role == ROLE_CONSTRUCTOR))
+        node = js_parent(node);
+    return node;
 }
 
-static void tidy_space(const Rewrite *r) {
-    const GString *text = r->tree->text;
-    g_autoptr(GArray) tokens = js_tokens(text->str, text->len);
-    size_t end = 0;
-    for (guint i = 0; i < tokens->len; i++) {
-        const JsToken *token = &g_array_index(tokens, JsToken, i);
-        const char *gap = text->str + end, *newline = memchr(gap, '\n', token->start - end);
-        if (token->start - end > 1)
-            edits_propose(r->edits, end, token->start, newline ? "\n" : " ", 1);
-        if (token->kind == TOKEN_COMMENT) propose_cut(r, token->start, token->end);
-        end = token->end;
-    }
-}
-
-static void tidy_quotes(const Rewrite *r, const JsNode *string) {
-    const char *source = js_source(r->tree, string);
-    if (*source != '\'' || js_length(string) < 2 || memchr(source, '"', js_length(string))) return;
-    edits_propose(r->edits, string->start, string->start + 1, "\"", 1);
-    edits_extend(r->edits, string->end - 1, string->end, "\"", 1);
-}
-
-static void tidy_parentheses(const Rewrite *r, const JsNode *node) {
-    const JsNode *parent = js_parent(node);
-    bool is_required =
-        js_is_statement(parent) && parent->kind != NODE_FOR &&
-        (node->role == ROLE_CONDITION || node->role == ROLE_VALUE || node->role == ROLE_OBJECT);
-    if (is_required || node->size == 1 || js_needs_parentheses(r->tree, node + 1, node)) return;
-    /* Between operators they help the reader. */
-    if (node[1].kind == NODE_BINARY && parent->kind == NODE_BINARY) return;
+void js_propose_without(const Rewrite *r, const char *part) {
+    const JsNode *root = r->tree->nodes;
     js_begin(r);
-    js_hoist(r, node, node + 1);
-}
-
-static void tidy_braces(const Rewrite *r, const JsNode *block) {
-    const JsNode *parent = js_parent(block), *only = block + 1;
-    if (!js_is_loop(parent) && parent->kind != NODE_IF && parent->kind != NODE_ELSE) return;
-    if (block->size == 1 || block->size != only->size + 1) return;
-    if (only->kind != NODE_EXPRESSION_STATEMENT || r->tree->text->str[only->end - 1] != ';') return;
-    propose_cut(r, block->start, only->start);
-    js_cut(r, only->end, block->end);
-}
-
-/* Edits that keep the meaning. */
-void js_tidy(const Rewrite *r) {
-    JS_EACH_NODE (node, r->tree->nodes) {
-        if (node->kind == NODE_STRING) tidy_quotes(r, node);
-        if (node->kind == NODE_PARENTHESES) tidy_parentheses(r, node);
-        if (node->kind == NODE_BLOCK) tidy_braces(r, node);
+    g_autoptr(GPtrArray) doomed = g_ptr_array_new(); /* of which none holds another */
+    JS_EACH_NODE (node, root) {
+        g_auto(JsParts) parts = parts_of(r->scopes, node);
+        if (!words_contain(parts.all, part)) continue;
+        const JsNode *operation = operation_of(node);
+        while (doomed->len && js_contains(operation, doomed->pdata[doomed->len - 1]))
+            g_ptr_array_set_size(doomed, (int)doomed->len - 1);
+        if (!doomed->len || !js_contains(doomed->pdata[doomed->len - 1], operation))
+            g_ptr_array_add(doomed, (void *)operation);
     }
-    tidy_space(r);
+    for (guint i = 0; i < doomed->len; i++)
+        js_replace(r, doomed->pdata[i], js_is_expression(doomed->pdata[i]) ? "(0)" : ";");
 }

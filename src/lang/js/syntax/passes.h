@@ -19,7 +19,7 @@ void js_hoist_expressions(const Rewrite *r);
 void js_hoist_deeply(const Rewrite *r);
 void js_substitute_constants(const Rewrite *r);
 
-/* parts.c */
+/* items.c */
 void js_delete_items(const Rewrite *r);
 void js_delete_options(const Rewrite *r);
 void js_tidy(const Rewrite *r);
@@ -45,9 +45,22 @@ void js_reduce_quoted_code(const Rewrite *r);
 /* regexp.c */
 void js_simplify_regexps(const Rewrite *r);
 
+/* Adds what a pattern has beyond plain letters: "(?=", "*", "\\b". */
+void js_list_regexp_parts(const char *pattern, size_t size, GStrv *parts);
+
 /* wasm.c */
 void js_reduce_wasm(const Rewrite *r);
 
 /* names.c */
 void js_rename_variables(const Rewrite *r);
 void js_rename_properties(const Rewrite *r);
+
+/* plainer.c */
+void js_propose_plainer(const Rewrite *r);
+
+/* Whether the node is in the head of a `for` loop, or tests the counter of one. */
+bool js_counts_turns(const JsScopes *scopes, const JsNode *node);
+
+/* parts.c */
+GStrv js_list_parts(const JsScopes *scopes, GStrv *named);
+void js_propose_without(const Rewrite *r, const char *part);

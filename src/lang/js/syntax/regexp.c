@@ -1,6 +1,7 @@
 /* Regular expressions as a row of pieces, and the pass that deletes and unwraps them. */
 #include "lang/js/syntax/regexp.h"
 
+#include "base/words.h"
 #include "lang/js/syntax/passes.h"
 
 #include <string.h>
@@ -127,5 +128,34 @@ void js_simplify_regexps(const Rewrite *r) {
         if (node->kind != NODE_REGEXP_PATTERN) continue;
         js_propose(r, node, "a");
         simplify_pattern(r, source, source + js_length(node));
+    }
+}
+
+/* What the piece is an example of: `{` of `{2,3}`, and `\u` of `\u0041`. NULL for a plain letter.
+ */
+static char *kind_of(Piece piece) {
+    size_t size = piece.end - piece.start;
+    const char *start = piece.start;
+    switch (piece.kind) {
+    case PIECE_CLOSE: return NULL;
+    case PIECE_CLASS: return g_strdup(size > 1 && start[1] == '^' ? "[^" : "[");
+    case PIECE_QUANTIFIER:
+        return g_strdup_printf("%c%s", *start, size > 1 && piece.end[-1] == '?' ? "?" : "");
+    case PIECE_OPEN: return g_strndup(start, size > 4 && start[2] == '<' ? 3 : size);
+    default: break;
+    }
+    if (*start == '\\' && size > 1)
+        return g_ascii_isdigit(start[1]) && start[1] != '0' ? g_strdup("\\1") : g_strndup(start, 2);
+    if (*start & 0x80) return g_strdup("non-ASCII");
+    return strchr("^$.|", *start) ? g_strndup(start, 1) : NULL;
+}
+
+void js_list_regexp_parts(const char *pattern, size_t size, GStrv *parts) {
+    for (const char *at = pattern, *end = pattern + size; at < end;) {
+        Piece piece = piece_at(at, end);
+        g_autofree char *kind = kind_of(piece);
+        g_autofree char *part = kind ? g_strconcat("regexp ", kind, NULL) : NULL;
+        if (part) words_add(parts, part);
+        at = piece.end;
     }
 }

@@ -78,6 +78,7 @@ PASS(hoist_deeply)
 PASS(tidy)
 PASS(rename_variables)
 PASS(rename_properties)
+PASS(propose_plainer)
 
 static const Pass passes[] = {
     {"print instead of helpers", print_instead, .combines = true},
@@ -147,4 +148,14 @@ static void mark_opaque(const GString *text, guint8 *marks) {
         if (node->is_wasm) memset(marks + node->start, true, js_length(node));
 }
 
-const Syntax js_syntax = {passes, parses, format, count_endless_loops, is_simpler, mark_opaque};
+static GStrv list_parts(const GString *text, GStrv *named) {
+    return js_list_parts(rewrite_of(text, NULL).scopes, named);
+}
+
+static void propose_without(const GString *text, const char *part, Edits *edits) {
+    Rewrite rewrite = rewrite_of(text, edits);
+    js_propose_without(&rewrite, part);
+}
+
+const Syntax js_syntax = {passes,      parses,          format,     count_endless_loops, is_simpler,
+                          mark_opaque, propose_plainer, list_parts, propose_without};

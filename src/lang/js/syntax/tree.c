@@ -28,10 +28,16 @@ static uint8_t index_of(const char *const *names, const char *name) {
     return 0;
 }
 
-static Parser *parser_get(void) {
 #define NAME(constant, name) #name,
-    static const char *const kinds[] = {"", JS_KINDS(NAME) NULL};
-    static const char *const roles[] = {"", JS_ROLES(NAME) NULL};
+static const char *const kinds[] = {"", JS_KINDS(NAME) NULL};
+static const char *const roles[] = {"", JS_ROLES(NAME) NULL};
+#undef NAME
+
+const char *js_kind_name(JsKind kind) {
+    return kinds[kind];
+}
+
+static Parser *parser_get(void) {
     static GPrivate key = G_PRIVATE_INIT(parser_free);
     Parser *parser = g_private_get(&key);
     if (parser) return parser;
@@ -173,4 +179,16 @@ const JsNode *js_next_sibling(const JsNode *node) {
 bool js_node_is(const JsTree *tree, const JsNode *node, const char *spelling) {
     return strlen(spelling) == js_length(node) &&
            !memcmp(js_source(tree, node), spelling, js_length(node));
+}
+
+JsSpan js_operator_of(const JsTree *tree, const JsNode *node) {
+    const JsNode *first = js_first_child(node), *second = first ? js_next_sibling(first) : NULL;
+    if (!first) return (JsSpan){node->start, node->start};
+    JsSpan span = first->start > node->start
+                      ? (JsSpan){node->start, first->start}
+                      : (JsSpan){first->end, second ? second->start : node->end};
+    const char *text = tree->text->str;
+    while (span.start < span.end && g_ascii_isspace(text[span.start])) span.start++;
+    while (span.start < span.end && g_ascii_isspace(text[span.end - 1])) span.end--;
+    return span;
 }

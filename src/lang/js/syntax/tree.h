@@ -115,6 +115,15 @@ static inline const char *js_source(const JsTree *tree, const JsNode *node) {
     return tree->text->str + node->start;
 }
 
+/* tree-sitter's name for it: "for_in_statement". */
+const char *js_kind_name(JsKind kind);
+
+/* The operator of an operation, as the bytes of the source that it takes up. */
+typedef struct {
+    uint32_t start, end;
+} JsSpan;
+JsSpan js_operator_of(const JsTree *tree, const JsNode *node);
+
 bool js_node_is(const JsTree *tree, const JsNode *node, const char *spelling);
 
 static inline bool js_is_statement(const JsNode *node) {

@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *implementations; /* that it ran on */
     bool familiar;              /* it looks like a known cause */
     bool is_incidental;         /* it was met while another was examined */
+    bool is_flaky;              /* it is known to show only now and then */
     bool is_sample;             /* its key tells its cause, so it is kept as it is */
 
     /* For a crash: what the process had run, ending with this case, and the finding as it stood. */

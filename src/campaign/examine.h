@@ -11,8 +11,8 @@ typedef struct {
     const char *dropped; /* why it came to nothing, unless it is a known cause; interned */
     guint64 runs, cost;
     gint64 cpu_time;
-} TriageResult;
+} Examination;
 
 /* Closes the failure in the buckets. `trial` is used if it has the failure's implementations. */
-bool triage_run(Failure *failure, Shared *shared, Trial *trial, Scheduler *scheduler,
-                TriageResult *result, GError **error);
+bool examine_failure(Failure *failure, Shared *shared, Trial *trial, Scheduler *scheduler,
+                     Examination *result, GError **error);

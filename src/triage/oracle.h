@@ -1,5 +1,5 @@
 /* The test that a reduction asks: does this candidate still show the same finding? It never lets a
- * case slide to another bug. Campaigns and `quarrel reduce` share it. */
+ * case slide to another symptom. */
 #pragma once
 
 #include <stdatomic.h>
@@ -45,11 +45,20 @@ bool oracle_glimpse(Oracle *oracle);
  */
 bool oracle_reproduce(Oracle *oracle, Trial *trial, Verdict *verdict, Reproduction *rate);
 
+/* The same for trial_explain. */
+bool oracle_explain(Oracle *oracle, Trial *trial, Verdict *verdict);
+
 /* Whether reduction is to end now. */
 bool oracle_is_closing(const Oracle *oracle);
 
 /* For a Reducer whose context is the Oracle. It holds the verdict's detail as well as its key. */
 Interest oracle_test_text(void *context, unsigned lane, const GString *text);
+
+/* The same, but it holds only the key. */
+Interest oracle_test_symptom(void *context, unsigned lane, const GString *text);
+
+/* Whether all is well with the case in one fresh run on this trial. */
+bool oracle_is_cured_on(Oracle *oracle, Trial *trial);
 
 /* For what the generator made, which may change in detail. Keeps it if it is interesting. */
 Interest oracle_offer_generated(Oracle *oracle, const Case *candidate);

@@ -1,4 +1,4 @@
-#include "campaign/oracle.h"
+#include "triage/oracle.h"
 
 #include "base/stop.h"
 #include "base/words.h"
@@ -129,6 +129,13 @@ bool oracle_reproduce(Oracle *oracle, Trial *trial, Verdict *verdict, Reproducti
     return false;
 }
 
+bool oracle_explain(Oracle *oracle, Trial *trial, Verdict *verdict) {
+    GError *error = NULL;
+    bool ran = trial_explain(trial, &oracle->test, oracle->verdict.sides, verdict, &error);
+    if (!ran) note_error(oracle, error);
+    return ran && verdict_is_like(verdict, &oracle->verdict);
+}
+
 bool oracle_in_fresh(Oracle *oracle) {
     g_auto(Verdict) verdict = verdict_blank();
     Reproduction rate;
@@ -152,6 +159,20 @@ Interest oracle_test_text(void *context, unsigned lane, const GString *text) {
     Case candidate = oracle->test;
     candidate.text = (GString *)text;
     return judge_in_detail(oracle, lane, &candidate);
+}
+
+Interest oracle_test_symptom(void *context, G_GNUC_UNUSED unsigned lane, const GString *text) {
+    Oracle *oracle = context;
+    Case candidate = oracle->test;
+    candidate.text = (GString *)text;
+    g_auto(Verdict) verdict = verdict_blank();
+    return judge(oracle, oracle->trial, &candidate, &verdict);
+}
+
+bool oracle_is_cured_on(Oracle *oracle, Trial *trial) {
+    g_auto(Verdict) verdict = verdict_blank();
+    return !shows_once(oracle, trial, &oracle->test, EXEC_FRESH, &verdict) &&
+           verdict.kind == VERDICT_OK && !oracle->error;
 }
 
 Interest oracle_offer_generated(Oracle *oracle, const Case *candidate) {

@@ -1,8 +1,8 @@
 /* A crash that its own case does not show alone: the cause is in what the process ran before. */
 #pragma once
 
-#include "campaign/failure.h"
-#include "campaign/oracle.h"
+#include "triage/failure.h"
+#include "triage/oracle.h"
 
 /* Looks in the failure's history for a case, or a stretch of cases joined into one, that shows the
  * crash in a fresh process. If there is one, it becomes the oracle's case. */

@@ -1,4 +1,4 @@
-#include "campaign/failure.h"
+#include "triage/failure.h"
 
 #include "lang/language.h"
 
@@ -19,12 +19,11 @@ Failure *failure_new(const Case *test, const Verdict *verdict, GPtrArray *implem
 Failure *failure_of_unfinished(Finding *finding, GPtrArray *implementations) {
     Failure *failure = new_empty(implementations);
     case_as_found(&failure->test, finding);
-    g_string_assign(failure->verdict.key, json_text_at(finding->details, "coarse_key"));
+    if (finding->evidence.symptom) g_string_assign(failure->verdict.key, finding->evidence.symptom);
     for (VerdictKind kind = VERDICT_CRASH; kind <= VERDICT_MEMORY; kind++)
         if (g_str_equal(verdict_name(kind), finding->kind)) failure->verdict.kind = kind;
-    const char *proof = json_text_at(finding->details, "proof");
-    failure->verdict.runaway = g_str_equal(proof, "runaway");
-    failure->verdict.left = g_str_equal(proof, "exit");
+    failure->verdict.runaway = finding->evidence.proof == PROOF_RUNAWAY;
+    failure->verdict.left = finding->evidence.proof == PROOF_EXIT;
     failure->unfinished = finding;
     return failure;
 }

@@ -1,4 +1,4 @@
-#include "campaign/earlier.h"
+#include "triage/earlier.h"
 
 #include "base/stop.h"
 

@@ -1,0 +1,108 @@
+/* Which findings are one bug, and which may be. Cases with one key are one finding from the start.
+ * Beyond that only history is taken for proof; other shared evidence gives "possibly the same as".
+ */
+#include <string.h>
+
+#include "base/words.h"
+#include "store/tables.h"
+
+enum { RELATIVES_MAX = 5 };
+
+/* A mark that names one commit, and not a range or an installed version. */
+#define COMMIT(mark)                                                                               \
+    "iif(marks ->> '$." mark ".exact' AND marks ->> '$." mark ".subject' NOT NULL,"                \
+    "  marks ->> '$." mark ".revision', NULL)"
+
+#define CLUES                                                                                      \
+    "WITH clues (id, clue, is_fix) AS MATERIALIZED ("                                              \
+    "  SELECT findings.id, value, 0 FROM findings JOIN samples ON samples.rowid = sample,"         \
+    "    json_each(iif(instr(details, '\"clues\"') AND json_valid(details), details, '{}'), "      \
+    "'$.clues')"                                                                                   \
+    "  UNION SELECT id, 'introduced ' || " COMMIT(                                                 \
+        "introduced") ", 0 FROM findings WHERE marks != '{}'"                                      \
+                      "  UNION SELECT id, 'fixed ' || " COMMIT(                                    \
+                          "fixed") ", 1 FROM findings WHERE marks != '{}') "
+
+/* One commit may fix several bugs, so the two must share something else as well. */
+static void merge_by_fix(Store *store) {
+    g_auto(GStrv) pairs = db_texts(
+        store,
+        CLUES "SELECT a.id || ' ' || b.id FROM clues AS a JOIN clues AS b USING (clue)"
+              "  WHERE a.is_fix AND a.id > b.id AND EXISTS (SELECT 1 FROM clues AS c"
+              "    JOIN clues AS d USING (clue) WHERE NOT c.is_fix AND c.id = a.id AND d.id = b.id)"
+              "  ORDER BY 1",
+        NULL);
+    for (GStrv pair = pairs; *pair; pair++) {
+        g_auto(GStrv) ids = g_strsplit(*pair, " ", 2);
+        g_autofree char *one = findings_resolve(store, ids[0]),
+                        *other = findings_resolve(store, ids[1]);
+        int order = strcmp(one, other);
+        if (!order) continue;
+        const char *kept = order < 0 ? one : other, *gone = order < 0 ? other : one;
+        g_autoptr(json_t) mark = json_pack("{ss}", "id", kept);
+        findings_mark(store, gone, "same_as", mark);
+        findings_alias(store, gone, kept);
+        findings_settle(store, kept);
+    }
+}
+
+static void add_relatives(GHashTable *relatives, char *const *ids) {
+    for (char *const *id = ids; *id; id++) {
+        GStrv list = g_strdupv(g_hash_table_lookup(relatives, *id));
+        for (char *const *other = ids; *other && other - ids <= RELATIVES_MAX; other++)
+            if (other != id && !words_contain(list, *other) &&
+                (!list || g_strv_length(list) < RELATIVES_MAX))
+                words_add(&list, *other);
+        g_hash_table_insert(relatives, g_strdup(*id), list);
+    }
+}
+
+static void mark_relatives(Store *store, const char *id, char *const *relatives) {
+    g_autofree char *before =
+        db_text(store, "SELECT marks -> '$.possibly_same_as' FROM findings WHERE id = ?",
+                DB_WITH(DB_TEXT(id)));
+    g_autoptr(json_t) present = before ? json_loads(before, 0, NULL) : NULL;
+    g_autoptr(json_t) mark = relatives ? json_of_words(relatives) : NULL;
+    if (!json_equal(present, mark)) findings_mark(store, id, "possibly_same_as", mark);
+}
+
+static void relate(Store *store) {
+    g_autoptr(GHashTable) relatives =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    g_auto(GStrv) marked =
+        db_texts(store, "SELECT id FROM findings WHERE instr(marks, '\"possibly_same_as\"')", NULL);
+    for (GStrv id = marked; *id; id++) g_hash_table_insert(relatives, g_strdup(*id), NULL);
+    g_auto(GStrv) groups =
+        db_texts(store,
+                 CLUES "SELECT group_concat(id, ' ') FROM clues WHERE clue NOT NULL"
+                       "  GROUP BY clue HAVING count(*) > 1 ORDER BY count(*), clue",
+                 NULL);
+    for (GStrv group = groups; *group; group++) {
+        g_auto(GStrv) ids = g_strsplit(*group, " ", 0);
+        qsort(ids, g_strv_length(ids), sizeof *ids, words_compare);
+        add_relatives(relatives, ids);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, relatives);
+    for (void *id, *list; g_hash_table_iter_next(&each, &id, &list);)
+        mark_relatives(store, id, list);
+}
+
+void groups_settle(Store *store) {
+    if (db_integer(store, "SELECT 1 FROM marks WHERE name = 'fixed'", NULL)) merge_by_fix(store);
+    relate(store);
+}
+
+bool store_group(Store *store, GError **error) {
+    db_begin(store);
+    groups_settle(store);
+    return store_commit(store, error);
+}
+
+bool store_ungroup(Store *store, GError **error) {
+    db_begin(store);
+    g_auto(GStrv) merged =
+        db_texts(store, "SELECT cause FROM marks WHERE name = 'same_as' AND value != 'null'", NULL);
+    for (GStrv cause = merged; *cause; cause++) findings_mark(store, *cause, "same_as", NULL);
+    return store_commit(store, error);
+}
