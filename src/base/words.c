@@ -73,3 +73,9 @@ char *words_in_prose(char *const *words) {
     }
     return g_string_free(prose, FALSE);
 }
+
+GStrv words_sorted(char *const *words) {
+    GStrv sorted = words_join(words, NULL);
+    qsort(sorted, g_strv_length(sorted), sizeof *sorted, words_compare);
+    return sorted;
+}

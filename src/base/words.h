@@ -24,6 +24,9 @@ void words_add(GStrv *words, const char *word);
 /* `words` may be NULL. */
 bool words_contain(char *const *words, const char *word);
 
+/* A new list. `words` may be NULL. */
+GStrv words_sorted(char *const *words);
+
 /* For sorting a list. */
 int words_compare(const void *one, const void *other);
 

@@ -60,6 +60,7 @@ typedef struct {
     Finding *finding;
     char *id;
     gint64 count;
+    bool is_explained; /* the finding has an id of its own, but is a case of a known bug */
 } BucketUpdate;
 
 /* The findings to store since the last call, each with the id of any that it replaces. */

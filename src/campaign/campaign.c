@@ -115,9 +115,10 @@ static Progress take_stock(Campaign *campaign) {
 static bool save_finding(Campaign *campaign, const BucketUpdate *entry, GError **error) {
     bool is_new;
     if (!store_add_finding(campaign->store, entry->finding, &is_new, error)) return false;
+    if (is_new && entry->is_explained && !store_group(campaign->store, error)) return false;
     if (entry->id && !store_alias_finding(campaign->store, entry->id, entry->finding->id, error))
         return false;
-    if (is_new && campaign->observer->found)
+    if (is_new && !entry->is_explained && campaign->observer->found)
         campaign->observer->found(campaign->observer->context, entry->finding);
     return true;
 }

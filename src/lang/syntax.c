@@ -72,3 +72,9 @@ void edits_apply_proposal(const Edits *edits, size_t index, const GString *text,
     edits_sort(g_array_append_vals(replacements, first, count));
     edits_apply(edits, replacements, text, result);
 }
+
+void parts_clear(Parts *parts) {
+    g_strfreev(parts->all);
+    g_strfreev(parts->built_ins);
+    g_strfreev(parts->telling);
+}

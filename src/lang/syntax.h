@@ -57,6 +57,17 @@ typedef struct {
     bool normalizes; /* a result of the same length is progress however it sorts */
 } Pass;
 
+/* What a text is made of, without what only sets the scene or shows the result. Each list is
+ * sorted. */
+typedef struct {
+    GStrv all;       /* "Date", "getDay", "string", "regexp *" */
+    GStrv built_ins; /* those that name something of the language: "Date", "getDay" */
+    GStrv telling;   /* those that hint at where a bug lies: "getDay", "regexp *" */
+} Parts;
+
+void parts_clear(Parts *parts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, parts_clear)
+
 typedef struct {
     const Pass *passes; /* largest steps first; ends with a NULL name */
 
@@ -76,16 +87,19 @@ typedef struct {
      */
     void (*mark_opaque)(const GString *text, guint8 *marks);
 
+    /* Optional. Edits that show a value where it arises, in place of what was shown before. They
+     * leave the value's own operands alone, so the bug stays the same though its symptom may not.
+     */
+    void (*propose_observers)(const GString *text, Edits *edits);
+
     /* Optional. Edits towards a normal form, in which the cases of one bug are alike. Each puts
      * something plainer in a part's place, though perhaps longer, and no series of them is endless.
      */
     void (*propose_plainer)(const GString *text, Edits *edits);
 
-    /* Optional. The names of what a text is made of, sorted, without what only sets the scene or
-     * shows the result. `named` gets those that are names in the language too, such as built-ins.
-     */
-    GStrv (*list_parts)(const GString *text, GStrv *named);
+    /* Optional, but it goes with the two above and the one below. */
+    Parts (*list_parts)(const GString *text);
 
-    /* Goes with list_parts. One proposal, which takes out that part wherever it is. */
+    /* One proposal, which takes out that part wherever it is. */
     void (*propose_without)(const GString *text, const char *part, Edits *edits);
 } Syntax;

@@ -12,15 +12,15 @@ typedef struct {
 } EvidenceMember;
 
 static const EvidenceMember texts[] = {{"coarse_key", offsetof(Evidence, symptom)},
+                                       {"normal_form", offsetof(Evidence, normal_form)},
                                        {"party", offsetof(Evidence, party)},
                                        {"fault", offsetof(Evidence, fault)},
                                        {"site", offsetof(Evidence, site)}};
 
-static const EvidenceMember lists[] = {{"targets", offsetof(Evidence, targets)},
-                                       {"blamed", offsetof(Evidence, blamed)},
-                                       {"essential_parts", offsetof(Evidence, parts)},
-                                       {"cured_by", offsetof(Evidence, cured_by)},
-                                       {"clues", offsetof(Evidence, clues)}};
+static const EvidenceMember lists[] = {
+    {"targets", offsetof(Evidence, targets)},       {"blamed", offsetof(Evidence, blamed)},
+    {"essential_parts", offsetof(Evidence, parts)}, {"built_ins", offsetof(Evidence, built_ins)},
+    {"cured_by", offsetof(Evidence, cured_by)},     {"clues", offsetof(Evidence, clues)}};
 
 /* What a finding from before 0.4.0 has only among its outcomes, its stack and its symptom. */
 static void read_old_members(Evidence *evidence, const json_t *object) {
@@ -85,6 +85,41 @@ void evidence_clear(Evidence *evidence) {
         g_strfreev(G_STRUCT_MEMBER(GStrv, evidence, lists[i].offset));
     if (evidence->flags) g_ptr_array_unref(evidence->flags);
     *evidence = (Evidence){0};
+}
+
+void evidence_take_parts(Evidence *to, Evidence *from) {
+    Evidence before = *to;
+    to->normal_form = from->normal_form, from->normal_form = before.normal_form;
+    to->party = from->party, from->party = before.party;
+    to->parts = from->parts, from->parts = before.parts;
+    to->built_ins = from->built_ins, from->built_ins = before.built_ins;
+    to->cured_by = from->cured_by, from->cured_by = before.cured_by;
+    to->clues = from->clues, from->clues = before.clues;
+}
+
+char *evidence_key(const char *party, char *const *parts) {
+    g_autofree char *list = g_strjoinv(", ", (GStrv)parts);
+    return g_strconcat(party, ": ", list, NULL);
+}
+
+GStrv evidence_general_keys(const Evidence *evidence) {
+    enum { PARTS_MAX = 10 };
+    g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
+    guint count = evidence->party && evidence->parts ? g_strv_length(evidence->parts) : 0;
+    if (count > PARTS_MAX) count = 0;
+    unsigned built_ins = 0;
+    for (guint i = 0; i < count; i++)
+        built_ins |= (unsigned)words_contain(evidence->built_ins, evidence->parts[i]) << i;
+    for (unsigned subset = 1; subset < 1U << count; subset++) {
+        if ((subset & built_ins) == built_ins) continue;
+        char *parts[PARTS_MAX + 1], **end = parts;
+        for (guint i = 0; i < count; i++)
+            if (subset >> i & 1) *end++ = evidence->parts[i];
+        *end = NULL;
+        g_autofree char *key = evidence_key(evidence->party, parts);
+        g_strv_builder_add(keys, key);
+    }
+    return g_strv_builder_end(keys);
 }
 
 bool blame_falls_on(char *const *blamed, const char *name) {

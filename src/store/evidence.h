@@ -17,11 +17,13 @@ typedef struct {
     GPtrArray *flags;    /* GStrv, for each implementation of the panel */
     GStrv blamed;        /* each name of the odd one out, or of both sides if there is none */
 
-    char *fault;    /* of a crash: "heap-use-after-free (read)" */
-    char *site;     /* and the function that it struck in */
-    char *party;    /* who fails and how, in words that no file name changes: "js: v8 tiers" */
-    GStrv parts;    /* that the case cannot do without: "slice", "string" */
-    GStrv cured_by; /* flags that each make it go away */
+    char *fault;       /* of a crash: "heap-use-after-free (read)" */
+    char *site;        /* and the function that it struck in */
+    char *normal_form; /* of the case; see triage/generalize.h */
+    GStrv parts;       /* that the case cannot do without: "slice", "string" */
+    GStrv built_ins;   /* among those */
+    char *party;       /* who fails and how, if that and the parts make the key: "js: v8 tiers" */
+    GStrv cured_by;    /* flags that each make it go away */
 
     /* Findings that share one of these may be one bug. */
     GStrv clues;
@@ -31,6 +33,17 @@ typedef struct {
 void evidence_read(Evidence *evidence, const json_t *object);
 void evidence_write(const Evidence *evidence, json_t *object);
 void evidence_clear(Evidence *evidence);
+
+/* Moves over all that generalising a case gives. */
+void evidence_take_parts(Evidence *to, Evidence *from);
+
+char *evidence_key(const char *party, char *const *parts);
+
+/* The keys of the more general bugs that this would be a case of, should they be found: those that
+ * need only some of its parts, and do without one of its built-ins. So if `/\x30/` is wrong, that
+ * explains `/\x30/.test("0")`. But `"a".slice(1)` does not explain `"a".slice(-1)`: had the sign
+ * made no difference, it would have gone on the way to the normal form. */
+GStrv evidence_general_keys(const Evidence *evidence);
 
 /* `name` may be a path, as in -t. */
 bool blame_falls_on(char *const *blamed, const char *name);

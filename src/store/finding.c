@@ -40,6 +40,18 @@ bool finding_id_is_old(const char *id) {
     return strspn(id, "0123456789abcdef") == OLD_ID_DIGITS && !id[OLD_ID_DIGITS];
 }
 
+char *finding_explained_by(const Evidence *evidence, GHashTable *known) {
+    g_auto(GStrv) keys = evidence_general_keys(evidence);
+    g_autofree char *found = NULL;
+    for (GStrv key = keys; *key; key++) {
+        g_autofree char *id = finding_id(*key);
+        if (!g_hash_table_contains(known, id)) continue;
+        if (found) return NULL;
+        found = g_steal_pointer(&id);
+    }
+    return g_steal_pointer(&found);
+}
+
 void finding_set_key(Finding *finding, char *key) {
     g_free(finding->key);
     g_free(finding->id);

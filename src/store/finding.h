@@ -61,6 +61,10 @@ char *finding_id(const char *key);
  * since is the start of today's. */
 bool finding_id_is_old(const char *id);
 
+/* The one id among `known`, a set, that is of a more general bug which explains this one. NULL if
+ * there is none, or if there are several and so there is doubt. */
+char *finding_explained_by(const Evidence *evidence, GHashTable *known);
+
 /* Takes `key`, and sets the id by it. */
 void finding_set_key(Finding *finding, char *key);
 

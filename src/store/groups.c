@@ -1,6 +1,6 @@
 /* Which findings are one bug, and which may be. Cases with one key are one finding from the start.
- * Beyond that only history is taken for proof; other shared evidence gives "possibly the same as".
- */
+ * Two findings are joined if one explains the other, or if one commit fixed both. Other shared
+ * evidence gives "possibly the same as". */
 #include <string.h>
 
 #include "base/words.h"
@@ -23,8 +23,33 @@ enum { RELATIVES_MAX = 5 };
                       "  UNION SELECT id, 'fixed ' || " COMMIT(                                    \
                           "fixed") ", 1 FROM findings WHERE marks != '{}') "
 
+static void join(Store *store, const char *gone, const char *kept) {
+    g_autoptr(json_t) mark = json_pack("{ss}", "id", kept);
+    findings_mark(store, gone, "same_as", mark);
+    findings_alias(store, gone, kept);
+    findings_settle(store, kept);
+}
+
+/* Those with the fewest parts come first, so that a chain of them ends in one finding. */
+static void join_by_parts(Store *store) {
+    g_auto(GStrv) ids = db_texts(
+        store,
+        "SELECT id FROM findings AS f JOIN samples ON samples.rowid = sample"
+        "  WHERE NOT f.unfinished AND instr(details, '\"party\"') ORDER BY length(key), id",
+        NULL);
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (GStrv id = ids; *id; id++) {
+        g_autoptr(Finding) finding = findings_load(store, *id);
+        g_autofree char *general = finding ? finding_explained_by(&finding->evidence, known) : NULL;
+        if (general)
+            join(store, *id, general);
+        else
+            g_hash_table_add(known, *id);
+    }
+}
+
 /* One commit may fix several bugs, so the two must share something else as well. */
-static void merge_by_fix(Store *store) {
+static void join_by_fix(Store *store) {
     g_auto(GStrv) pairs = db_texts(
         store,
         CLUES "SELECT a.id || ' ' || b.id FROM clues AS a JOIN clues AS b USING (clue)"
@@ -37,12 +62,7 @@ static void merge_by_fix(Store *store) {
         g_autofree char *one = findings_resolve(store, ids[0]),
                         *other = findings_resolve(store, ids[1]);
         int order = strcmp(one, other);
-        if (!order) continue;
-        const char *kept = order < 0 ? one : other, *gone = order < 0 ? other : one;
-        g_autoptr(json_t) mark = json_pack("{ss}", "id", kept);
-        findings_mark(store, gone, "same_as", mark);
-        findings_alias(store, gone, kept);
-        findings_settle(store, kept);
+        if (order) join(store, order < 0 ? other : one, order < 0 ? one : other);
     }
 }
 
@@ -89,7 +109,8 @@ static void relate(Store *store) {
 }
 
 void groups_settle(Store *store) {
-    if (db_integer(store, "SELECT 1 FROM marks WHERE name = 'fixed'", NULL)) merge_by_fix(store);
+    join_by_parts(store);
+    if (db_integer(store, "SELECT 1 FROM marks WHERE name = 'fixed'", NULL)) join_by_fix(store);
     relate(store);
 }
 

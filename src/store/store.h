@@ -37,7 +37,7 @@ bool store_alias_finding(Store *store, const char *old_id, const char *id, GErro
 /* Moves one of store_samples() to the finding that new evidence gives it. */
 bool store_refile(Store *store, const Finding *sample, const Finding *refiled, GError **error);
 
-/* Joins the findings that history shows to be one bug, and marks those that may be. A merge and a
+/* Joins the findings that evidence shows to be one bug, and marks those that may be. A merge and a
  * mark about history do this by themselves. The second takes all joins back. */
 bool store_group(Store *store, GError **error);
 bool store_ungroup(Store *store, GError **error);

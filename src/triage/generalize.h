@@ -3,8 +3,12 @@
 
 #include "triage/oracle.h"
 
-/* The normal form of the oracle's case: whatever can be something plainer, is. The values that
- * differ may change on the way, but not the symptom. NULL if the language has no such thing. */
+static inline bool generalize_applies(const Finding *finding, const Syntax *syntax) {
+    return finding->needs_parts && syntax->list_parts;
+}
+
+/* The normal form of the oracle's reduced case: whatever can be something plainer is so, and the
+ * wrong value is shown where it arises. */
 GString *generalize_case(Oracle *oracle);
 
 /* Completes a finding's key, and its evidence, with what this text is made of. */

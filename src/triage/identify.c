@@ -7,14 +7,9 @@
 enum { HIDDEN_DEPTH_MAX = 16 };
 
 static void take_identity(Finding *finding, Finding *reduced) {
-    Evidence *own = &finding->evidence, *its = &reduced->evidence;
     finding_set_key(finding, g_strdup(reduced->key));
     finding->needs_parts = false;
-    own->party = g_steal_pointer(&its->party);
-    own->parts = g_steal_pointer(&its->parts);
-    own->cured_by = g_steal_pointer(&its->cured_by);
-    g_strfreev(own->clues);
-    own->clues = g_steal_pointer(&its->clues);
+    evidence_take_parts(&finding->evidence, &reduced->evidence);
     gsize size;
     const char *text = g_bytes_get_data(reduced->reduced, &size);
     json_object_set_new(finding->details, "reduced", json_of_text(size ? text : "", (gssize)size));
@@ -23,7 +18,7 @@ static void take_identity(Finding *finding, Finding *reduced) {
 bool identify_finding(Trial *trial, const Case *test, const Verdict *verdict, Finding *finding,
                       GError **error) {
     const Syntax *syntax = trial_panel(trial)->language->syntax;
-    if (!finding->needs_parts || !syntax->list_parts) return true;
+    if (!generalize_applies(finding, syntax)) return true;
     g_autoptr(Failure) failure = failure_new(test, verdict, trial_implementations(trial));
     failure->is_flaky = finding->flaky;
     g_auto(Repro) repro;

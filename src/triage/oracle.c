@@ -161,12 +161,16 @@ Interest oracle_test_text(void *context, unsigned lane, const GString *text) {
     return judge_in_detail(oracle, lane, &candidate);
 }
 
-Interest oracle_test_symptom(void *context, G_GNUC_UNUSED unsigned lane, const GString *text) {
-    Oracle *oracle = context;
+Interest oracle_follow(Oracle *oracle, const GString *text, Latitude latitude) {
     Case candidate = oracle->test;
     candidate.text = (GString *)text;
     g_auto(Verdict) verdict = verdict_blank();
-    return judge(oracle, oracle->trial, &candidate, &verdict);
+    Interest interest = judge(oracle, oracle->trial, &candidate, &verdict);
+    if (interest == INTEREST_NO && latitude == LATITUDE_ANY_WAY && verdict_is_finding(&verdict) &&
+        verdict.family && verdict.family == oracle->verdict.family)
+        interest = INTEREST_YES;
+    if (interest == INTEREST_YES) verdict_copy(&oracle->verdict, &verdict);
+    return interest;
 }
 
 bool oracle_is_cured_on(Oracle *oracle, Trial *trial) {

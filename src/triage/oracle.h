@@ -54,8 +54,13 @@ bool oracle_is_closing(const Oracle *oracle);
 /* For a Reducer whose context is the Oracle. It holds the verdict's detail as well as its key. */
 Interest oracle_test_text(void *context, unsigned lane, const GString *text);
 
-/* The same, but it holds only the key. */
-Interest oracle_test_symptom(void *context, unsigned lane, const GString *text);
+typedef enum {
+    LATITUDE_ANY_VALUES, /* the verdict's detail may change */
+    LATITUDE_ANY_WAY,    /* so may its key, while the same side is the odd one out */
+} Latitude;
+
+/* A looser test. What an interesting candidate shows is held from then on. */
+Interest oracle_follow(Oracle *oracle, const GString *text, Latitude latitude);
 
 /* Whether all is well with the case in one fresh run on this trial. */
 bool oracle_is_cured_on(Oracle *oracle, Trial *trial);

@@ -6,7 +6,6 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "triage/earlier.h"
-#include "triage/generalize.h"
 
 /* For each stage of a reduction. A crash is named by its stack however large its case, so on a slow
  * target its last few cuts are not worth minutes. */
@@ -100,15 +99,15 @@ static void reduce_text_and_settings(Repro *repro) {
 /* Every candidate that keeps a hang takes its time limit, so that case is taken as it is. */
 static void complete_key(Repro *repro, Finding *finding) {
     Oracle *oracle = &repro->oracle;
-    if (!finding->needs_parts || repro->hooks.reduce) return;
+    const Syntax *syntax = language_of(repro)->syntax;
+    if (!generalize_applies(finding, syntax) || repro->hooks.reduce) return;
     if (!repro->normal && oracle->verdict.kind != VERDICT_HANG && !oracle->verdict.runaway) {
         start_stage(repro);
         repro->normal = generalize_case(oracle);
         end_stage(repro);
         repro->finished &= !oracle_is_closing(oracle);
     }
-    generalize_finding(finding, language_of(repro)->syntax,
-                       repro->normal ? repro->normal : oracle->test.text);
+    generalize_finding(finding, syntax, repro->normal ? repro->normal : oracle->test.text);
 }
 
 /* The finding, if the persistent channel names a bug that needs no confirming. */

@@ -4,7 +4,7 @@
 
 #include "reduce/reduce.h"
 #include "triage/failure.h"
-#include "triage/oracle.h"
+#include "triage/generalize.h"
 
 /* Any may be NULL. */
 typedef struct {

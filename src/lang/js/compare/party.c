@@ -28,8 +28,7 @@ void js_name_party(const Panel *panel, const Results *results, const Verdict *ve
                                ? way_of_unfinished(results, verdict, mismatch.odd)
                                : g_strdup(mismatch.across_engines ? "answer" : ways[side->kind]);
     g_auto(GStrv) flags =
-        words_join(differs ? results->implementations[mismatch.odd]->flags : NULL, NULL);
-    qsort(flags, g_strv_length(flags), sizeof *flags, words_compare);
+        words_sorted(differs ? results->implementations[mismatch.odd]->flags : NULL);
     g_auto(GStrv) words =
         words_join((char *[]){"js:", side->engine->profile->name, way, NULL}, flags);
     finding_set_key(finding, g_strjoinv(" ", words));

@@ -8,18 +8,7 @@
 #include "lang/js/syntax/passes.h"
 #include "lang/js/syntax/token.h"
 
-enum { SHAPE_LONGEST = 24, WORD_SHORTEST = 3 };
-
-/* The parts of one node, without those of its children. */
-typedef struct {
-    GStrv all, named;
-} JsParts;
-
-static void js_parts_clear(JsParts *parts) {
-    g_strfreev(parts->all);
-    g_strfreev(parts->named);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JsParts, js_parts_clear)
+enum { WORD_SHORTEST = 3 };
 
 static const bool is_scenery[NODE_KINDS] = {
     [NODE_OTHER] = true,
@@ -55,10 +44,19 @@ static const bool is_scenery[NODE_KINDS] = {
     [NODE_REGEXP] = true,
 };
 
-static void add_name(JsParts *parts, const char *start, size_t size) {
-    g_autofree char *name = g_strndup(start, size);
-    words_add(&parts->all, name);
-    words_add(&parts->named, name);
+/* A constructor or a namespace says less than what is taken from it. */
+static void add_name(Parts *parts, const char *start, size_t size, const char *suffix) {
+    g_autofree char *name = g_strndup(start, size), *part = g_strconcat(name, suffix, NULL);
+    words_add(&parts->all, part);
+    words_add(&parts->built_ins, part);
+    if (!g_ascii_isupper(*name) && !g_str_equal(name, "length")) words_add(&parts->telling, name);
+}
+
+/* A missing argument takes a path of its own through a built-in. */
+static bool is_called_with_nothing(const JsNode *name) {
+    const JsNode *call = js_call_of(name->role == ROLE_PROPERTY ? js_parent(name) : name);
+    const JsNode *arguments = call ? js_child(call, ROLE_ARGUMENTS) : NULL;
+    return arguments && arguments->size == 1;
 }
 
 /* Reduction gives a case's own properties names like these. */
@@ -71,9 +69,10 @@ static bool is_printer(const JsTree *tree, const JsNode *node) {
            js_node_is(tree, js_parent(node), "console.log");
 }
 
-static void add_identifier(const JsScopes *scopes, const JsNode *node, JsParts *parts) {
+static void add_identifier(const JsScopes *scopes, const JsNode *node, Parts *parts) {
     const JsTree *tree = scopes->tree;
     const JsVariable *variable = js_variable_of(scopes, node);
+    if (*js_source(tree, node) & 0x80) words_add(&parts->all, "non-ASCII name");
     if ((variable && variable->declaration) || is_printer(tree, node) ||
         is_own_property(js_source(tree, node), js_length(node)) ||
         js_node_is(tree, node, "prototype"))
@@ -81,7 +80,8 @@ static void add_identifier(const JsScopes *scopes, const JsNode *node, JsParts *
     if (js_node_is(tree, node, "NaN") || js_node_is(tree, node, "Infinity"))
         words_add(&parts->all, *js_source(tree, node) == 'N' ? "NaN" : "Infinity");
     else
-        add_name(parts, js_source(tree, node), js_length(node));
+        add_name(parts, js_source(tree, node), js_length(node),
+                 is_called_with_nothing(node) ? "()" : "");
 }
 
 static const char *class_of_number(const JsTree *tree, const JsNode *node) {
@@ -91,31 +91,33 @@ static const char *class_of_number(const JsTree *tree, const JsNode *node) {
     return value >= 0x1p53 ? "huge number" : value >= 0x1p31 - 1 ? "large number" : NULL;
 }
 
-/* "0x" is "0a", and "2000-12-31" is "0-0-0". Words are parts of their own. */
-static void add_string(const char *start, const char *end, JsParts *parts) {
-    g_autoptr(GString) shape = g_string_new("");
-    for (const char *at = start; at < end;) {
-        size_t letters = MIN(strspn(at, G_CSET_a_2_z G_CSET_A_2_Z), (size_t)(end - at));
-        char kind = letters ? 'a' : g_ascii_isdigit(*at) ? '0' : *at & 0x80 ? 'u' : *at;
-        if (letters >= WORD_SHORTEST) add_name(parts, at, letters);
-        if (*at == '\\' && at + 1 < end) {
-            size_t digits = at[1] == 'u' ? 4 : at[1] == 'x' ? 2 : 0;
-            bool is_nul = digits ? strspn(at + 2, "0") >= digits : at[1] == '0';
-            bool is_surrogate = at[1] == 'u' && strchr("dD{", at[2]);
-            kind = is_nul ? 'z' : is_surrogate ? 's' : digits ? 'u' : '\\';
-            at += MIN(2 + digits, (size_t)(end - at));
-        } else {
-            at += MAX(letters, 1);
-        }
-        if (!shape->len || shape->str[shape->len - 1] != kind) g_string_append_c(shape, kind);
-    }
-    bool is_plain = !shape->str[strspn(shape->str, "a0")];
-    g_autofree char *part =
-        g_strdup_printf(is_plain ? "string" : "string %.*s", SHAPE_LONGEST, shape->str);
-    words_add(&parts->all, part);
+/* What the character at `*at` is an example of, or NULL for a digit. Moves past it. */
+static char *take_character(const char **at, const char *end) {
+    const char *start = (*at)++;
+    if (*start & 0x80) return g_strdup("non-ASCII");
+    if (*start != '\\' || *at == end) return g_ascii_isdigit(*start) ? NULL : g_strndup(start, 1);
+    char letter = *(*at)++;
+    size_t digits = letter == 'u' ? 4 : letter == 'x' ? 2 : 0;
+    *at = letter == 'u' && **at == '{' ? *at + strcspn(*at, "}") + 1 : *at + digits;
+    if (digits ? strspn(start + 2, "0") >= digits : letter == '0') return g_strdup("NUL");
+    if (letter == 'u' && strchr("dD{", start[2])) return g_strdup("surrogate");
+    return digits ? g_strdup("non-ASCII") : g_strndup(start, 2);
 }
 
-static void add_operator(const JsTree *tree, const JsNode *node, JsParts *parts) {
+/* A word that reduction has left in a string is a name, or code. */
+static void add_string(const char *start, const char *end, Parts *parts) {
+    words_add(&parts->all, "string");
+    for (const char *at = start; at < end;) {
+        size_t letters = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z);
+        if (letters >= WORD_SHORTEST) add_name(parts, at, letters, "");
+        at += letters;
+        g_autofree char *kind = letters ? NULL : take_character(&at, end);
+        g_autofree char *part = kind ? g_strconcat("string ", kind, NULL) : NULL;
+        if (part) words_add(&parts->all, part);
+    }
+}
+
+static void add_operator(const JsTree *tree, const JsNode *node, Parts *parts) {
     JsSpan span = js_operator_of(tree, node);
     span.end -= node->kind == NODE_COMPOUND_ASSIGNMENT;
     g_autofree char *sign = g_strndup(tree->text->str + span.start, span.end - span.start);
@@ -139,7 +141,7 @@ static bool has_hole(const JsTree *tree, const JsNode *array) {
 }
 
 /* Reduction leaves whole functions in a module, so no two are taken for alike. */
-static void add_wasm(const JsTree *tree, const JsNode *node, JsParts *parts) {
+static void add_wasm(const JsTree *tree, const JsNode *node, Parts *parts) {
     g_autoptr(GString) bytes = g_string_new("");
     for (const char *at = js_source(tree, node); at < tree->text->str + node->end; at++)
         if (!g_ascii_isspace(*at)) g_string_append_c(bytes, *at);
@@ -148,17 +150,18 @@ static void add_wasm(const JsTree *tree, const JsNode *node, JsParts *parts) {
     words_add(&parts->all, part);
 }
 
-static void add_flags(const char *flags, size_t count, JsParts *parts) {
+static void add_flags(const char *flags, size_t count, Parts *parts) {
     for (size_t i = 0; i < count; i++) {
         g_autofree char *part = g_strdup_printf("regexp /%c", flags[i]);
         words_add(&parts->all, part);
     }
 }
 
-static JsParts parts_of(const JsScopes *scopes, const JsNode *node) {
+/* Without those of its children. */
+static Parts parts_of(const JsScopes *scopes, const JsNode *node) {
     const JsTree *tree = scopes->tree;
     const char *source = js_source(tree, node), *part = NULL;
-    JsParts parts = {0};
+    Parts parts = {0};
     switch (node->kind) {
     case NODE_IDENTIFIER:
     case NODE_PROPERTY: add_identifier(scopes, node, &parts); break;
@@ -168,7 +171,8 @@ static JsParts parts_of(const JsScopes *scopes, const JsNode *node) {
     case NODE_FALSE: part = "boolean"; break;
     case NODE_REGEXP_PATTERN:
         part = "regexp";
-        js_list_regexp_parts(source, js_length(node), &parts.all);
+        js_list_regexp_parts(source, js_length(node), &parts.telling);
+        words_append(&parts.all, parts.telling);
         break;
     case NODE_REGEXP_FLAGS: add_flags(source, js_length(node), &parts); break;
     case NODE_ARRAY:
@@ -186,34 +190,25 @@ static JsParts parts_of(const JsScopes *scopes, const JsNode *node) {
     return parts;
 }
 
-static GStrv sorted_set(char *const *words) {
-    g_auto(GStrv) sorted = words_join(words, NULL);
-    qsort(sorted, g_strv_length(sorted), sizeof *sorted, words_compare);
-    g_autoptr(GStrvBuilder) set = g_strv_builder_new();
-    for (GStrv word = sorted; *word; word++)
-        if (word == sorted || !g_str_equal(word[-1], *word)) g_strv_builder_add(set, *word);
-    return g_strv_builder_end(set);
-}
-
 static void add_new(GStrv *set, char *const *words) {
     for (; words && *words; words++)
         if (!words_contain(*set, *words)) words_add(set, *words);
 }
 
-GStrv js_list_parts(const JsScopes *scopes, GStrv *named) {
-    g_auto(JsParts) all = {0};
+Parts js_list_parts(const JsScopes *scopes) {
+    g_auto(Parts) all = {0};
     const JsNode *root = scopes->tree->nodes;
     for (const JsNode *node = root; node < root + root->size; node++) {
-        if (js_counts_turns(scopes, node)) {
+        if (js_counts_turns(node)) {
             node += node->size - 1;
             continue;
         }
-        g_auto(JsParts) parts = parts_of(scopes, node);
+        g_auto(Parts) parts = parts_of(scopes, node);
         add_new(&all.all, parts.all);
-        add_new(&all.named, parts.named);
+        add_new(&all.built_ins, parts.built_ins);
+        add_new(&all.telling, parts.telling);
     }
-    if (named) *named = sorted_set(all.named);
-    return sorted_set(all.all);
+    return (Parts){words_sorted(all.all), words_sorted(all.built_ins), words_sorted(all.telling)};
 }
 
 /* The operation that a node belongs to: the whole call for the name of a method. */
@@ -230,7 +225,7 @@ void js_propose_without(const Rewrite *r, const char *part) {
     js_begin(r);
     g_autoptr(GPtrArray) doomed = g_ptr_array_new(); /* of which none holds another */
     JS_EACH_NODE (node, root) {
-        g_auto(JsParts) parts = parts_of(r->scopes, node);
+        g_auto(Parts) parts = parts_of(r->scopes, node);
         if (!words_contain(parts.all, part)) continue;
         const JsNode *operation = operation_of(node);
         while (doomed->len && js_contains(operation, doomed->pdata[doomed->len - 1]))

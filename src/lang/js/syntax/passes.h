@@ -35,6 +35,7 @@ void js_delete_parameters(const Rewrite *r);
 
 /* printing.c */
 void js_print_earlier(const Rewrite *r);
+void js_propose_observers(const Rewrite *r);
 
 /* literals.c */
 void js_fold_constants(const Rewrite *r);
@@ -58,9 +59,9 @@ void js_rename_properties(const Rewrite *r);
 /* plainer.c */
 void js_propose_plainer(const Rewrite *r);
 
-/* Whether the node is in the head of a `for` loop, or tests the counter of one. */
-bool js_counts_turns(const JsScopes *scopes, const JsNode *node);
+/* Whether the node counts the turns of a loop, or picks out some of them. */
+bool js_counts_turns(const JsNode *node);
 
 /* parts.c */
-GStrv js_list_parts(const JsScopes *scopes, GStrv *named);
+Parts js_list_parts(const JsScopes *scopes);
 void js_propose_without(const Rewrite *r, const char *part);

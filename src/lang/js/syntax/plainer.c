@@ -18,29 +18,35 @@ static const char *const families[][12] = {
     {"|", "&", "^", "<<", ">>", ">>>"},
 };
 
-static bool is_counter(const JsScopes *scopes, const JsNode *node) {
-    const JsVariable *variable = js_variable_of(scopes, node);
-    const JsNode *declaration = variable ? variable->declaration : NULL;
-    return declaration && js_parent(js_parent(declaration))->role == ROLE_INITIALIZER;
+/* It has nothing but variables, numbers and operators: `i == 59`, `var i = 0`. */
+static bool is_arithmetic(const JsNode *root) {
+    JS_EACH_NODE (node, root) switch (node->kind) {
+        case NODE_EXPRESSION_STATEMENT:
+        case NODE_VAR:
+        case NODE_LEXICAL:
+        case NODE_DECLARATOR:
+        case NODE_ASSIGNMENT:
+        case NODE_COMPOUND_ASSIGNMENT:
+        case NODE_UPDATE:
+        case NODE_BINARY:
+        case NODE_PARENTHESES:
+        case NODE_IDENTIFIER:
+        case NODE_NUMBER: break;
+        default: return false;
+        }
+    return true;
 }
 
-/* `i == 59`, where the counter may have been passed on under another name. */
-static bool tests_a_turn(const JsScopes *scopes, const JsNode *test) {
-    bool in_if = js_parent(js_parenthesized(test))->kind == NODE_IF, has_counter = false;
-    JS_EACH_NODE (node, test) {
-        if (node->kind != NODE_BINARY && node->kind != NODE_NUMBER &&
-            node->kind != NODE_PARENTHESES && node->kind != NODE_IDENTIFIER)
-            return false;
-        if (node->kind != NODE_IDENTIFIER) continue;
-        if (!in_if && !is_counter(scopes, node)) return false;
-        has_counter = true;
-    }
-    return has_counter && test->size > 2;
+static bool is_in_loop_or_function(const JsNode *node) {
+    while (node->up && !js_is_loop(node) && !js_is_function(node)) node = js_parent(node);
+    return node->up;
 }
 
-bool js_counts_turns(const JsScopes *scopes, const JsNode *node) {
-    return (node->up && js_parent(node)->kind == NODE_FOR && node->role != ROLE_BODY) ||
-           (node->role == ROLE_CONDITION && tests_a_turn(scopes, node));
+bool js_counts_turns(const JsNode *node) {
+    const JsNode *parent = js_parent(node);
+    bool steers = (js_is_loop(parent) && parent->kind != NODE_FOR_IN && node->role != ROLE_BODY) ||
+                  (node->role == ROLE_CONDITION && is_in_loop_or_function(node));
+    return steers && is_arithmetic(node);
 }
 
 static bool is_value(const Rewrite *r, const JsNode *node) {
@@ -102,10 +108,28 @@ static void propose_operators(const Rewrite *r, const JsNode *node) {
     }
 }
 
+/* `RegExp("\\\\d", "g")` is `/\\d/g`. */
+static void propose_regexp_literal(const Rewrite *r, const JsNode *call) {
+    const JsNode *arguments = js_child(call, ROLE_ARGUMENTS);
+    const JsNode *pattern = arguments ? js_first_child(arguments) : NULL;
+    if (!pattern || pattern->kind != NODE_STRING || !js_node_is(r->tree, call + 1, "RegExp"))
+        return;
+    const JsNode *flags = js_next_sibling(pattern);
+    if (flags && flags->kind != NODE_STRING) return;
+    g_autoptr(GString) literal =
+        g_string_new_len(js_source(r->tree, pattern), (gssize)js_length(pattern));
+    literal->str[0] = literal->str[literal->len - 1] = '/';
+    g_string_replace(literal, "\\\\", "\\", 0);
+    if (flags)
+        g_string_append_len(literal, js_source(r->tree, flags) + 1, (gssize)js_length(flags) - 2);
+    if (js_length(pattern) > 2) js_propose(r, call, literal->str);
+}
+
 void js_propose_plainer(const Rewrite *r) {
     const JsNode *root = r->tree->nodes;
     for (const JsNode *node = root; node < root + root->size; node++) {
-        if (js_counts_turns(r->scopes, node)) {
+        if (node->kind == NODE_CALL || node->kind == NODE_NEW) propose_regexp_literal(r, node);
+        if (js_counts_turns(node)) {
             node += node->size - 1;
         } else if (is_value(r, node)) {
             propose_fillers(r, node);

@@ -1,4 +1,5 @@
 /* The pass for a wrong value: print it where it arises, and the code that carries it on can go. */
+#include "base/words.h"
 #include "lang/js/syntax/passes.h"
 
 /* With more, the passes that delete have work left. */
@@ -22,30 +23,69 @@ static bool is_computed(const JsNode *node) {
     return is_operation && !js_is_target(node) && !js_call_of(node);
 }
 
+/* What goes around the printer's name, and after the value. */
+typedef struct {
+    const char *before, *after, *closing;
+} Observer;
+
 static void propose_print(const Rewrite *r, const JsNode *statement, const JsNode *value,
-                          const GPtrArray *prints) {
-    const JsNode *printer = (const JsNode *)prints->pdata[0] + 2;
-    g_autofree char *opening =
-        g_strdup_printf("%.*s(", (int)js_length(printer), js_source(r->tree, printer));
+                          const GPtrArray *prints, Observer observer) {
+    const JsNode *printer = prints->len ? (const JsNode *)prints->pdata[0] + 2 : NULL;
+    g_autofree char *name =
+        printer ? g_strndup(js_source(r->tree, printer), js_length(printer)) : g_strdup("print");
+    g_autofree char *opening = g_strconcat(observer.before, name, observer.after, NULL);
+    g_auto(GStrv) closing =
+        words_replace((char *[]){(char *)observer.closing, NULL}, "print", name);
     js_begin(r);
     js_splice(r, statement->start, value->start, opening);
-    js_splice(r, value->end, statement->end, ");");
+    js_splice(r, value->end, statement->end, *closing);
     for (guint i = 0; i < prints->len; i++)
         if (!js_contains(statement, prints->pdata[i]) && !js_contains(prints->pdata[i], statement))
             js_remove(r, prints->pdata[i]);
 }
 
+/* The statement that each node is in, by the node's index. */
+static const JsNode **find_statements(const JsTree *tree) {
+    const JsNode **statements = g_new0(const JsNode *, tree->count);
+    for (size_t i = 1; i < tree->count; i++) {
+        const JsNode *node = &tree->nodes[i];
+        bool is_statement =
+            js_is_statement(node) && node->role != ROLE_INITIALIZER && node->role != ROLE_CONDITION;
+        statements[i] = is_statement ? node : statements[i - node->up];
+    }
+    return statements;
+}
+
 void js_print_earlier(const Rewrite *r) {
     g_autoptr(GPtrArray) prints = find_prints(r->tree);
     if (!prints->len || prints->len > PRINTS_MAX) return;
-    g_autofree const JsNode **statements = g_new0(const JsNode *, r->tree->count);
+    g_autofree const JsNode **statements = find_statements(r->tree);
     for (size_t i = 1; i < r->tree->count; i++) {
         const JsNode *node = &r->tree->nodes[i];
-        bool is_statement = js_is_statement(node) && node->role != ROLE_INITIALIZER;
-        statements[i] = is_statement ? node : statements[i - node->up];
         bool is_a_print =
             statements[i] == node - 1 && g_ptr_array_find(prints, statements[i], NULL);
         if (statements[i] && is_computed(node) && !is_a_print)
-            propose_print(r, statements[i], node, prints);
+            propose_print(r, statements[i], node, prints, (Observer){"", "(", ");"});
+    }
+}
+
+void js_propose_observers(const Rewrite *r) {
+    static const Observer observers[] = {
+        {"", "(", ");"}, {"try { ", "(", "); } catch (e) { print(e); }"}, {"", "(typeof (", "));"}};
+    g_autoptr(GPtrArray) prints = find_prints(r->tree);
+    /* That a print is reached may be all that matters. */
+    for (guint i = 0; i < prints->len; i++) {
+        const JsNode *arguments = js_child((const JsNode *)prints->pdata[i] + 1, ROLE_ARGUMENTS);
+        if (arguments) js_propose(r, arguments, "(0)");
+    }
+    g_autofree const JsNode **statements = find_statements(r->tree);
+    for (size_t i = r->tree->count; i-- > 1;) {
+        const JsNode *node = &r->tree->nodes[i];
+        bool is_a_print =
+            statements[i] == node - 1 && g_ptr_array_find(prints, statements[i], NULL);
+        if (!statements[i] || is_a_print || !(is_computed(node) || node->kind == NODE_REGEXP))
+            continue;
+        for (size_t k = 0; k < G_N_ELEMENTS(observers); k++)
+            propose_print(r, statements[i], node, prints, observers[k]);
     }
 }

@@ -78,6 +78,7 @@ PASS(hoist_deeply)
 PASS(tidy)
 PASS(rename_variables)
 PASS(rename_properties)
+PASS(propose_observers)
 PASS(propose_plainer)
 
 static const Pass passes[] = {
@@ -148,8 +149,8 @@ static void mark_opaque(const GString *text, guint8 *marks) {
         if (node->is_wasm) memset(marks + node->start, true, js_length(node));
 }
 
-static GStrv list_parts(const GString *text, GStrv *named) {
-    return js_list_parts(rewrite_of(text, NULL).scopes, named);
+static Parts list_parts(const GString *text) {
+    return js_list_parts(rewrite_of(text, NULL).scopes);
 }
 
 static void propose_without(const GString *text, const char *part, Edits *edits) {
@@ -157,5 +158,13 @@ static void propose_without(const GString *text, const char *part, Edits *edits)
     js_propose_without(&rewrite, part);
 }
 
-const Syntax js_syntax = {passes,      parses,          format,     count_endless_loops, is_simpler,
-                          mark_opaque, propose_plainer, list_parts, propose_without};
+const Syntax js_syntax = {passes,
+                          parses,
+                          format,
+                          count_endless_loops,
+                          is_simpler,
+                          mark_opaque,
+                          propose_observers,
+                          propose_plainer,
+                          list_parts,
+                          propose_without};
