@@ -359,3 +359,9 @@ void buckets_count(Buckets *buckets, unsigned *findings, unsigned *ignored) {
         *(cause->ignored ? ignored : findings) += cause->met;
     }
 }
+
+void buckets_forget(Buckets *buckets, const char *id) {
+    LOCKED(&buckets->mutex);
+    Bucket *cause = g_hash_table_lookup(buckets->cause_by_id, id);
+    if (cause) cause->met = false;
+}

@@ -69,5 +69,8 @@ GArray *buckets_take_findings(Buckets *buckets);
 /* The ids met again since the last call, with their counts. */
 GArray *buckets_take_counts(Buckets *buckets);
 
+/* Stops counting a cause that the store has joined to another. */
+void buckets_forget(Buckets *buckets, const char *id);
+
 /* The causes met in this run. */
 void buckets_count(Buckets *buckets, unsigned *findings, unsigned *ignored);

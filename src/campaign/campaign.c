@@ -248,6 +248,18 @@ static bool prepare(Campaign *campaign, Panel *panel, GError **error) {
            (shared->options->no_feedback || resume_corpus(shared, panel, campaign->store, error));
 }
 
+/* A bug that was found late may explain some that were found before it. */
+static bool group_findings(Campaign *campaign, Progress *result, GError **error) {
+    g_auto(GStrv) joined =
+        store_group(campaign->store, error) ? store_joined(campaign->store, error) : NULL;
+    if (!joined) return false;
+    unsigned before = result->findings;
+    for (GStrv id = joined; *id; id++) buckets_forget(campaign->shared.buckets, *id);
+    buckets_count(campaign->shared.buckets, &result->findings, &result->ignored);
+    result->findings = MAX(result->findings, MIN(before, 1));
+    return result->findings == before || save_stats(campaign, result, error);
+}
+
 bool campaign_run(Panel *panel, Store *store, const CampaignOptions *options,
                   const CampaignObserver *observer, Progress *result, GError **error) {
     g_auto(Campaign) campaign = {.store = store, .observer = observer};
@@ -259,7 +271,7 @@ bool campaign_run(Panel *panel, Store *store, const CampaignOptions *options,
     *result = supervise(&campaign);
     for (guint i = 0; i < threads->len; i++) g_thread_join(threads->pdata[i]);
     stop_withdraw();
-    if (!campaign.shared.error) return store_group(store, error);
+    if (!campaign.shared.error) return group_findings(&campaign, result, error);
     g_propagate_error(error, g_steal_pointer(&campaign.shared.error));
     return false;
 }

@@ -73,7 +73,7 @@ static Finding *take_as_found(Repro *repro) {
     }
     /* Under the bare symptom it would stand for every later one, which may be traced. */
     if (finding->needs_parts && failure->verdict.at_exit)
-        finding_set_key(finding, g_strconcat(finding->key, ": untraced", NULL));
+        finding_rename(finding, g_strconcat(finding->key, ": untraced", NULL), NULL);
     finding->unfinished = stop_requested();
     return g_steal_pointer(&failure->as_found);
 }

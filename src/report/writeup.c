@@ -90,11 +90,9 @@ static void add_versions(Writeup *writeup, const json_t *outcomes) {
 }
 
 static void add_reproduction(Writeup *writeup, const Finding *finding) {
-    const json_t *tries = json_object_get(finding->details, "reproduction");
-    json_int_t runs = json_integer_value(json_object_get(tries, "runs"));
-    json_int_t hits = json_integer_value(json_object_get(tries, "hits"));
+    unsigned runs = finding->evidence.runs, hits = finding->evidence.hits;
     if (runs)
-        writeup_add_fact(writeup, "Reproduces", "%s%lld of %lld fresh runs",
+        writeup_add_fact(writeup, "Reproduces", "%s%u of %u fresh runs",
                          finding->flaky ? "flaky, " : "", hits, runs);
     else if (finding->flaky)
         writeup_add_fact(writeup, "Reproduces", "flaky");
@@ -158,6 +156,11 @@ static void add_other_shells(Writeup *writeup, const json_t *shells) {
     }
 }
 
+static void add_list(Writeup *writeup, const char *label, char *const *words) {
+    g_autofree char *list = words ? g_strjoinv(", ", (GStrv)words) : NULL;
+    if (list) writeup_add_fact(writeup, label, "%s", list);
+}
+
 static void add_facts(Writeup *writeup, const Finding *finding) {
     add_versions(writeup, json_object_get(finding->details, "outcomes"));
     add_builds(writeup, json_object_get(finding->details, "builds"));
@@ -165,11 +168,14 @@ static void add_facts(Writeup *writeup, const Finding *finding) {
     add_other_shells(writeup, json_object_get(finding->details, "other_shells"));
     if (finding->settings) writeup_add_fact(writeup, "Settings", "%s", finding->settings);
     add_reproduction(writeup, finding);
+    add_list(writeup, "Goes away with", finding->evidence.cured_by);
     add_change(writeup, json_object_get(finding->marks, "introduced"), false);
     add_last_seen(writeup, json_object_get(finding->marks, "seen"));
     add_change(writeup, json_object_get(finding->marks, "fixed"), true);
     writeup_add_fact(writeup, "Upstream", "%s", json_text_at(finding->details, "upstream"));
     writeup_add_fact(writeup, "Finding", "%s (%s)", finding->id, finding->kind);
+    g_auto(GStrv) relatives = json_to_words(json_object_get(finding->marks, "possibly_same_as"));
+    add_list(writeup, "Possibly the same as", relatives);
 }
 
 static void append_command(GString *lines, const json_t *command, const char *case_file) {

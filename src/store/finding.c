@@ -52,13 +52,6 @@ char *finding_explained_by(const Evidence *evidence, GHashTable *known) {
     return g_steal_pointer(&found);
 }
 
-void finding_set_key(Finding *finding, char *key) {
-    g_free(finding->key);
-    g_free(finding->id);
-    finding->key = key;
-    finding->id = finding_id(key);
-}
-
 json_t *finding_details_in_full(const Finding *finding) {
     json_t *details = json_copy(finding->details);
     evidence_write(&finding->evidence, details);
@@ -158,5 +151,6 @@ void finding_add_section(Finding *finding, const char *heading, const char *synt
 
 void finding_rename(Finding *finding, char *key, char *title) {
     if (key) g_free(finding->key), finding->key = key;
+    if (key) g_free(finding->id), finding->id = finding_id(key);
     if (title) g_free(finding->title), finding->title = title;
 }

@@ -65,9 +65,6 @@ bool finding_id_is_old(const char *id);
  * there is none, or if there are several and so there is doubt. */
 char *finding_explained_by(const Evidence *evidence, GHashTable *known);
 
-/* Takes `key`, and sets the id by it. */
-void finding_set_key(Finding *finding, char *key);
-
 /* Its details with its evidence among them, as they are stored. */
 json_t *finding_details_in_full(const Finding *finding);
 
@@ -84,5 +81,5 @@ bool finding_is_safe_name(const char *text);
 void finding_add_section(Finding *finding, const char *heading, const char *syntax,
                          const char *text);
 
-/* Takes both. Either may be NULL, to keep the one that it has. */
+/* Takes both. Either may be NULL, to keep the one that it has. The id follows the key. */
 void finding_rename(Finding *finding, char *key, char *title);

@@ -120,10 +120,16 @@ bool store_group(Store *store, GError **error) {
     return store_commit(store, error);
 }
 
-bool store_ungroup(Store *store, GError **error) {
-    db_begin(store);
-    g_auto(GStrv) merged =
+GStrv store_joined(Store *store, GError **error) {
+    g_auto(GStrv) ids =
         db_texts(store, "SELECT cause FROM marks WHERE name = 'same_as' AND value != 'null'", NULL);
-    for (GStrv cause = merged; *cause; cause++) findings_mark(store, *cause, "same_as", NULL);
+    return db_check(store, error) ? g_steal_pointer(&ids) : NULL;
+}
+
+bool store_ungroup(Store *store, GError **error) {
+    g_auto(GStrv) joined = store_joined(store, error);
+    if (!joined) return false;
+    db_begin(store);
+    for (GStrv cause = joined; *cause; cause++) findings_mark(store, *cause, "same_as", NULL);
     return store_commit(store, error);
 }

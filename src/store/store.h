@@ -42,6 +42,9 @@ bool store_refile(Store *store, const Finding *sample, const Finding *refiled, G
 bool store_group(Store *store, GError **error);
 bool store_ungroup(Store *store, GError **error);
 
+/* The ids that have been joined to others. */
+GStrv store_joined(Store *store, GError **error);
+
 /* All Findings, by rank and then by age, without their cases, and of their details only "summary"
  * and "upstream". store_finding gives the rest. */
 GPtrArray *store_headlines(Store *store, GError **error);

@@ -106,8 +106,10 @@ void generalize_finding(Finding *finding, const Syntax *syntax, const GString *t
     evidence->party = is_plain ? NULL : g_strdup(finding->key);
     evidence->parts = g_steal_pointer(&parts.all);
     evidence->built_ins = g_steal_pointer(&parts.built_ins);
-    finding_set_key(finding, is_plain ? g_strconcat(finding->key, ": ", text->str, NULL)
-                                      : evidence_key(evidence->party, evidence->parts));
+    finding_rename(finding,
+                   is_plain ? g_strconcat(finding->key, ": ", text->str, NULL)
+                            : evidence_key(evidence->party, evidence->parts),
+                   NULL);
     finding->needs_parts = false;
 }
 

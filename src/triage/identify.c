@@ -7,7 +7,7 @@
 enum { HIDDEN_DEPTH_MAX = 16 };
 
 static void take_identity(Finding *finding, Finding *reduced) {
-    finding_set_key(finding, g_strdup(reduced->key));
+    finding_rename(finding, g_strdup(reduced->key), NULL);
     finding->needs_parts = false;
     evidence_take_parts(&finding->evidence, &reduced->evidence);
     gsize size;

@@ -43,7 +43,7 @@ static Finding *with_longer_id(const Finding *sample) {
     if (!finding_id_is_old(sample->id) || !sample->evidence.fault) return NULL;
     g_autoptr(json_t) object = finding_to_json(sample);
     Finding *finding = finding_from_json(object);
-    finding_set_key(finding, g_strdup(sample->key));
+    finding_rename(finding, g_strdup(sample->key), NULL);
     finding->reduced = g_bytes_ref(sample->reduced);
     finding->original = g_bytes_ref(sample->original);
     return finding;

@@ -70,8 +70,7 @@ static void name_crash(Trial *trial, const Results *results, const Verdict *verd
     GString *key = g_string_new("");
     crash_key(&crash, implementation, key);
     if (crash.vague) g_string_append(key, ", with no stack");
-    finding->key = g_string_free(key, FALSE);
-    finding->title = g_strdup(crash.title);
+    finding_rename(finding, g_string_free(key, FALSE), g_strdup(crash.title));
     finding->rank = RANK_CRASH;
     finding->evidence.fault = g_strdup(crash.facts.what);
     finding->evidence.site = g_strdup(crash.site);
@@ -103,13 +102,12 @@ static Finding *write_up(Trial *trial, Results results, const Verdict *verdict,
     if (verdict->kind == VERDICT_CRASH && !verdict->left) {
         name_crash(trial, &results, verdict, reproduction.hits > 0, finding);
     } else {
-        finding->key = g_strdup(verdict->key->str);
-        finding->title = g_strdup(verdict->key->len ? verdict->key->str : finding->kind);
+        finding_rename(finding, g_strdup(verdict->key->str),
+                       g_strdup(verdict->key->len ? verdict->key->str : finding->kind));
         finding->needs_parts = true;
         finding->rank = verdict->left ? RANK_CRASH : RANK_OTHER;
     }
     language->describe(trial->panel, &results, verdict, finding);
-    finding_set_key(finding, g_steal_pointer(&finding->key));
     return finding;
 }
 

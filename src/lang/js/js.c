@@ -237,12 +237,6 @@ static void join(const Panel *panel, const Implementation *implementation, const
     keep_to(panel->state, engine, joined);
 }
 
-static void describe(const Panel *panel, const Results *results, const Verdict *verdict,
-                     Finding *finding) {
-    js_describe(panel, results, verdict, finding);
-    js_name_party(panel, results, verdict, finding);
-}
-
 static GString *bound(const GString *text) {
     return js_bound(text, BOUNDED_STEPS);
 }
@@ -269,7 +263,7 @@ const Language js_language = {
     .encode = encode,
     .compare = js_compare,
     .verify = js_verify,
-    .describe = describe,
+    .describe = js_describe,
     .list_remedies = js_list_remedies,
     .join = join,
     .bound = bound,

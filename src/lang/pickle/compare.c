@@ -1,4 +1,5 @@
 /* From the drivers' replies to a verdict. */
+#include "lang/pickle/pickle.h"
 #include "lang/pickle/scanning.h"
 #include "lang/pickle/state.h"
 #include "lang/pickle/value.h"
@@ -104,6 +105,22 @@ static uint32_t sides_of(const Results *results, const Discrepancy *discrepancy)
     return sides;
 }
 
+static void blame(const Results *results, const Reading *reader, Verdict *verdict) {
+    for (size_t side = 0; side < results->count; side++)
+        verdict->odd_sides |= (uint32_t)(results->implementations[side] == reader->implementation)
+                              << side;
+    for (const char *const *name = pickle_language.readers; *name; name++)
+        if (slice_equal(reader->name, (Slice){*name, strlen(*name)}))
+            verdict->odd_readers[verdict->odd_readers[0] != NULL] = *name;
+}
+
+static void lay_blame(const Results *results, const Readings *readings,
+                      const Discrepancy *discrepancy, Verdict *verdict) {
+    const Reading *odd = discrepancy_odd_one_out(readings, discrepancy);
+    blame(results, odd ? odd : discrepancy->first, verdict);
+    if (!odd) blame(results, discrepancy->second, verdict);
+}
+
 /* Returns whether the readers differ, but by design. */
 static bool judge(const Panel *panel, const Results *results, const Readings *readings,
                   Verdict *verdict) {
@@ -128,6 +145,7 @@ static bool judge(const Panel *panel, const Results *results, const Readings *re
                         SLICE_FORMAT(discrepancy.second->name));
     if (discrepancy.kind != DISCREPANCY_MEMORY) verdict->kind = VERDICT_MISMATCH;
     verdict->sides = sides_of(results, &discrepancy);
+    lay_blame(results, readings, &discrepancy, verdict);
     return false;
 }
 

@@ -146,3 +146,21 @@ Discrepancy discrepancy_find(const Readings *readings, const GString *payload, b
         return (Discrepancy){0};
     return discrepancy;
 }
+
+static bool agree(const Reading *a, const Reading *b) {
+    if (!reading_loads(a) && !reading_loads(b)) return reading_accepts(a) == reading_accepts(b);
+    if (!reading_loads(a)) return agree(b, a);
+    return !(reading_loads(b) ? between_loaders : with_disassembler)(a, b).kind;
+}
+
+const Reading *discrepancy_odd_one_out(const Readings *readings, const Discrepancy *discrepancy) {
+    const Reading *first = discrepancy->first, *second = discrepancy->second;
+    if (!second) return first;
+    if (reading_is_adapted(first) != reading_is_adapted(second))
+        return reading_is_adapted(first) ? first : second;
+    int lead = 0; /* of the first */
+    for (const Reading *r = readings->all; r < readings->all + readings->count; r++)
+        if (r != first && r != second && r->role <= ROLE_DISASSEMBLER && reading_counts(r))
+            lead += agree(first, r) - agree(second, r);
+    return lead > 0 ? second : lead < 0 ? first : NULL;
+}

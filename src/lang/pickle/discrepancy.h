@@ -26,6 +26,9 @@ Discrepancy discrepancy_find(const Readings *readings, const GString *payload, b
 Discrepancy discrepancy_between(const Readings *readings, const Reading *one, const Reading *other,
                                 bool adapters_only);
 
+/* An adapter against Python, or else the one with fewer readers on its side. NULL for a tie. */
+const Reading *discrepancy_odd_one_out(const Readings *readings, const Discrepancy *discrepancy);
+
 static inline bool discrepancy_involves(const Discrepancy *discrepancy,
                                         const Implementation *implementation) {
     return discrepancy->first->implementation == implementation ||

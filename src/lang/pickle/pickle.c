@@ -64,6 +64,7 @@ const Language pickle_language = {
                                         ".bin", ".joblib", ".npy", ".npz", ".zip", NULL},
     .options = settings_options,
     .syntax = &pickle_syntax,
+    .readers = (const char *const[]){"pickle.py", "_pickle", "pickletools", NULL},
     .tallies = {[TALLY_OPCODES] = "opcodes", [TALLY_UNSUPPORTED] = "unsupported"},
     .batch_size = 256,
     .file_limit = UNPACKED_MAX,

@@ -109,6 +109,23 @@ bool js_mismatch_find(Mismatch *mismatch, const Panel *panel, const Results *res
            find_across_engines(mismatch, panel, results);
 }
 
+uint32_t js_less_trusted(const Panel *panel, const Mismatch *mismatch) {
+    uint32_t sides = 0;
+    for (int side = -1; (side = g_bit_nth_lsf(mismatch->witnesses, side)) >= 0;)
+        if (js_side(panel, side)->engine->preference >
+            js_side(panel, mismatch->odd)->engine->preference)
+            sides |= 1U << side;
+    return sides;
+}
+
+/* Young engines often share a bug. So against the most trusted engine a majority does not count,
+ * and against a mature one, with a JIT, it must hold without those that are trusted less. */
+bool js_is_decided(const Panel *panel, const Mismatch *mismatch) {
+    int needed = js_engine_has_tiers(js_side(panel, mismatch->odd)->engine) ? 2 : 1;
+    return mismatch->has_majority &&
+           __builtin_popcount(mismatch->witnesses & ~js_less_trusted(panel, mismatch)) >= needed;
+}
+
 static bool stopped_short(const Results *results, const Mismatch *mismatch, int side) {
     return !mismatch->difference.lines[side].start &&
            results->outcomes[side ? mismatch->witness : mismatch->odd].end != END_CLEAN;
@@ -141,7 +158,7 @@ static void charge(const Panel *panel, const Results *results, const Mismatch *m
     verdict->kind = VERDICT_MISMATCH;
     verdict->family = g_quark_from_string(results->implementations[mismatch->odd]->name);
     verdict->sides = mismatch->witnesses | 1U << mismatch->odd;
-    if (mismatch->has_majority) verdict->odd_sides = 1U << mismatch->odd;
+    if (js_is_decided(panel, mismatch)) verdict->odd_sides = 1U << mismatch->odd;
     g_string_printf(verdict->key, "%s, against %s, ", results->implementations[mismatch->odd]->name,
                     mismatch->has_majority ? "the others"
                                            : results->implementations[mismatch->witness]->name);

@@ -17,6 +17,12 @@ typedef struct {
 
 bool js_mismatch_find(Mismatch *mismatch, const Panel *panel, const Results *results);
 
+/* The sides of the majority that are trusted less than the odd one. */
+uint32_t js_less_trusted(const Panel *panel, const Mismatch *mismatch);
+
+/* Whether a vote lays the blame on the odd one. */
+bool js_is_decided(const Panel *panel, const Mismatch *mismatch);
+
 void js_compare(const Panel *panel, const Results *results, Verdict *verdict);
 
 /* excuse.c: why a mismatch is no finding, as words that follow "it"; NULL if it is one. */
@@ -59,6 +65,3 @@ void js_describe(const Panel *panel, const Results *results, const Verdict *verd
 void js_name_party(const Panel *panel, const Results *results, const Verdict *verdict,
                    Finding *finding);
 GStrv js_list_remedies(const Panel *panel, const Verdict *verdict, size_t index);
-
-/* culprit.c: the built-in, operator or piece of syntax that a reduced case is most likely about. */
-char *js_culprit(const GString *text, bool across_engines);

@@ -18,28 +18,9 @@ static char *party_of(const Panel *panel, const Results *results, const Mismatch
 
 /* The random flags that the finding was not able to do without. */
 static char *flags_of(const Implementation *implementation) {
-    g_auto(GStrv) flags = g_strdupv(implementation->flags);
-    qsort(flags, g_strv_length(flags), sizeof *flags, words_compare);
+    g_auto(GStrv) flags = words_sorted(implementation->flags);
     g_autofree char *line = g_strjoinv(" ", flags);
     return g_strconcat(*line ? " with " : "", line, NULL);
-}
-
-/* The sides of the majority that are trusted less than the odd one. */
-static uint32_t less_trusted(const Panel *panel, const Mismatch *mismatch) {
-    uint32_t sides = 0;
-    for (int side = -1; (side = g_bit_nth_lsf(mismatch->witnesses, side)) >= 0;)
-        if (js_side(panel, side)->engine->preference >
-            js_side(panel, mismatch->odd)->engine->preference)
-            sides |= 1U << side;
-    return sides;
-}
-
-/* Young engines often share a bug. So against the most trusted engine a majority does not count,
- * and against a mature one, with a JIT, it must hold without those that are trusted less. */
-static bool is_decided(const Panel *panel, const Mismatch *mismatch) {
-    int needed = js_engine_has_tiers(js_side(panel, mismatch->odd)->engine) ? 2 : 1;
-    return mismatch->has_majority &&
-           __builtin_popcount(mismatch->witnesses & ~less_trusted(panel, mismatch)) >= needed;
 }
 
 /* Views show this in the place of whole outputs. */
@@ -79,9 +60,9 @@ static void add_vote(const Panel *panel, const Results *results, const Mismatch 
     g_autofree char *majority = js_names_of(results, mismatch->witnesses);
     g_autoptr(GString) vote = g_string_new("");
     g_string_printf(vote, "%s against %s", majority, odd);
-    uint32_t lesser = less_trusted(panel, mismatch);
+    uint32_t lesser = js_less_trusted(panel, mismatch);
     g_autofree char *others = lesser ? js_names_of(results, lesser) : NULL;
-    if (is_decided(panel, mismatch))
+    if (js_is_decided(panel, mismatch))
         blame(odd, details);
     else if (lesser == mismatch->witnesses)
         g_string_append_printf(vote, "; but %s is the most trusted of them, and may be right", odd);
@@ -109,7 +90,7 @@ static void look_further(const Panel *panel, const Results *results, const Misma
                          Finding *finding) {
     js_shorten_commands(panel, results, finding);
     js_try_other_versions(panel, results, mismatch->odd, mismatch, finding);
-    if (!mismatch->across_engines || is_decided(panel, mismatch)) return;
+    if (!mismatch->across_engines || js_is_decided(panel, mismatch)) return;
     js_try_other_versions(panel, results, mismatch->witness, mismatch, finding);
     if (mismatch->has_majority) js_try_other_engines(panel, results, mismatch, finding);
 }
@@ -119,14 +100,11 @@ static void describe_mismatch(const Panel *panel, const Results *results, Findin
     if (!js_mismatch_find(&mismatch, panel, results)) return;
     g_autofree char *party = party_of(panel, results, &mismatch);
     g_autofree char *flags = flags_of(results->implementations[mismatch.odd]);
-    g_autofree char *culprit = js_culprit(results->test->text, mismatch.across_engines);
-    finding_rename(finding, g_strdup_printf("js: %s%s: %s", party, flags, culprit), NULL);
-
     g_autofree char *odd = g_strconcat(party, flags, NULL);
-    js_add_title(panel, results, &mismatch, odd, is_decided(panel, &mismatch), finding);
-    finding->rank = !mismatch.across_engines       ? RANK_WITHIN_ENGINE
-                    : is_decided(panel, &mismatch) ? RANK_OUTVOTED
-                                                   : RANK_UNDECIDED;
+    js_add_title(panel, results, &mismatch, odd, js_is_decided(panel, &mismatch), finding);
+    finding->rank = !mismatch.across_engines          ? RANK_WITHIN_ENGINE
+                    : js_is_decided(panel, &mismatch) ? RANK_OUTVOTED
+                                                      : RANK_UNDECIDED;
     add_difference(panel, results, &mismatch, finding->details);
     if (mismatch.has_majority) add_vote(panel, results, &mismatch, finding->details);
     if (results->fresh && !finding->flaky) look_further(panel, results, &mismatch, finding);
@@ -137,9 +115,6 @@ static void describe_mismatch(const Panel *panel, const Results *results, Findin
 static void describe_unfinished(const Panel *panel, const Results *results, const Verdict *verdict,
                                 Finding *finding) {
     size_t side = g_bit_nth_lsf(verdict->sides, -1);
-    g_autofree char *culprit = js_culprit(results->test->text, verdict_needs_proof(verdict));
-    finding_rename(finding, g_strdup_printf("js: %s: %s", verdict->key->str, culprit), NULL);
-
     g_autofree char *subject = js_case_subject(results->test->text, true).words;
     const char *runaway =
         verdict->kind == VERDICT_HANG ? "never ends" : "takes memory without bound";
@@ -165,4 +140,5 @@ void js_describe(const Panel *panel, const Results *results, const Verdict *verd
         js_shorten_commands(panel, results, finding);
         js_try_other_versions(panel, results, g_bit_nth_lsf(verdict->sides, -1), NULL, finding);
     }
+    js_name_party(panel, results, verdict, finding);
 }

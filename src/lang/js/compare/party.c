@@ -31,7 +31,7 @@ void js_name_party(const Panel *panel, const Results *results, const Verdict *ve
         words_sorted(differs ? results->implementations[mismatch.odd]->flags : NULL);
     g_auto(GStrv) words =
         words_join((char *[]){"js:", side->engine->profile->name, way, NULL}, flags);
-    finding_set_key(finding, g_strjoinv(" ", words));
+    finding_rename(finding, g_strjoinv(" ", words), NULL);
     /* What keeps a target from starting has nothing to do with the case. */
     finding->needs_parts = !g_str_equal(way, "stall");
 }
