@@ -1,8 +1,8 @@
-# For an engine's .github/workflows/: fuzz each change for five minutes, and fail on anything that
-# is not listed in quarrel-accepted.txt. Set the repository variable QUARREL_REPOSITORY to the
-# owner/name of your copy of quarrel.
+# For an engine's .github/workflows/: fuzz each pull request for five minutes, and fail on anything
+# that its base does not have. Set the repository variable QUARREL_REPOSITORY to the owner/name of
+# your copy of quarrel.
 name: fuzz
-on: [push, pull_request]
+on: pull_request
 permissions:
   contents: read
 
@@ -15,6 +15,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           path: engine
+          fetch-depth: 2
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.QUARREL_REPOSITORY }}
@@ -23,14 +24,15 @@ jobs:
         run: quarrel/scripts/packages build && make -C quarrel
       - name: Fuzz
         run: |
-          shell=$(quarrel/build/quarrel build --repo engine --variant optimized,asan)
-          quarrel/build/quarrel fuzz js -t "$shell" --time 5m --stop-on-finding \
-            --ignore engine/quarrel-accepted.txt
+          build() { quarrel/build/quarrel build --repo engine --variant optimized,asan "$1"; }
+          old=$(build HEAD^1)
+          new=$(build HEAD)
+          quarrel/build/quarrel fuzz js -t "$new" --baseline "$old" --time 5m --stop-on-finding
       - name: Report
         if: ${{ !cancelled() }}
         run: |
           quarrel/build/quarrel report --html quarrel-out/report.html \
-            --junit quarrel-out/junit.xml --ignore engine/quarrel-accepted.txt
+            --junit quarrel-out/junit.xml
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -36,6 +36,8 @@ static void add_row(void *context, const Finding *finding) {
     if (*status) g_string_append_printf(text, "  [%s]", status);
     g_string_append_c(text, '\n');
 
+    g_auto(GStrv) relatives = json_to_words(json_object_get(finding->marks, "possibly_same_as"));
+    if (*relatives) g_string_append_printf(text, "              possibly the same as %s\n", *relatives);
     const json_t *summary = json_object_get(finding->details, "summary");
     for (size_t i = 0; i < json_array_size(summary); i++) {
         g_string_append(text, "              ");

@@ -36,6 +36,9 @@ static int planted_descent(int depth) {
 }
 """
 
+NULL_TO_HELPER = ("if (duk_get_number_default(thr, 0, 0) == 77)"
+                  "duk_push_hstring(thr, (void *) (long) planted_zero);")
+
 FAULTS = {
     "null": Fault(
         "duk_bi_array_prototype_reverse",
@@ -45,6 +48,11 @@ FAULTS = {
     "other_null": Fault(
         "duk_bi_math_object_max", "if (duk_get_top(thr) > 2) *(int *) (long) planted_zero = 1;",
         "Math.max(1, 2, 3);", "SIGSEGV in duk_bi_math_object_max"),
+    "helper": Fault(
+        "duk_bi_global_object_escape", NULL_TO_HELPER, "escape(77);", "SIGSEGV in duk_push_tval"),
+    "same_helper": Fault(
+        "duk_bi_global_object_unescape", NULL_TO_HELPER, "unescape(77);",
+        "SIGSEGV in duk_push_tval"),
     "assertion": Fault(
         "duk_bi_json_object_stringify", "assert(!duk_is_array(thr, 0));", "JSON.stringify([]);",
         "assertion failed: !duk_is_array(thr, 0) in duk_bi_json_object_stringify"),

@@ -4,6 +4,7 @@
 
 #include "lang/js/compare/compare.h"
 #include "lang/js/compare/describe.h"
+#include "lang/js/syntax/syntax.h"
 
 static Printed printed(const char *text) {
     return (Printed){text, strlen(text)};
@@ -77,38 +78,28 @@ TEST(the_bits_of_a_nan_are_known_at_every_width) {
     }
 }
 
-static void assert_culprit(const char *source, bool across_engines, const char *expected) {
+static void assert_parts(const char *source, const char *expected) {
     g_autoptr(GString) text = g_string_new(source);
-    g_autofree char *culprit = js_culprit(text, across_engines);
-    assert_string_equal(culprit, expected);
+    g_auto(Parts) parts = js_syntax.list_parts(text);
+    g_autofree char *list = g_strjoinv(", ", parts.all);
+    assert_string_equal(list, expected);
 }
 
-TEST(one_cause_has_one_culprit_however_it_shows) {
-    assert_culprit("print(0 in [, 1]);", true, "array holes");
-    assert_culprit("print([1, , 2].indexOf(undefined));", true, "array holes");
-    assert_culprit("print([1, 2, ].indexOf(3));", true, "indexOf");
-    assert_culprit("print('a'.split(/a/).join().length);", true, "split");
-    assert_culprit("print(Math.abs('a'.split(/a/)));", true, "split");
-    assert_culprit("print(new Date(0).setUTCMonth());", true, "Date setters");
-    assert_culprit("var a = new Date(0); a.setHours(); print(a.getDay());", true, "Date setters");
-    assert_culprit("var a = []; a[2147483648] = 1; a.slice();", true, "huge arrays");
-    assert_culprit("Math.min(Object.create(null));", true, "objects that do not convert");
-    assert_culprit("({ toString: 0 }) in [];", true, "objects that do not convert");
-    assert_culprit("var mine = { tag: 1 }; print(mine.tag >>> 0);", true, ">>>");
-    assert_culprit("var a = 0; a *= '-0';", true, "strings as numbers");
-    assert_culprit("print([+'0e'][0]);", true, "strings as numbers");
-    assert_culprit("print(new Date('+010000').toJSON());", true, "date strings");
-    assert_culprit("print([2.81e+31][0] / 1);", true, "long numbers");
-    assert_culprit("print(5e-324 / 1);", false, "/");
-    assert_culprit("print(1 % -0);", true, "%");
-    assert_culprit("print(", true, "plain code");
+TEST(a_harness_is_no_part_of_a_case) {
+    assert_parts("print('a'.slice(-1));", "negative, slice, string");
+    assert_parts("function f(i) { if (i == 59) try { return 'b'.slice(-2); } catch (e) {} }\n"
+                 "for (var i = 0; i < 60; i++) console.log(f(i));",
+                 "negative, slice, string");
+    assert_parts("for (var i = 0; i < [,].length; i++) print(i);", "<, array with holes, length");
+    assert_parts("var a = {x: 1}; print(a.x >>> 0);", ">>>, object");
+    assert_parts("print(", "");
 }
 
-TEST(between_tiers_the_culprit_is_in_the_hot_code) {
-    const char *source = "var o = 'a'.split('');\n"
-                         "for (var i = 0; i < 50; i++) print(Reflect.get(o, 0, 1));";
-    assert_culprit(source, false, "Reflect.get");
-    assert_culprit(source, true, "split");
+TEST(parts_tell_kinds_of_value_apart) {
+    assert_parts("[1, 2, ].splice()", "array, splice()");
+    assert_parts("f(0.5, -0, 2147483648, 1e21, 1n)", "-0, BigInt, fraction, huge number, large number");
+    assert_parts("'\\ud800 \\0'", "string, string  , string NUL, string surrogate");
+    assert_parts("/(?=[\\d])a*?/u", "regexp, regexp (?=, regexp *?, regexp /u, regexp [, regexp \\d");
 }
 
 TEST(a_request_is_ascii_in_lines_that_the_shell_can_read) {
@@ -134,8 +125,8 @@ int main(void) {
         cmocka_unit_test(the_last_digit_of_a_number_is_open_between_engines),
         cmocka_unit_test(the_text_of_an_error_is_open_between_engines),
         cmocka_unit_test(the_bits_of_a_nan_are_known_at_every_width),
-        cmocka_unit_test(one_cause_has_one_culprit_however_it_shows),
-        cmocka_unit_test(between_tiers_the_culprit_is_in_the_hot_code),
+        cmocka_unit_test(a_harness_is_no_part_of_a_case),
+        cmocka_unit_test(parts_tell_kinds_of_value_apart),
         cmocka_unit_test(a_request_is_ascii_in_lines_that_the_shell_can_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,157 @@
+"""One finding for each bug; only what is new, and only what is one's own."""
+import contextlib
+import shutil
+import sqlite3
+
+import duktape_host
+from duktape_host import FAULTS
+from folders import finding, make_folder
+
+LOG = 'function log() { print([].slice.call(arguments).join(" ")); }\n'
+# Two bugs of Ion in SpiderMonkey 102, and the first again.
+RECEIVER = ("var o = { get 0() { return this.tag; }, tag: 0 };\n"
+            "for (var i = 0; i < 100; i++) log(Reflect.get(o, 0, { tag: 1 }));")
+LOCK_FREE = ("function f(a, i) { var r = Atomics.isLockFree(a);\n"
+             "  if (i == 59) try { throw 0; } catch (e) { return r; } }\n"
+             "for (var i = 0; i < 60; i++) log(f(0, i));")
+# Two bugs of MuJS 1.3.2.
+SLICE = 'print("abc".slice(2, 1));'
+HOLE = "print(0 in [, 1]);"
+ENGINES = ["-t", "mujs", "-t", "duk"]
+
+
+def check(quarrel, texts, *options, status=1):
+    files = [quarrel.folder / f"case{number}.js" for number in range(len(texts))]
+    for path, text in zip(files, texts):
+        path.write_text(text)
+    return quarrel.json("check", *files, *options, status=status)
+
+
+def ids(results):
+    return [result["id"] for result in results]
+
+
+def accepting(quarrel, *lines):
+    (quarrel.folder / "accepted.txt").write_text("\n".join(lines))
+    return "--ignore", "accepted.txt"
+
+
+def test_a_shared_harness_joins_no_bugs(quarrel):
+    receiver, lock_free = check(quarrel, [LOG + RECEIVER, LOG + LOCK_FREE], "-t", "js102")
+    assert receiver["id"] != lock_free["id"]
+    assert "Reflect" in receiver["essential_parts"] and "isLockFree" in lock_free["essential_parts"]
+    assert "arguments" not in receiver["essential_parts"] + lock_free["essential_parts"]
+
+
+def test_an_id_outlasts_the_harness_the_shells_name_and_the_order_of_targets(quarrel):
+    harnessed = LOG + 'var s = "quarrel"; for (var i = 0; i < 3; i++) log(i, s.slice(5, 2).length);'
+    first, second, other = ids(check(quarrel, [SLICE, harnessed, HOLE], *ENGINES))
+    assert first == second != other
+    renamed = shutil.copy(shutil.which("mujs"), quarrel.folder / "another-name")
+    assert ids(check(quarrel, [SLICE], "-t", "duk", "-t", renamed)) == [first]
+
+
+def test_an_accepted_bug_hides_no_other_in_the_same_file(quarrel):
+    known, other = ids(check(quarrel, [SLICE, HOLE], *ENGINES))
+    assert check(quarrel, [SLICE], *ENGINES, *accepting(quarrel, known), status=0)[0]["ignored"]
+    [both] = check(quarrel, [SLICE + HOLE], *ENGINES, *accepting(quarrel, known))
+    assert other in ids([both, *both.get("also", [])])
+    check(quarrel, [SLICE + HOLE], *ENGINES, *accepting(quarrel, known, other), status=0)
+
+
+def test_an_old_id_that_nothing_explains_gets_the_upgrade_step(quarrel):
+    (quarrel.folder / "case.js").write_text("print(1);")
+    assert "quarrel regroup" in quarrel("check", "case.js", *ENGINES,
+                                        *accepting(quarrel, "0123456789")).stderr
+    assert not quarrel("check", "case.js", *ENGINES, *accepting(quarrel, "0123456789ab")).stderr
+
+
+def test_an_old_finding_of_two_bugs_is_split_and_keeps_its_id_as_an_alias(quarrel):
+    old = finding(1, HOLE.encode(), targets=["mujs", "duk"], count=7)
+    folder = make_folder(quarrel, "old", [old])
+    make_folder(quarrel, "shard", [{**old, "text": SLICE.encode(), "count": 2}])
+    quarrel("merge", "shard", "-o", "old")
+    wanted = ids(check(quarrel, [HOLE, SLICE], *ENGINES))
+    assert f"{old['id']} is now {wanted[0]} and {wanted[1]}" in quarrel("regroup", "old").stdout
+    assert {each["id"]: each["count"] for each in quarrel.json("triage", "old")} == {
+        wanted[0]: 9, wanted[1]: 1}
+    assert quarrel.json("show", old["id"], "-o", "old")["id"] == wanted[0]
+    assert sorted(path.name for path in (folder / "findings").iterdir()) == sorted(wanted)
+    assert "is now" not in quarrel("regroup", "old").stdout
+    quarrel("report", "old", "--junit", "junit.xml", *accepting(quarrel, old["id"]))
+    assert 'failures="1" errors="0" skipped="1"' in (quarrel.folder / "junit.xml").read_text()
+
+
+def test_a_campaign_regroups_old_findings_by_itself(quarrel):
+    old = finding(1, SLICE.encode(), targets=["mujs", "duk"])
+    make_folder(quarrel, "old", [old])
+    quarrel("fuzz", "js", *ENGINES, "--cases", 1, "--seed", 1, "-j", 1, "-o", "old", status=(0, 1))
+    assert [quarrel.json("show", old["id"], "-o", "old")["id"]] == ids(
+        check(quarrel, [SLICE], *ENGINES))
+
+
+def test_a_finding_joins_one_that_explains_it_but_not_one_with_other_values(quarrel):
+    [general] = check(quarrel, [SLICE], *ENGINES)
+
+    def needing(number, part, *built_ins):
+        return finding(number, key=general["key"] + part, party=general["party"],
+                       clues=general["clues"], built_ins=["slice", *built_ins],
+                       essential_parts=sorted([*general["essential_parts"], part]))
+
+    observed, negative = needing(1, "trim", "trim"), needing(2, "negative")
+    make_folder(quarrel, "out", [{**finding(0), **general}, observed, negative])
+    listed = {each["id"]: each for each in quarrel.json("triage", "out")}
+    assert {id: each["count"] for id, each in listed.items()} == {general["id"]: 2, negative["id"]: 1}
+    assert listed[negative["id"]]["possibly_same_as"] == [general["id"]]
+    assert general["id"] in quarrel("show", negative["id"], "-o", "out").stdout
+
+
+def test_one_fixing_commit_joins_findings_that_share_more(quarrel):
+    def commit(name):
+        return {"revision": name, "subject": name, "exact": True}
+
+    folder = make_folder(quarrel, "out", [
+        finding(1, fixed=commit("fix"), introduced=commit("a")),
+        finding(2, fixed=commit("fix"), introduced=commit("a")),
+        finding(3, fixed=commit("fix"), introduced=commit("b"))])
+    first, third = quarrel.json("triage", "out")
+    assert (first["count"], third["possibly_same_as"]) == (2, [first["id"]])
+    with contextlib.closing(sqlite3.connect(folder / "quarrel.db")) as database:
+        assert database.execute("SELECT count(*) FROM samples").fetchone() == (3,)
+
+
+def test_a_baseline_sets_aside_what_it_shows_too(quarrel):
+    new, old = duktape_host.build(FAULTS), duktape_host.build(["null"])
+    results = check(quarrel, [FAULTS["null"].trigger, FAULTS["other_null"].trigger], "-t", new,
+                    "--baseline", old, "--no-compare-jit")
+    assert [result["verdict"] for result in results] == ["ok", "crash"]
+    assert results[0]["reason"] == "the baseline shows it too"
+
+
+def test_a_campaign_against_itself_as_baseline_finds_nothing(quarrel):
+    words = "fuzz", "js", *ENGINES, "--cases", 300, "--seed", 1, "-j", 1
+    quarrel(*words, "--baseline", "mujs")
+    assert quarrel.stats()["dropped"]["the baseline shows it too"] and not quarrel.json("triage")
+
+
+def test_a_wrong_answer_is_new_if_the_baseline_is_right(quarrel):
+    check(quarrel, [SLICE], *ENGINES, "--baseline", "mujs", status=0)
+    check(quarrel, [SLICE], *ENGINES, "--baseline", "js102", "--no-compare-jit")
+
+
+def test_blame_keeps_to_the_odd_one_out(quarrel):
+    three = *ENGINES, "-t", "js102", "--no-compare-jit"
+    check(quarrel, [SLICE], *three, "--blame", "mujs")
+    check(quarrel, [SLICE], *three, "--blame", "duk", status=0)
+    assert "choose from" in quarrel("check", "case0.js", *three, "--blame", "dux", status=2).stderr
+
+
+def test_blame_knows_the_readers_of_a_python(quarrel):
+    words = "fuzz", "pickle", "-t", "/usr/bin/python3", "--cases", 3000, "--seed", 1, "-j", 1
+    quarrel(*words, "--blame", "_pickle", status=1)
+    assert quarrel.stats()["dropped"]["another is to blame"]
+    assert all("_pickle" in each["blamed"] for each in quarrel.json("triage"))
+    quarrel(*words, status=1)
+    everything, own = quarrel.json("triage"), quarrel.json("triage", "--blame", "pickletools")
+    assert own == [each for each in everything if "pickletools" in each["blamed"]]
+    assert 0 < len(own) < len(everything)
