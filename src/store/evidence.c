@@ -23,7 +23,7 @@ static const EvidenceMember lists[] = {
     {"cured_by", offsetof(Evidence, cured_by)},     {"clues", offsetof(Evidence, clues)}};
 
 /* What a finding from before 0.4.0 has only among its outcomes, its stack and its symptom. */
-static void read_old_members(Evidence *evidence, const json_t *object) {
+static void read_old_members(Evidence *evidence, const json_t *object, bool is_crash) {
     size_t i;
     const json_t *outcome, *stack = json_object_get(object, "stack");
     json_array_foreach(json_object_get(object, "outcomes"), i, outcome) {
@@ -31,14 +31,15 @@ static void read_old_members(Evidence *evidence, const json_t *object) {
         g_auto(GStrv) words = g_strsplit(json_text_at(outcome, "name"), " ", 0);
         words_append(&evidence->blamed, words);
     }
-    if (!stack || !evidence->symptom || evidence->fault || evidence->site) return;
+    if (!is_crash || evidence->proof || !evidence->symptom || evidence->fault || evidence->site)
+        return;
     const char *place = strstr(evidence->symptom, " in ");
     evidence->fault = g_strndup(evidence->symptom, place ? (size_t)(place - evidence->symptom)
                                                          : strlen(evidence->symptom));
     evidence->site = g_strdup(json_string_value(json_array_get(stack, 0)));
 }
 
-void evidence_read(Evidence *evidence, const json_t *object) {
+void evidence_read(Evidence *evidence, const json_t *object, bool is_crash) {
     const json_t *reproduction = json_object_get(object, "reproduction"), *member;
     *evidence = (Evidence){.only_run = json_is_false(json_object_get(object, "compared")),
                            .runs = json_integer_value(json_object_get(reproduction, "runs")),
@@ -55,7 +56,7 @@ void evidence_read(Evidence *evidence, const json_t *object) {
     size_t side;
     json_array_foreach(json_object_get(object, "flags"), side, member)
         g_ptr_array_add(evidence->flags, json_to_words(member));
-    if (!evidence->blamed) read_old_members(evidence, object);
+    if (!evidence->blamed) read_old_members(evidence, object, is_crash);
 }
 
 void evidence_write(const Evidence *evidence, json_t *object) {

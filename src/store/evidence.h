@@ -30,7 +30,7 @@ typedef struct {
 } Evidence;
 
 /* From and to the members of a finding's JSON object. */
-void evidence_read(Evidence *evidence, const json_t *object);
+void evidence_read(Evidence *evidence, const json_t *object, bool is_crash);
 void evidence_write(const Evidence *evidence, json_t *object);
 void evidence_clear(Evidence *evidence);
 

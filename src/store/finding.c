@@ -131,7 +131,7 @@ Finding *finding_from_json(const json_t *object) {
 
     static const char *const marks[] = {"introduced", "fixed",     "seen",
                                         "bisection",  "submitted", "possibly_same_as"};
-    evidence_read(&finding->evidence, rest);
+    evidence_read(&finding->evidence, rest, g_str_equal(finding->kind, "crash"));
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
         json_t *mark = json_object_get(rest, marks[i]);
         if (mark) json_object_set(finding->marks, marks[i], mark);

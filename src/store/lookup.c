@@ -66,7 +66,7 @@ static Finding *read_finding(sqlite3_stmt *row) {
         .details = (is_whole ? db_parse : parse_headline)(db_column_text(row, COLUMN_DETAILS)),
     };
     if (!is_whole) return finding;
-    evidence_read(&finding->evidence, finding->details);
+    evidence_read(&finding->evidence, finding->details, g_str_equal(finding->kind, "crash"));
     finding->aliases = g_strsplit(db_column_text(row, COLUMN_ALIASES), " ", 0);
     finding->key = text_at(row, COLUMN_KEY);
     finding->extension = text_at(row, COLUMN_EXTENSION);

@@ -4,7 +4,7 @@
 #include "base/words.h"
 #include "reduce/reduce.h"
 
-enum { ROUNDS_MAX = 4, OBSERVERS_TRIED = 3, PARTS_FEWEST = 3, NORMAL_FORM_KEPT = 2000 };
+enum { ROUNDS_MAX = 4, OBSERVERS_TRIED = 6, PARTS_FEWEST = 3, NORMAL_FORM_KEPT = 2000 };
 
 static const Syntax *syntax_of(const Oracle *oracle) {
     return trial_panel(oracle->trial)->language->syntax;

@@ -72,7 +72,7 @@ def test_a_jit_bug_is_a_mismatch_whose_commands_show_it(quarrel, ending):
     assert re.match("a case with Reflect.get.* in js102 JIT, .* js102 interpreter", result["title"])
     assert max(len(side["command"]) for side in result["outcomes"]) <= 5
     assert [(each["name"], each["affected"]) for each in result["other_shells"]] == [("js78", True)]
-    assert result["id"] == "37237db97e"
+    assert result["id"] == "31a984d58139"
     assert not any("expected" in side for side in result["outcomes"])
     assert len(set(outputs(result, quarrel.folder / "case.js"))) == 2
 

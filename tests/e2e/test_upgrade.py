@@ -82,8 +82,10 @@ def test_its_campaigns_continue(quarrel, old):
     for words in ["pickle", "-t", "/usr/bin/python3"], ["js", "-t", "duk"]:
         quarrel("fuzz", *words, "--cases", 20, "--seed", 1, "-j", 1, "-o", "old", status=(0, 1))
     assert quarrel.stats("old")["cases"] == old.stats["cases"] + 40
-    counts = {each["id"]: each["count"] for each in quarrel.json("triage", "old")}
-    assert all(counts[row["id"]] >= row["count"] for row in old.findings)
+    for row in old.findings:
+        assert quarrel.json("show", row["id"], "-o", "old")["count"] >= row["count"]
+    cases = [each["reduced"] for each in query(old.folder, "SELECT reduced FROM samples")]
+    assert all(each["reduced"] in cases for each in old.samples)
     quarrel("merge", "old", "-o", "new")
     assert quarrel.stats("new")["rules"] == quarrel.stats("old")["rules"]
     corpus = query(old.folder, "SELECT language, text FROM corpus")

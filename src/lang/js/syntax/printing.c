@@ -69,6 +69,11 @@ void js_print_earlier(const Rewrite *r) {
     }
 }
 
+static int in_order_of_evaluation(const void *a, const void *b) {
+    const JsNode *one = *(const JsNode *const *)a, *other = *(const JsNode *const *)b;
+    return one->end != other->end ? (one->end < other->end ? -1 : 1) : (int)(other - one);
+}
+
 void js_propose_observers(const Rewrite *r) {
     static const Observer observers[] = {
         {"", "(", ");"}, {"try { ", "(", "); } catch (e) { print(e); }"}, {"", "(typeof (", "));"}};
@@ -79,8 +84,12 @@ void js_propose_observers(const Rewrite *r) {
         if (arguments) js_propose(r, arguments, "(0)");
     }
     g_autofree const JsNode **statements = find_statements(r->tree);
-    for (size_t i = r->tree->count; i-- > 1;) {
-        const JsNode *node = &r->tree->nodes[i];
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    JS_EACH_NODE (node, r->tree->nodes) g_ptr_array_add(nodes, (void *)node);
+    g_ptr_array_sort(nodes, in_order_of_evaluation);
+    for (guint n = 0; n < nodes->len; n++) {
+        const JsNode *node = nodes->pdata[n];
+        size_t i = node - r->tree->nodes;
         bool is_a_print =
             statements[i] == node - 1 && g_ptr_array_find(prints, statements[i], NULL);
         if (!statements[i] || is_a_print || !(is_computed(node) || node->kind == NODE_REGEXP))
