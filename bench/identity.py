@@ -6,16 +6,17 @@ is labelled by bisection with the first commit that prints what the new revision
 """
 import collections
 import functools
+import json
 import pathlib
 import sqlite3
 import subprocess
+import tempfile
 from typing import NamedTuple, Optional
 
 import measure
 
 
 class Sample(NamedTuple):
-    campaign: int
     finding: str
     text: bytes
 
@@ -65,10 +66,10 @@ class History:
         return self.commits[high][:10] if wrong != right and right and right[0] >= 0 else None
 
 
-def samples_in(folder: pathlib.Path, campaign: int) -> list[Sample]:
+def samples_in(folder: pathlib.Path) -> list[Sample]:
     with sqlite3.connect(folder / "quarrel.db") as db:
         rows = db.execute("SELECT cause, reduced FROM samples WHERE NOT unfinished")
-        return [Sample(campaign, *row) for row in rows]
+        return [Sample(*row) for row in rows]
 
 
 def score(labelled: list[tuple[Sample, str]], least: int) -> None:
@@ -94,18 +95,29 @@ def main() -> None:
     parser.add_argument("--build", required=True, help='builds "$1" in a checkout')
     parser.add_argument("--work", type=lambda path: pathlib.Path(path).absolute(), required=True,
                         help="keeps the builds and campaigns")
+    parser.add_argument("--profile", default="", help="for the old revision, if it needs one")
     parser.add_argument("--campaigns", type=int, default=6)
     parser.add_argument("--cases", type=int, default=2000, help="in each")
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
     history = History(given.repo, given.old, given.new, given.build, given.work)
-    samples = []
+    folders = []
     for seed in range(given.seed, given.seed + given.campaigns):
         folder = given.work / f"campaign-{seed}"
         if not folder.exists():
-            measure.fuzz(given.quarrel, "js", "-t", history.program(0), "-t", history.program(-1),
+            measure.fuzz(given.quarrel, "js", "-t", f"{given.profile} {history.program(0)}", "-t", history.program(-1),
+                        
                          "-j", 1, "--seed", seed, "--cases", given.cases, folder=folder)
-        samples += samples_in(folder, seed)
+        folders.append(folder)
+        stats = json.loads((folder / "stats.json").read_text())
+        print(f"seed {seed}: {stats['findings']} findings, "
+              f"{stats['identity_seconds'] / stats['seconds']:.0%} of the time on identity")
+    with tempfile.TemporaryDirectory() as merged:
+        measure.run(given.quarrel, "merge", *folders, "-o", merged)
+        with sqlite3.connect(pathlib.Path(merged) / "quarrel.db") as db:
+            joined = dict(db.execute("SELECT old, id FROM aliases"))
+    samples = [Sample(joined.get(sample.finding, sample.finding), sample.text)
+               for folder in folders for sample in samples_in(folder)]
     labels = [(sample, history.fix_of(sample.text)) for sample in samples]
     print(f"{sum(not bug for _, bug in labels)} cases have no single fixing commit")
     score([(sample, bug) for sample, bug in labels if bug], least=3)

@@ -74,7 +74,7 @@ def run(*words: object, folder: str | None = None) -> Cost:
         ticks = (proc / f"{child.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode not in (0, 1):
+        if child.returncode not in (0, 1, 3):
             raise subprocess.CalledProcessError(child.returncode, child.args)
         output.seek(0)
         return Cost(wall, usage.ru_utime + usage.ru_stime,

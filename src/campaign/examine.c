@@ -120,6 +120,7 @@ bool examine_failure(Failure *failure, Shared *shared, Trial *trial, Scheduler *
     Fingerprint fingerprint = steering_fingerprint(scheduler_steering(scheduler), &examiner.tree);
     result->is_new = buckets_close(shared->buckets, failure, finding, fingerprint);
     if (result->is_new) steering_credit(scheduler_steering(scheduler), &failure->tree);
+    result->identity_time = repro->identity_time;
     result->runs = repro->oracle.runs;
     result->cost = repro->oracle.spent;
     result->cpu_time = repro->oracle.cpu_time;

@@ -10,7 +10,7 @@ typedef struct {
     bool unconfirmed;    /* it did not repeat */
     const char *dropped; /* why it came to nothing, unless it is a known cause; interned */
     guint64 runs, cost;
-    gint64 cpu_time;
+    gint64 cpu_time, identity_time;
 } Examination;
 
 /* Closes the failure in the buckets. `trial` is used if it has the failure's implementations. */

@@ -54,6 +54,7 @@ void progress_add(Progress *progress, const Progress *more) {
     for (size_t i = 0; i < TALLIES_MAX; i++) progress->tallies[i] += more->tallies[i];
     progress->target_time += more->target_time;
     progress->timeout_time += more->timeout_time;
+    progress->identity_time += more->identity_time;
     progress->edges = MAX(progress->edges, more->edges);
 }
 
@@ -92,6 +93,7 @@ json_t *progress_totals(const Progress *progress, const GArray *rules, const Lan
         add_count(totals, language->tallies[i], progress->tallies[i]);
     add_seconds(totals, "seconds", progress->elapsed);
     add_seconds(totals, "target_seconds", progress->target_time);
+    add_seconds(totals, "identity_seconds", progress->identity_time);
     add_seconds(totals, "timeout_seconds", progress->timeout_time);
     json_object_set_new(totals, progress->edges ? "edges" : "features",
                         json_integer(progress->features));

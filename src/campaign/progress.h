@@ -22,6 +22,7 @@ typedef struct {
     guint64 reruns;                   /* for confirmation, reduction and trimming */
     guint64 unconfirmed;              /* mismatches that did not repeat */
     gint64 target_time, timeout_time; /* microseconds in targets; the part lost to timeouts */
+    gint64 identity_time;             /* microseconds spent on telling reduced cases apart */
     unsigned findings, ignored;       /* distinct causes met; `findings` leaves out the ignored */
     unsigned features, edges;         /* features reached; edges that an instrumented build has */
     unsigned corpus, seeds, seeds_skipped;

@@ -241,6 +241,7 @@ static Failure *next_failure(Worker *worker, bool last_call) {
 static void count_examination(Worker *worker, const Failure *failure, const Examination *result,
                               gint64 elapsed) {
     worker->unreported.reruns += result->runs;
+    worker->unreported.identity_time += result->identity_time;
     if (verdict_needs_proof(&failure->verdict)) {
         if (!result->is_new) worker->proof_credit -= elapsed;
         return;

@@ -103,7 +103,9 @@ static void complete_key(Repro *repro, Finding *finding) {
     if (!generalize_applies(finding, syntax) || repro->hooks.reduce) return;
     if (!repro->normal && oracle->verdict.kind != VERDICT_HANG && !oracle->verdict.runaway) {
         start_stage(repro);
+        repro->identity_time -= g_get_monotonic_time();
         repro->normal = generalize_case(oracle);
+        repro->identity_time += g_get_monotonic_time();
         end_stage(repro);
         repro->finished &= !oracle_is_closing(oracle);
     }
@@ -133,7 +135,9 @@ static Finding *name_on(Repro *repro, Trial *trial) {
     Finding *finding = recognize(repro, trial);
     if (finding || repro->oracle.error || !(finding = confirm(repro, trial))) return finding;
     complete_key(repro, finding);
+    repro->identity_time -= g_get_monotonic_time();
     if (!repro->hooks.reduce) generalize_find_remedies(&repro->oracle, trial, finding);
+    repro->identity_time += g_get_monotonic_time();
     return finding;
 }
 

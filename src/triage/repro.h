@@ -34,6 +34,7 @@ typedef struct {
     bool dismissed;  /* by `shrink` */
     bool stalled;    /* the case stopped showing where it was being reduced, so every cut failed */
     bool careful;    /* each candidate is confirmed */
+    gint64 identity_time; /* microseconds spent on the normal form and on remedies */
 } Repro;
 
 /* `trial` must have the failure's implementations. */

@@ -322,7 +322,7 @@ TEST(the_corpus_keeps_each_text_once_and_in_order) {
 TEST(markdown_keeps_hostile_text_as_text) {
     g_autoptr(Finding) finding = mismatch("aa", "````\n<img src=x> [a](b) duk_get");
     g_autofree char *page = report_markdown(finding);
-    assert_true(g_str_has_prefix(page, "# \\`\\`\\`\\` \\<img src=x\\> \\[a\\](b) duk_get "));
+    assert_true(g_str_has_prefix(page, "# ``` `` ``` \\<img src=x\\> \\[a\\](b) duk_get "));
     assert_non_null(strstr(page, "\n`````js\n````\n<img src=x> [a](b) duk_get\n`````\n"));
 
     g_autoptr(Finding) binary = mismatch("aa", "-\x1b[2J'%\n");
