@@ -45,9 +45,11 @@ static void append_all(GString *identity, GStrv words) {
     g_strfreev(words);
 }
 
+/* An engine that speaks REPRL has a runtime of its own. */
 static bool links_runtime(const Recipe *recipe, const char *variant) {
     g_autofree char *setting = recipe_setting(recipe, variant, "runtime");
-    return g_strcmp0(setting, "yes") == 0;
+    g_autofree char *target = recipe_setting(recipe, variant, "target");
+    return g_strcmp0(setting, "yes") == 0 && !(target && g_str_has_prefix(target, "reprl:"));
 }
 
 char *build_name(const Builder *builder, const char *id, const char *variant, GError **error) {
