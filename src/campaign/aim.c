@@ -6,19 +6,22 @@
 
 enum {
     LITTER = 8,
-    TURNS_A_TREE = 96, /* mutants, before a fresh case may take its place */
+    TURNS_A_TREE = 32, /* mutants, before the best kind of case may take its place */
     FRESH_CASES_LEAST = 16,
 
     /* Trimming may take so many runs a case. In all it may take so many, and one more for every few
      * cases. */
-    TRIM_RUNS_MAX = 48,
+    TRIM_RUNS_MAX = 64,
     TRIM_ALLOWANCE = 200,
-    CASES_A_TRIM_RUN = 4,
+    CASES_A_TRIM_RUN = 6,
 };
+
+static const float share_least = 0.2F, share_most = 0.85F; /* of the cases, for its own mutants */
 
 /* What is known of one NearEdge. */
 typedef struct {
     Tree tree; /* empty until one is held */
+    bool is_comparable;
     unsigned turns;
     guint64 cases, fresh_cases; /* that reached it */
 } Foothold;
@@ -27,17 +30,20 @@ struct Aim {
     ChangedCode *change;
     Scheduler *scheduler;
     Rng rng;
-    bool steers;
+    bool steers, heeds_time;
     Foothold *footholds;
     GPtrArray *held; /* the Footholds that have a tree */
     GArray *near;    /* the indexes of those that the last run reached */
     guint64 cases, fresh_cases, trim_runs;
     Foothold *parent;
     unsigned litter_left;
+    GHashTable *own;     /* the Derivations of the batch that are its mutants */
+    float mean_costs[2]; /* of other cases, and of those */
 
     /* The best case of the batch, and its trimming. */
     Foothold *foothold;
     Tree candidate;
+    bool is_comparable;
     size_t side;
     Trial *trial;
     Case test;
@@ -53,9 +59,11 @@ Aim *aim_new(const CampaignOptions *options, Scheduler *scheduler, Rng rng) {
                  scheduler,
                  rng,
                  !options->no_feedback,
+                 !options->cases,
                  g_new0(Foothold, change->near_edges->len),
                  g_ptr_array_new(),
                  g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                 .own = g_hash_table_new(NULL, NULL),
                  .test = case_blank(),
                  .verdict = verdict_blank()};
     return aim;
@@ -67,6 +75,7 @@ void aim_free(Aim *aim) {
     g_free(aim->footholds);
     g_ptr_array_unref(aim->held);
     g_array_unref(aim->near);
+    g_hash_table_unref(aim->own);
     tree_clear(&aim->candidate);
     case_clear(&aim->test);
     verdict_clear(&aim->verdict);
@@ -98,8 +107,18 @@ static Foothold *pick_parent(Aim *aim) {
     return held[picked];
 }
 
+/* Its mutants get half of the time. */
+static bool has_turn(Aim *aim) {
+    float share =
+        (aim->mean_costs[false] + 1) / (aim->mean_costs[false] + aim->mean_costs[true] + 2);
+    return aim->held->len &&
+           rng_below(&aim->rng, 100) < 100 * CLAMP(share, share_least, share_most);
+}
+
 bool aim_next(Aim *aim, Case *test, Derivation *derivation) {
-    if (!aim || !aim->held->len || rng_below(&aim->rng, 2)) return false;
+    if (!aim) return false;
+    g_hash_table_remove(aim->own, derivation);
+    if (!has_turn(aim)) return false;
     if (!aim->litter_left) {
         aim->parent = pick_parent(aim);
         aim->litter_left = LITTER;
@@ -107,7 +126,8 @@ bool aim_next(Aim *aim, Case *test, Derivation *derivation) {
     aim->litter_left--;
     aim->parent->turns++;
     const Foothold *donor = aim->held->pdata[rng_below(&aim->rng, aim->held->len)];
-    return scheduler_mutate(aim->scheduler, &aim->parent->tree, &donor->tree, test, derivation);
+    return scheduler_mutate(aim->scheduler, &aim->parent->tree, &donor->tree, test, derivation) &&
+           g_hash_table_add(aim->own, derivation);
 }
 
 static Foothold *foothold_reached(const Aim *aim, guint index) {
@@ -124,14 +144,27 @@ static size_t side_with_edges(const Aim *aim, const Results *results) {
     return side;
 }
 
-/* A tree gives way only to a fresh case, which comes by another road. */
-static void consider(Aim *aim, Foothold *foothold, const Derivation *derivation, size_t side) {
-    bool has_room = !foothold->tree.count ||
-                    (foothold->turns >= TURNS_A_TREE && derivation->origin == ORIGIN_FRESH);
-    if (!has_room || (aim->foothold && worth(aim, foothold) <= worth(aim, aim->foothold))) return;
+/* A tree gives way sooner to a fresh case, which comes by another road, and to one that is
+ * compared, which shows wrong results as well as crashes. */
+static bool has_room(const Foothold *foothold, const Case *test, bool is_fresh) {
+    unsigned turns = TURNS_A_TREE * (is_fresh ? 1 : 2);
+    if (foothold->is_comparable) turns *= test->comparable ? 2 : 8;
+    return !foothold->tree.count || foothold->turns >= turns;
+}
+
+static void consider(Aim *aim, Foothold *foothold, const Case *test, size_t side) {
+    if (aim->foothold && worth(aim, foothold) <= worth(aim, aim->foothold)) return;
     aim->foothold = foothold;
     aim->side = side;
-    tree_copy(&aim->candidate, &derivation->tree);
+    aim->is_comparable = test->comparable;
+    tree_copy(&aim->candidate, test->tree);
+}
+
+/* Where a seed must repeat, a case's size stands for its time. */
+static void count_cost(Aim *aim, const Case *test, const Outcome *outcome, bool is_own) {
+    enum { MEMORY_CASES = 128 };
+    float cost = aim->heeds_time ? (float)outcome->cpu_time : (float)test->text->len;
+    aim->mean_costs[is_own] += (cost - aim->mean_costs[is_own]) / MEMORY_CASES;
 }
 
 /* Mutants of a case that kills its target would mostly do the same. */
@@ -150,13 +183,15 @@ void aim_review(Aim *aim, const Results *results, const Derivation *derivation) 
     bool is_fresh = derivation->origin == ORIGIN_FRESH, earns_weight = false;
     aim->cases++;
     aim->fresh_cases += is_fresh;
+    count_cost(aim, results->test, outcome, g_hash_table_contains(aim->own, derivation));
     for (guint i = 0; i < aim->near->len; i++) {
         Foothold *foothold = foothold_reached(aim, i);
         foothold->cases++;
         foothold->fresh_cases += is_fresh;
         if (is_common(aim, foothold) || !has_ended(outcome)) continue;
+        if (has_room(foothold, results->test, is_fresh))
+            consider(aim, foothold, results->test, side);
         earns_weight |= !distance_of(aim, foothold);
-        consider(aim, foothold, derivation, side);
     }
     if (earns_weight && is_fresh)
         steering_reward(scheduler_steering(aim->scheduler), &derivation->tree);
@@ -182,16 +217,19 @@ static Interest reaches_foothold(void *context) {
     return INTEREST_NO;
 }
 
-/* In a trimmed case, most mutations fall on what leads to the change. */
+/* In a trimmed case, most mutations fall on what leads to the change. Every other one keeps its
+ * operands, though, since a bug may need several that are odd. */
 unsigned aim_adopt(Aim *aim, Trial *trial) {
     if (!aim || !aim->foothold || aim->trim_runs > TRIM_ALLOWANCE + aim->cases / CASES_A_TRIM_RUN)
         return 0;
     aim->trial = trial;
     aim->runs_left = TRIM_RUNS_MAX;
-    tree_shrink(&aim->candidate, &(Shrinker){render, reaches_foothold, aim, .only_deletes = true});
+    tree_shrink(&aim->candidate, &(Shrinker){render, reaches_foothold, aim,
+                                             .only_deletes = rng_below(&aim->rng, 2)});
     Foothold *foothold = g_steal_pointer(&aim->foothold);
     if (!foothold->tree.count) g_ptr_array_add(aim->held, foothold);
     tree_copy(&foothold->tree, &aim->candidate);
+    foothold->is_comparable = aim->is_comparable;
     foothold->turns = 0;
     aim->trim_runs += TRIM_RUNS_MAX - aim->runs_left;
     return TRIM_RUNS_MAX - aim->runs_left;

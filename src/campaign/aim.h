@@ -1,5 +1,5 @@
 /* --diff: leads a worker to the changed code. For each edge in or near it, one trimmed case that
- * reaches it is held. Half of all cases are mutants of those, and the rules that reach the change
+ * reaches it is held. Mutants of those get half of the time, and the rules that reach the change
  * gain weight. Every function here takes a NULL Aim, and then does nothing. */
 #pragma once
 

@@ -98,7 +98,8 @@ static void generate(const Panel *panel, Choices *choices, Case *test) {
     if (only_runs)
         js_generate(js_engine_widest_dialect(engine), JS_AIM_CRASHES, choices, test);
     else
-        js_generate(engine->dialect, JS_AIM_TIERS, choices, test);
+        js_generate(engine->dialect, js_engine_has_tiers(engine) ? JS_AIM_TIERS : JS_AIM_BUILDS,
+                    choices, test);
     keep_to(setup, engine, test);
 }
 

@@ -144,11 +144,17 @@ static void choose_goal(Generator *g) {
     }
 }
 
-/* Most compared cases have no place for just any statement. */
-static void lead_to_statements(Generator *g, const Symbol *menu) {
+static void lead_to_row(Generator *g, const Symbol *menu, const char *part) {
     for (unsigned row = 0; row < menu->rules->len && g->route.length < ROUTE_MAX; row++)
-        if (g_str_has_suffix(symbol_rule(menu, row)->template, "@hot"))
+        if (strstr(symbol_rule(menu, row)->template, part))
             g->route.steps[g->route.length++] = (Step){menu, row};
+}
+
+/* Most compared cases have no place for just any statement. A hot one is of use only to tiers. */
+static void lead_to_statements(Generator *g, const Symbol *menu) {
+    if (g->aim == JS_AIM_CRASHES) return;
+    if (g->aim != JS_AIM_TIERS) lead_to_row(g, menu_named("check"), "@statement");
+    lead_to_row(g, menu, g->aim == JS_AIM_TIERS ? "@hot" : "@check");
 }
 
 void focus_start(Generator *g, const char *first_menu) {

@@ -19,6 +19,7 @@ static const struct {
     [JS_AIM_CRASHES] = {"var fuel = 150;\n@case", "case", NEED_UNSTABLE | NEED_LOOSE},
     [JS_AIM_TIERS] = {"var fuel = 60;\n@tiers_case", "tiers_case", NEED_LOOSE | NEED_COMPARED},
     [JS_AIM_ENGINES] = {"var fuel = 40;\n@engines_case", "engines_case", NEED_COMPARED},
+    [JS_AIM_BUILDS] = {"var fuel = 40;\n@engines_case", "engines_case", NEED_LOOSE | NEED_COMPARED},
 };
 
 void js_add_flag(Generator *g, const char *flag) {

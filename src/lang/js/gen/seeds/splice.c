@@ -234,7 +234,7 @@ static void seed_tests(Generator *g) {
 
     g->tainted = true;
     g->is_alone |= seed_mentions(foreign->str, foreign->len, "process_wide");
-    g->test->comparable &= g->aim == JS_AIM_TIERS && is_stable(g, foreign) &&
+    g->test->comparable &= g->aim != JS_AIM_ENGINES && is_stable(g, foreign) &&
                            is_stable(g, helpers) &&
                            !seed_mentions(foreign->str, foreign->len, "hides_exhaustion");
 }
