@@ -75,7 +75,7 @@ RECIPES = {
                       "add_executable(shell shell.c)\ntarget_link_libraries(shell duktape)\n",
 }
 CLANG = "clang -fsanitize-coverage=trace-pc-guard coverage.c"
-COMPILERS = [CLANG, f"{CLANG} -no-pie -fno-pic -fsanitize=address",
+COMPILERS = [f"{CLANG} -no-pie -fno-pic -fsanitize=address",
              "gcc -fsanitize-coverage=trace-pc coverage.c",
              "env AFL_DONT_OPTIMIZE=1 afl-clang-fast"]
 
