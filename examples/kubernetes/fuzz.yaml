@@ -19,7 +19,7 @@ spec:
             - -c
             # Exit status 1 means findings, which is no failure of the pod.
             - >-
-              quarrel fuzz pickle --time 1h -j 2 --total-memory 3G
+              quarrel fuzz pickle --time 1h -j 2 --total-memory 3G --sync /campaign/sync
               --seed "$JOB_COMPLETION_INDEX" -o "/campaign/shards/$JOB_COMPLETION_INDEX"
               || test $? = 1
           resources:

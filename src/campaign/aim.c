@@ -101,7 +101,7 @@ static Foothold *pick_parent(Aim *aim) {
     Foothold *const *held = (Foothold **)aim->held->pdata;
     float total = 0;
     for (guint i = 0; i < aim->held->len; i++) total += worth(aim, held[i]);
-    float point = rng_below(&aim->rng, 1 << 23) * 0x1p-23F * total;
+    float point = rng_fraction(&aim->rng) * total;
     guint picked = 0;
     while (picked + 1 < aim->held->len && (point -= worth(aim, held[picked])) > 0) picked++;
     return held[picked];
@@ -194,7 +194,7 @@ void aim_review(Aim *aim, const Results *results, const Derivation *derivation) 
         earns_weight |= !distance_of(aim, foothold);
     }
     if (earns_weight && is_fresh)
-        steering_reward(scheduler_steering(aim->scheduler), &derivation->tree);
+        steering_reward(scheduler_steering(aim->scheduler), &derivation->tree, 1);
 }
 
 static Rendering render(void *context, const Tree *source, Tree *record) {
@@ -224,8 +224,8 @@ unsigned aim_adopt(Aim *aim, Trial *trial) {
         return 0;
     aim->trial = trial;
     aim->runs_left = TRIM_RUNS_MAX;
-    tree_shrink(&aim->candidate, &(Shrinker){render, reaches_foothold, aim,
-                                             .only_deletes = rng_below(&aim->rng, 2)});
+    ShrinkDepth depth = rng_below(&aim->rng, 2) ? SHRINK_LISTS : SHRINK_ALL;
+    tree_shrink(&aim->candidate, &(Shrinker){render, reaches_foothold, aim, depth});
     Foothold *foothold = g_steal_pointer(&aim->foothold);
     if (!foothold->tree.count) g_ptr_array_add(aim->held, foothold);
     tree_copy(&foothold->tree, &aim->candidate);

@@ -8,12 +8,15 @@
 #include "campaign/core.h"
 #include "campaign/resume.h"
 #include "campaign/seeds.h"
+#include "campaign/sync.h"
+#include "campaign/weights.h"
 
 enum {
     TICK = 200 * 1000,
     CLOSING_TIME = 5 * G_USEC_PER_SEC, /* for confirming what was under reduction at the end */
     STATS_INTERVAL_LEAST = G_USEC_PER_SEC,
-    STATS_INTERVAL_MOST = 30 * G_USEC_PER_SEC
+    STATS_INTERVAL_MOST = 30 * G_USEC_PER_SEC,
+    WEIGHTS_INTERVAL = 300 * G_USEC_PER_SEC,
 };
 
 typedef struct {
@@ -22,22 +25,24 @@ typedef struct {
     const CampaignObserver *observer;
     json_t *earlier_stats;
     SeedCount seeds;
-    gint64 started, stats_due;
+    Sync *sync; /* may be NULL */
+    char *weights_path;
+    gint64 started, stats_due, weights_saved;
     atomic_uint numbered; /* workers */
 } Campaign;
 
-static void free_discovery(void *data) {
-    Discovery *discovery = data;
-    g_bytes_unref(discovery->tree);
-    g_bytes_unref(discovery->text);
-    g_free(discovery);
+static void free_change(void *data) {
+    CorpusChange *change = data;
+    g_clear_pointer(&change->tree, g_bytes_unref);
+    g_clear_pointer(&change->text, g_bytes_unref);
+    g_free(change);
 }
 
 static void shared_init(Shared *shared, const Panel *panel, const CampaignOptions *options) {
     *shared = (Shared){.panel = panel,
                        .options = options,
                        .buckets = buckets_new(options->ignored),
-                       .discoveries = g_async_queue_new_full(free_discovery),
+                       .corpus_changes = g_async_queue_new_full(free_change),
                        .traces = g_async_queue_new_full(g_free),
                        .rules = g_array_new(FALSE, FALSE, sizeof(RuleCount))};
 }
@@ -46,12 +51,15 @@ static void campaign_clear(Campaign *campaign) {
     Shared *shared = &campaign->shared;
     buckets_free(shared->buckets);
     g_clear_pointer(&shared->corpus, corpus_free);
-    g_async_queue_unref(shared->discoveries);
+    g_async_queue_unref(shared->corpus_changes);
     g_async_queue_unref(shared->traces);
     g_array_unref(shared->rules);
     g_clear_error(&shared->error);
     g_mutex_clear(&shared->mutex);
     g_cond_clear(&shared->worker_done);
+    g_clear_pointer(&shared->weights, g_hash_table_unref);
+    g_clear_pointer(&campaign->sync, sync_close);
+    g_free(campaign->weights_path);
     json_decref(campaign->earlier_stats);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Campaign, campaign_clear)
@@ -139,11 +147,14 @@ static bool save_counts(Campaign *campaign, const GArray *counts, GError **error
     return true;
 }
 
-static bool save_discoveries(Campaign *campaign, GError **error) {
+static bool save_corpus(Campaign *campaign, GError **error) {
     const char *language = campaign->shared.panel->language->name;
-    for (Discovery *next; (next = g_async_queue_try_pop(campaign->shared.discoveries));) {
-        bool saved = store_add_corpus(campaign->store, language, next->tree, next->text, error);
-        free_discovery(next);
+    for (CorpusChange *next; (next = g_async_queue_try_pop(campaign->shared.corpus_changes));) {
+        bool saved =
+            next->text ? store_add_corpus(campaign->store, language, next->tree, next->text, error)
+                       : store_prune_corpus(campaign->store, language, next->pruned, error);
+        if (campaign->sync && next->is_own) sync_offer(campaign->sync, next->tree);
+        free_change(next);
         if (!saved) return false;
     }
     return true;
@@ -160,15 +171,37 @@ static json_t *name_targets(const Panel *panel) {
     return json_of_words(names);
 }
 
+/* More is fetched only once the last has been run. */
+static void exchange_trees(Campaign *campaign) {
+    Corpus *corpus = campaign->shared.corpus;
+    if (!campaign->sync) return;
+    sync_publish(campaign->sync);
+    if (!campaign->shared.closing && !corpus_has_deferred(corpus))
+        sync_fetch(campaign->sync, corpus);
+}
+
+static GArray *copy_rules(Shared *shared) {
+    g_mutex_lock(&shared->mutex);
+    GArray *rules = g_array_copy(shared->rules);
+    g_mutex_unlock(&shared->mutex);
+    return rules;
+}
+
 static bool save_stats(Campaign *campaign, const Progress *progress, GError **error) {
     Shared *shared = &campaign->shared;
-    g_mutex_lock(&shared->mutex);
-    g_autoptr(GArray) rules = g_array_copy(shared->rules);
-    g_mutex_unlock(&shared->mutex);
+    g_autoptr(GArray) rules = copy_rules(shared);
     g_autoptr(json_t) totals =
         progress_totals(progress, rules, shared->panel->language, campaign->earlier_stats);
     json_object_set_new(totals, "targets", name_targets(shared->panel));
     return store_save_stats(campaign->store, totals, error);
+}
+
+static bool save_weights(Campaign *campaign, const Progress *progress, GError **error) {
+    Shared *shared = &campaign->shared;
+    campaign->weights_saved = progress->elapsed;
+    if (!shared->weights) return true;
+    g_autoptr(GArray) rules = copy_rules(shared);
+    return weights_save(campaign->weights_path, rules, shared->weights, error);
 }
 
 /* Everything but findings can wait, and waits longer as the run goes on. */
@@ -177,9 +210,11 @@ static bool save_all(Campaign *campaign, const Progress *progress, GError **erro
         progress->elapsed + CLAMP(progress->elapsed / 8, STATS_INTERVAL_LEAST, STATS_INTERVAL_MOST);
     malloc_trim(0); /* what a large reduction took */
     g_autoptr(GArray) counts = buckets_take_counts(campaign->shared.buckets);
-    return save_findings(campaign, error) && store_begin(campaign->store, error) &&
-           save_counts(campaign, counts, error) && save_discoveries(campaign, error) &&
-           store_commit(campaign->store, error) && save_stats(campaign, progress, error);
+    bool saved = save_findings(campaign, error) && store_begin(campaign->store, error) &&
+                 save_counts(campaign, counts, error) && save_corpus(campaign, error) &&
+                 store_commit(campaign->store, error) && save_stats(campaign, progress, error);
+    exchange_trees(campaign);
+    return saved;
 }
 
 static void pass_on_traces(Campaign *campaign) {
@@ -230,12 +265,26 @@ static Progress supervise(Campaign *campaign) {
             can_save = !running || progress.elapsed >= campaign->stats_due
                            ? save_all(campaign, &progress, &error)
                            : save_findings(campaign, &error);
+        if (can_save &&
+            (!running || progress.elapsed >= campaign->weights_saved + WEIGHTS_INTERVAL))
+            can_save = save_weights(campaign, &progress, &error);
         if (error) fail(&campaign->shared, error);
         if (!running) return progress;
         if (campaign->observer->progress)
             campaign->observer->progress(campaign->observer->context, &progress);
         heed_limits(&campaign->shared, &progress);
     }
+}
+
+/* The stored corpus is deferred last, so that it is run first. */
+static bool prepare_feedback(Campaign *campaign, Panel *panel, GError **error) {
+    Shared *shared = &campaign->shared;
+    const char *language = panel->language->name, *sync_folder = shared->options->sync_folder;
+    campaign->weights_path = weights_path(store_folder(campaign->store), language);
+    shared->weights = weights_load(campaign->weights_path);
+    if (sync_folder && !(campaign->sync = sync_open(sync_folder, language, error))) return false;
+    exchange_trees(campaign);
+    return resume_corpus(shared, panel, campaign->store, error);
 }
 
 static bool prepare(Campaign *campaign, Panel *panel, GError **error) {
@@ -245,7 +294,7 @@ static bool prepare(Campaign *campaign, Panel *panel, GError **error) {
     shared->earlier_cases = json_integer_value(json_object_get(campaign->earlier_stats, "cases"));
     return seeds_load(panel, shared->options->inputs, &campaign->seeds, error) &&
            resume_findings(shared, campaign->store, error) &&
-           (shared->options->no_feedback || resume_corpus(shared, panel, campaign->store, error));
+           (shared->options->no_feedback || prepare_feedback(campaign, panel, error));
 }
 
 /* A bug that was found late may explain some that were found before it. */

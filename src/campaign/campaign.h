@@ -13,6 +13,7 @@ typedef struct {
     unsigned workers;
     char **inputs;              /* files and folders of existing cases; may be NULL */
     const char *dropped_folder; /* gets some cases for each reason to drop one; may be NULL */
+    const char *sync_folder;    /* shared with other shards; may be NULL */
     bool no_feedback, stop_on_finding;
     const IgnoreList *ignored; /* may be NULL */
     ChangedCode *change;       /* to aim at; may be NULL */

@@ -8,23 +8,34 @@
 
 enum {
     FEATURE_SLOTS = 1 << 22, /* more than any engine's edges; hashes may share one */
-    OWN_FEATURES = 4,
-    TOURNAMENT = 4,
+    TOURNAMENT = 192,
+    GENERATIONS_MAX = 4, /* that count in an entry's favour */
 };
+
+#define NOBODY UINT32_MAX /* the entry of a feature that did not repeat */
+
+typedef struct {
+    uint32_t feature, entry;
+} Claim;
 
 typedef struct {
     SpoolMark tree;
-    uint32_t own[OWN_FEATURES]; /* some of the features that it was first to reach */
-    float cost;
+    uint32_t first, end; /* its claims */
+    Pedigree pedigree;
     uint32_t picks;
+    bool is_trimmed;
 } Entry;
+
+typedef struct {
+    SpoolMark tree;
+    guint64 digest;
+} Deferred;
 
 struct Corpus {
     Spool spool;
-    GMutex mutex; /* for the two lists */
-    GArray *entries;
-    GArray *deferred; /* SpoolMark */
-    guint deferred_taken;
+    GMutex mutex; /* for the lists */
+    GArray *entries, *claims, *deferred;
+    atomic_uint kept;
     atomic_uint features, edges;
     /* Counts stop at their maximum, so workers seldom write to memory that others read. */
     _Atomic uint16_t hits[FEATURE_SLOTS];
@@ -34,13 +45,15 @@ Corpus *corpus_new(GError **error) {
     g_autofree Corpus *corpus = g_new0(Corpus, 1);
     if (!spool_open(&corpus->spool, error)) return NULL;
     corpus->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    corpus->deferred = g_array_new(FALSE, FALSE, sizeof(SpoolMark));
+    corpus->claims = g_array_new(FALSE, FALSE, sizeof(Claim));
+    corpus->deferred = g_array_new(FALSE, FALSE, sizeof(Deferred));
     return g_steal_pointer(&corpus);
 }
 
 void corpus_free(Corpus *corpus) {
     spool_close(&corpus->spool);
     g_array_unref(corpus->entries);
+    g_array_unref(corpus->claims);
     g_array_unref(corpus->deferred);
     g_mutex_clear(&corpus->mutex);
     g_free(corpus);
@@ -63,69 +76,140 @@ void corpus_observe(Corpus *corpus, const GArray *features, GArray *novel) {
         corpus->edges += !(g_array_index(novel, uint32_t, i) & FEATURE_HIT_COUNT);
 }
 
-/* High for a cheap entry that reaches something rare and has had few turns. */
-static float promise(Corpus *corpus, const Entry *entry) {
-    uint16_t rarest = UINT16_MAX;
-    for (size_t i = 0; i < OWN_FEATURES; i++) rarest = MIN(rarest, *hits_of(corpus, entry->own[i]));
-    return 1 / (sqrtf(rarest * MAX(entry->cost, 0.5F)) * (4.0F + entry->picks));
+static Entry *entry_at(const Corpus *corpus, uint32_t index) {
+    return &g_array_index(corpus->entries, Entry, index);
 }
 
-static Entry *any_entry(Corpus *corpus, Rng *rng) {
-    return &g_array_index(corpus->entries, Entry, rng_below(rng, corpus->entries->len));
+static Claim *claim_at(const Corpus *corpus, uint32_t index) {
+    return &g_array_index(corpus->claims, Claim, index);
 }
 
-static Entry *tournament(Corpus *corpus, Rng *rng) {
-    Entry *winner = any_entry(corpus, rng);
-    for (int round = 1; round < TOURNAMENT; round++) {
-        Entry *rival = any_entry(corpus, rng);
-        if (promise(corpus, rival) > promise(corpus, winner)) winner = rival;
+/* A tree that finds the disk full is only missing from this run: the store has its own copy. */
+void corpus_add(Corpus *corpus, const Tree *tree, const GArray *novel, Pedigree pedigree) {
+    Entry entry = {.pedigree = pedigree};
+    if (!spool_put(&corpus->spool, tree, &entry.tree)) return;
+    LOCKED(&corpus->mutex);
+    entry.first = corpus->claims->len;
+    entry.end = entry.first + novel->len;
+    for (guint i = 0; i < novel->len; i++) {
+        Claim claim = {g_array_index(novel, uint32_t, i), corpus->entries->len};
+        g_array_append_val(corpus->claims, claim);
+    }
+    g_array_append_val(corpus->entries, entry);
+    corpus->kept++;
+}
+
+void parent_clear(Parent *parent) {
+    tree_clear(&parent->tree);
+    tree_clear(&parent->donor);
+}
+
+/* High for a rare feature whose tree is cheap and has had few turns. A line of mutants that has
+ * kept finding things is on its way through nested conditions, and likely to find the next. */
+static float promise(Corpus *corpus, const Claim *claim) {
+    if (claim->entry == NOBODY) return 0;
+    const Entry *entry = entry_at(corpus, claim->entry);
+    float rarity = 1 / sqrtf(sqrtf(*hits_of(corpus, claim->feature)));
+    return rarity * (1 + MIN(entry->pedigree.generation, GENERATIONS_MAX)) /
+           (MAX(entry->pedigree.cost, 1) * (1.0F + entry->picks));
+}
+
+/* NULL if it meets no feature that has a tree. */
+static const Claim *tournament(Corpus *corpus, Rng *rng) {
+    const Claim *winner = NULL;
+    float best = 0;
+    for (int round = 0; round < TOURNAMENT && corpus->claims->len; round++) {
+        const Claim *rival = claim_at(corpus, rng_below(rng, corpus->claims->len));
+        float score = promise(corpus, rival);
+        if (score <= best) continue;
+        winner = rival;
+        best = score;
     }
     return winner;
 }
 
-/* A tree that finds the disk full is only missing from this run: the store has its own copy. */
-void corpus_add(Corpus *corpus, const Tree *tree, const GArray *novel, float cost) {
-    Entry entry = {.cost = cost};
-    if (!spool_put(&corpus->spool, tree, &entry.tree)) return;
-    for (size_t i = 0; i < OWN_FEATURES; i++)
-        entry.own[i] = g_array_index(novel, uint32_t, i * novel->len / OWN_FEATURES);
+static bool choose(Corpus *corpus, Rng *rng, Parent *parent, SpoolMark *tree, SpoolMark *donor) {
     LOCKED(&corpus->mutex);
-    g_array_append_val(corpus->entries, entry);
-}
-
-static bool choose(Corpus *corpus, Rng *rng, SpoolMark *parent, SpoolMark *donor) {
-    LOCKED(&corpus->mutex);
-    if (!corpus->entries->len) return false;
-    Entry *chosen = tournament(corpus, rng);
-    chosen->picks++;
-    *parent = chosen->tree;
-    *donor = any_entry(corpus, rng)->tree;
+    const Claim *claim = tournament(corpus, rng);
+    if (!claim) return false;
+    Entry *entry = entry_at(corpus, claim->entry);
+    parent->feature = claim->feature;
+    parent->entry = claim->entry;
+    parent->pedigree = entry->pedigree;
+    parent->is_trimmed = entry->is_trimmed;
+    entry->picks++;
+    *tree = entry->tree;
+    *donor = entry_at(corpus, rng_below(rng, corpus->entries->len))->tree;
     return true;
 }
 
-bool corpus_pick(Corpus *corpus, Rng *rng, Tree *parent, Tree *donor) {
-    SpoolMark first, second;
-    return choose(corpus, rng, &first, &second) && spool_get(&corpus->spool, first, parent) &&
-           spool_get(&corpus->spool, second, donor);
+bool corpus_pick(Corpus *corpus, Rng *rng, Parent *parent) {
+    SpoolMark tree, donor;
+    return choose(corpus, rng, parent, &tree, &donor) &&
+           spool_get(&corpus->spool, tree, &parent->tree) &&
+           spool_get(&corpus->spool, donor, &parent->donor);
 }
 
-void corpus_defer(Corpus *corpus, const Tree *tree) {
-    SpoolMark mark;
-    if (!spool_put(&corpus->spool, tree, &mark)) return;
-    LOCKED(&corpus->mutex);
-    g_array_append_val(corpus->deferred, mark);
+static int compare_features(const void *left, const void *right) {
+    uint32_t one = *(const uint32_t *)left, other = *(const uint32_t *)right;
+    return (one > other) - (one < other);
 }
 
-bool corpus_take_deferred(Corpus *corpus, Tree *tree) {
+/* Gives `heir` those of an entry's claims that are in `sorted`, or else those that are not. They
+ * come to lie just past the entry's end. */
+static void bequeath(Corpus *corpus, Entry *entry, GArray *sorted, bool if_listed, uint32_t heir) {
+    for (uint32_t at = entry->end; at-- > entry->first;) {
+        Claim *claim = claim_at(corpus, at);
+        uint32_t feature = claim->feature;
+        if (g_array_binary_search(sorted, &feature, compare_features, NULL) != if_listed) continue;
+        Claim *last = claim_at(corpus, --entry->end);
+        *claim = *last;
+        *last = (Claim){feature, heir};
+    }
+}
+
+void corpus_confirm(Corpus *corpus, const Parent *parent, GArray *reached) {
+    g_array_sort(reached, compare_features);
     LOCKED(&corpus->mutex);
-    return corpus->deferred_taken < corpus->deferred->len &&
-           spool_get(&corpus->spool,
-                     g_array_index(corpus->deferred, SpoolMark, corpus->deferred_taken++), tree);
+    bequeath(corpus, entry_at(corpus, parent->entry), reached, false, NOBODY);
+}
+
+void corpus_hand_over(Corpus *corpus, const Parent *parent, GArray *reached) {
+    Entry heir = {.pedigree = parent->pedigree, .picks = 1, .is_trimmed = true};
+    if (!spool_put(&corpus->spool, &parent->tree, &heir.tree)) return;
+    g_array_sort(reached, compare_features);
+    LOCKED(&corpus->mutex);
+    Entry *whole = entry_at(corpus, parent->entry);
+    heir.end = whole->end;
+    bequeath(corpus, whole, reached, true, corpus->entries->len);
+    heir.first = whole->end;
+    whole->picks--; /* its other features have not had this turn */
+    g_array_append_val(corpus->entries, heir);
+}
+
+void corpus_defer(Corpus *corpus, const Tree *tree, guint64 digest) {
+    Deferred deferred = {.digest = digest};
+    if (!spool_put(&corpus->spool, tree, &deferred.tree)) return;
+    LOCKED(&corpus->mutex);
+    g_array_append_val(corpus->deferred, deferred);
+}
+
+bool corpus_take_deferred(Corpus *corpus, Tree *tree, guint64 *digest) {
+    LOCKED(&corpus->mutex);
+    if (!corpus->deferred->len) return false;
+    Deferred last = g_array_index(corpus->deferred, Deferred, corpus->deferred->len - 1);
+    g_array_set_size(corpus->deferred, corpus->deferred->len - 1);
+    *digest = last.digest;
+    return spool_get(&corpus->spool, last.tree, tree);
+}
+
+bool corpus_has_deferred(Corpus *corpus) {
+    LOCKED(&corpus->mutex);
+    return corpus->deferred->len;
 }
 
 unsigned corpus_size(Corpus *corpus) {
-    LOCKED(&corpus->mutex);
-    return corpus->entries->len;
+    return corpus->kept;
 }
 
 unsigned corpus_features(Corpus *corpus) {

@@ -1,22 +1,31 @@
 #include "campaign/feedback.h"
 
+#include <math.h>
+
 #include "base/stop.h"
 
-enum {
-    TRIM_RUNS_MAX = 12, /* for one case */
-    CASES_A_RERUN = 24, /* on a large target most early cases are novel, and not worth a rerun */
-    HANG_COST = 200,
-};
+enum { LITTER = 10, TRIM_RUNS_MAX = 48, HANG_COST = 200 };
 
-void feedback_init(Feedback *feedback, Shared *shared, Scheduler *scheduler) {
-    *feedback = (Feedback){shared, scheduler, g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                           .test = case_blank(), .verdict = verdict_blank()};
+void feedback_init(Feedback *feedback, Shared *shared, Scheduler *scheduler, Progress *progress,
+                   Rng rng) {
+    *feedback = (Feedback){shared,
+                           scheduler,
+                           progress,
+                           rng,
+                           g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                           .test = case_blank(),
+                           .derivation.origin = ORIGIN_TRIM,
+                           .verdict = verdict_blank(),
+                           .kept = verdict_blank()};
 }
 
 void feedback_clear(Feedback *feedback) {
     g_array_unref(feedback->novel);
+    parent_clear(&feedback->parent);
     case_clear(&feedback->test);
+    derivation_clear(&feedback->derivation);
     verdict_clear(&feedback->verdict);
+    verdict_clear(&feedback->kept);
 }
 
 /* Time decides only where edges or nothing is the guide, and the run need not be repeatable. */
@@ -32,27 +41,48 @@ static bool is_sound(const Verdict *verdict) {
            verdict->kind != VERDICT_MEMORY;
 }
 
-static bool reaches(const Verdict *verdict, uint32_t feature) {
-    for (guint i = 0; i < verdict->features->len; i++)
-        if (g_array_index(verdict->features, uint32_t, i) == feature) return true;
-    return false;
+/* How many features it was first to reach. An unsound case leaves them to one that can be kept. */
+static unsigned observe(Feedback *feedback, const Verdict *verdict) {
+    if (!is_sound(verdict)) return 0;
+    corpus_observe(feedback->shared->corpus, verdict->features, feedback->novel);
+    return feedback->novel->len;
 }
 
-/* On the side that gave the coverage alone. If it cannot start, the next batch will say so. */
-static bool rerun(Feedback *feedback, const Case *test) {
-    feedback->reruns++;
-    feedback->all_reruns++;
-    return trial_run(feedback->trial, test, EXEC_PERSISTENT, feedback->sides, &feedback->verdict,
-                     NULL) &&
-           is_sound(&feedback->verdict);
+static void store(Feedback *feedback, CorpusChange change) {
+    g_async_queue_push(feedback->shared->corpus_changes, g_memdup2(&change, sizeof change));
 }
 
-/* An edge that does not repeat stays marked as reached, but earns no place in the corpus. */
-static void set_aside_unstable(Feedback *feedback, const Case *test) {
-    bool ran = rerun(feedback, test);
-    for (guint i = feedback->novel->len; i-- > 0;)
-        if (!ran || !reaches(&feedback->verdict, g_array_index(feedback->novel, uint32_t, i)))
-            g_array_remove_index_fast(feedback->novel, i);
+static void store_case(Feedback *feedback, const Case *test, bool is_own) {
+    GBytes *text = g_bytes_new(test->text->str, test->text->len);
+    store(feedback, (CorpusChange){tree_pack(test->tree), text, .is_own = is_own});
+}
+
+static bool learn(Feedback *feedback, const Case *test, const Derivation *derivation,
+                  const Verdict *verdict) {
+    unsigned novelty = observe(feedback, verdict);
+    if (feedback->shared->options->no_feedback) return false;
+    float cost = cost_of(feedback, verdict);
+    /* Features that are no edges are too unlike for their number to say much. */
+    bool has_edges = trial_edge_count(feedback->trial) > 0;
+    scheduler_learn(feedback->scheduler, derivation, cost, has_edges ? novelty : novelty > 0);
+    if (verdict->features->len || derivation->origin != ORIGIN_FRESH)
+        progress_count_origin(feedback->progress, derivation->origin, verdict, novelty);
+    if (!novelty) return false;
+    corpus_add(feedback->shared->corpus, test->tree, feedback->novel,
+               (Pedigree){cost, derivation->generation});
+    store_case(feedback, test, true);
+    return true;
+}
+
+bool feedback_review(Feedback *feedback, Trial *trial, const Case *test,
+                     const Derivation *derivation, const Verdict *verdict) {
+    feedback->trial = trial;
+    feedback->cases++;
+    bool is_blind = !verdict->features->len && !corpus_features(feedback->shared->corpus);
+    if ((trial_edge_count(trial) || is_blind) && !feedback->shared->options->cases)
+        feedback->mean_time +=
+            (verdict->cpu_time - feedback->mean_time) / MIN(feedback->cases, 1000);
+    return learn(feedback, test, derivation, verdict);
 }
 
 static Rendering render(void *context, const Tree *source, Tree *record) {
@@ -62,56 +92,78 @@ static Rendering render(void *context, const Tree *source, Tree *record) {
     return rendering;
 }
 
-static Interest keeps_novelty(void *context) {
+static bool reaches(const Verdict *verdict, uint32_t feature) {
+    for (guint i = 0; i < verdict->features->len; i++)
+        if (g_array_index(verdict->features, uint32_t, i) == feature) return true;
+    return false;
+}
+
+/* If the target cannot start, the next batch will say so. */
+static Interest keeps_feature(void *context) {
     Feedback *feedback = context;
-    if (!feedback->runs_left || stop_requested()) return INTEREST_GIVE_UP;
+    Verdict *verdict = &feedback->verdict;
+    if (!feedback->runs_left || feedback->shared->closing || stop_requested() ||
+        !trial_run(feedback->trial, &feedback->test, EXEC_PERSISTENT, feedback->sides, verdict,
+                   NULL))
+        return INTEREST_GIVE_UP;
     feedback->runs_left--;
-    if (!rerun(feedback, &feedback->test)) return INTEREST_NO;
-    for (guint i = 0; i < feedback->novel->len; i++)
-        if (!reaches(&feedback->verdict, g_array_index(feedback->novel, uint32_t, i)))
-            return INTEREST_NO;
+    feedback->progress->reruns++;
+    learn(feedback, &feedback->test, &feedback->derivation, verdict);
+    if (!is_sound(verdict) || !reaches(verdict, feedback->parent.feature)) return INTEREST_NO;
+    verdict_copy(&feedback->kept, verdict);
     return INTEREST_YES;
 }
 
-/* Returns the case that the tree now stands for. */
-static const Case *trim(Feedback *feedback, Tree *tree) {
+/* Leaves only what the parent's feature needs, so that mutations fall on that. False if the feature
+ * does not repeat. */
+static bool trim(Feedback *feedback) {
+    Corpus *corpus = feedback->shared->corpus;
+    Parent *parent = &feedback->parent;
     feedback->runs_left = TRIM_RUNS_MAX;
-    tree_shrink(tree, &(Shrinker){render, keeps_novelty, feedback, .only_deletes = true});
-    g_auto(Tree) record = {0};
-    scheduler_replay(feedback->scheduler, tree, &feedback->test, &record);
-    return &feedback->test;
+    feedback->sides = 0;
+    feedback->derivation.generation = parent->pedigree.generation;
+    render(feedback, &parent->tree, &feedback->derivation.tree);
+    Interest interest = keeps_feature(feedback);
+    if (interest != INTEREST_GIVE_UP) corpus_confirm(corpus, parent, feedback->verdict.features);
+    if (interest != INTEREST_YES) return false;
+    feedback->sides = feedback->verdict.feature_sides;
+    tree_shrink(&parent->tree, &(Shrinker){render, keeps_feature, feedback, SHRINK_NODES});
+    parent->pedigree.cost = cost_of(feedback, &feedback->kept);
+    corpus_hand_over(corpus, parent, feedback->kept.features);
+    return true;
 }
 
-static void keep(Feedback *feedback, const Case *test, const Tree *tree, float cost) {
-    corpus_add(feedback->shared->corpus, tree, feedback->novel, cost);
-    Discovery discovery = {tree_pack(tree), g_bytes_new(test->text->str, test->text->len)};
-    g_async_queue_push(feedback->shared->discoveries, g_memdup2(&discovery, sizeof discovery));
+/* A parent has several mutants, unless it is slow, since fetching it takes a lock and a read. */
+static bool has_parent(Feedback *feedback) {
+    if (feedback->litter_left) return true;
+    Parent *parent = &feedback->parent;
+    if (!corpus_pick(feedback->shared->corpus, &feedback->rng, parent)) return false;
+    if (!parent->is_trimmed && trial_edge_count(feedback->trial) && !trim(feedback)) return false;
+    feedback->litter_left = (unsigned)ceilf(LITTER / MAX(parent->pedigree.cost, 1));
+    return true;
 }
 
-bool feedback_review(Feedback *feedback, Trial *trial, const Case *test, Derivation *derivation,
-                     const Verdict *verdict) {
-    bool has_edges = trial_edge_count(trial) > 0;
+bool feedback_next(Feedback *feedback, Trial *trial, Case *test, Derivation *derivation) {
     feedback->trial = trial;
-    feedback->cases++;
-    corpus_observe(feedback->shared->corpus, verdict->features, feedback->novel);
-    bool is_blind = !corpus_features(feedback->shared->corpus);
-    if ((has_edges || is_blind) && !feedback->shared->options->cases)
-        feedback->mean_time +=
-            (verdict->cpu_time - feedback->mean_time) / MIN(feedback->cases, 1000);
-
-    if (feedback->shared->options->no_feedback) return false;
-    feedback->sides = verdict->feature_sides;
-    bool reruns = has_edges && feedback->all_reruns * CASES_A_RERUN <= feedback->cases;
-    if (reruns && feedback->novel->len && is_sound(verdict)) set_aside_unstable(feedback, test);
-    bool novel = feedback->novel->len && is_sound(verdict);
-    if (novel && reruns) test = trim(feedback, &derivation->tree);
-    scheduler_learn(feedback->scheduler, derivation, cost_of(feedback, verdict),
-                    novel && has_edges ? feedback->novel->len : novel);
-    if (novel) keep(feedback, test, &derivation->tree, cost_of(feedback, verdict));
-    return novel;
+    if (!corpus_size(feedback->shared->corpus) || !scheduler_prefers_mutant(feedback->scheduler) ||
+        !has_parent(feedback))
+        return false;
+    const Parent *parent = &feedback->parent;
+    feedback->litter_left--;
+    if (!scheduler_mutate(feedback->scheduler, &parent->tree, &parent->donor, test, derivation))
+        return false;
+    derivation->generation += parent->pedigree.generation;
+    return true;
 }
 
-void feedback_readmit(Feedback *feedback, const Tree *tree, const Verdict *verdict) {
-    corpus_observe(feedback->shared->corpus, verdict->features, feedback->novel);
-    if (feedback->novel->len) corpus_add(feedback->shared->corpus, tree, feedback->novel, 1);
+/* After a change of the grammar, a tree gives another text, which takes the old one's place. */
+void feedback_readmit(Feedback *feedback, const Case *test, Provenance provenance,
+                      const Verdict *verdict) {
+    bool is_novel = observe(feedback, verdict);
+    bool is_stored = provenance.digest == store_corpus_digest(test->text->str, test->text->len);
+    if (is_novel) corpus_add(feedback->shared->corpus, test->tree, feedback->novel, (Pedigree){1});
+    bool is_measured = is_sound(verdict) && verdict->features->len && !provenance.is_partial;
+    if (provenance.digest && is_measured && !(is_novel && is_stored))
+        store(feedback, (CorpusChange){.pruned = provenance.digest});
+    if (is_novel && !is_stored) store_case(feedback, test, false);
 }

@@ -1,4 +1,4 @@
-/* Decides which of a worker's cases join the corpus, and trims them on the way. */
+/* A worker's dealings with the corpus: which cases join it, and which of them have mutants. */
 #pragma once
 
 #include "campaign/scheduler.h"
@@ -8,25 +8,41 @@
 typedef struct {
     Shared *shared;
     Scheduler *scheduler;
+    Progress *progress; /* the worker's, to count in */
+    Rng rng;
     GArray *novel;
     double mean_time; /* of a case, in microseconds */
-    guint64 cases, all_reruns;
-    guint64 reruns; /* for the worker to collect */
+    guint64 cases;
 
-    /* While a case is run again or trimmed. */
+    Parent parent;
+    unsigned litter_left; /* mutants still to come from it */
+
+    /* While the parent is trimmed. */
     Trial *trial;
-    uint32_t sides;
     Case test;
-    Verdict verdict;
+    Derivation derivation;
+    Verdict verdict, kept; /* of the latest run, and of the smallest case that will do */
+    uint32_t sides;
     unsigned runs_left;
 } Feedback;
 
-void feedback_init(Feedback *feedback, Shared *shared, Scheduler *scheduler);
+void feedback_init(Feedback *feedback, Shared *shared, Scheduler *scheduler, Progress *progress,
+                   Rng rng);
 void feedback_clear(Feedback *feedback);
 
-/* Learns from a case of the latest batch. May run more cases on `trial`. True if it was kept. */
-bool feedback_review(Feedback *feedback, Trial *trial, const Case *test, Derivation *derivation,
-                     const Verdict *verdict);
+/* Makes a mutant of the corpus, if it is their turn. May run cases on `trial`, to trim a parent. */
+bool feedback_next(Feedback *feedback, Trial *trial, Case *test, Derivation *derivation);
 
-/* Takes a stored tree back into the corpus, if it still reaches something of its own. */
-void feedback_readmit(Feedback *feedback, const Tree *tree, const Verdict *verdict);
+/* Learns from a case of the latest batch. True if it was kept. */
+bool feedback_review(Feedback *feedback, Trial *trial, const Case *test,
+                     const Derivation *derivation, const Verdict *verdict);
+
+/* A deferred tree. */
+typedef struct {
+    guint64 digest;  /* see corpus_defer() */
+    bool is_partial; /* it has parts that this run cannot generate */
+} Provenance;
+
+/* Takes it into the corpus if it reaches something of its own, and else out of the store. */
+void feedback_readmit(Feedback *feedback, const Case *test, Provenance provenance,
+                      const Verdict *verdict);

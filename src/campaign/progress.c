@@ -33,6 +33,17 @@ void progress_count(Progress *progress, const Case *test, const Verdict *verdict
     if (verdict->kind == VERDICT_HANG) progress->timeout_time += verdict->microseconds;
 }
 
+static void add_effort(Effort *effort, Effort more) {
+    effort->cases += more.cases;
+    effort->features += more.features;
+    effort->cpu_time += more.cpu_time;
+}
+
+void progress_count_origin(Progress *progress, Origin origin, const Verdict *verdict,
+                           unsigned novelty) {
+    add_effort(&progress->origins[origin], (Effort){1, novelty, verdict->cpu_time});
+}
+
 guint64 progress_drop(Progress *progress, const char *reason, guint64 count) {
     Dropped *row = progress->dropped, *last = row + DROP_REASONS_MAX - 1;
     while (row < last && row->reason && row->reason != reason) row++;
@@ -52,6 +63,7 @@ void progress_add(Progress *progress, const Progress *more) {
     for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
         G_STRUCT_MEMBER(guint64, progress, counters[i].offset) += counter(more, i);
     for (size_t i = 0; i < TALLIES_MAX; i++) progress->tallies[i] += more->tallies[i];
+    for (size_t i = 0; i < ORIGINS; i++) add_effort(&progress->origins[i], more->origins[i]);
     progress->target_time += more->target_time;
     progress->timeout_time += more->timeout_time;
     progress->identity_time += more->identity_time;
@@ -77,10 +89,20 @@ static void add_rules(json_t *totals, const GArray *rules) {
     json_t *all = member_object(totals, "rules");
     for (guint slot = 1; slot < rules->len; slot++) {
         const RuleCount *count = &g_array_index(rules, RuleCount, slot);
-        g_autofree char *name = g_strconcat(count->menu, "/", count->row, NULL);
+        g_autofree char *name = steering_rule_name(count->menu, count->row);
         json_t *rule = member_object(all, name);
         add_count(rule, "chosen", count->chosen);
         add_count(rule, "failed", count->failed);
+    }
+}
+
+static void add_origins(json_t *totals, const Effort *efforts) {
+    for (Origin origin = 0; origin < ORIGINS; origin++) {
+        if (!efforts[origin].cases) continue;
+        json_t *effort = member_object(member_object(totals, "origins"), origin_name(origin));
+        add_count(effort, "cases", efforts[origin].cases);
+        add_count(effort, "features", efforts[origin].features);
+        add_count(effort, "microseconds", efforts[origin].cpu_time);
     }
 }
 
@@ -105,6 +127,7 @@ json_t *progress_totals(const Progress *progress, const GArray *rules, const Lan
     json_t *dropped = member_object(totals, "dropped");
     for (size_t i = 0; i < DROP_REASONS_MAX && progress->dropped[i].reason; i++)
         add_count(dropped, progress->dropped[i].reason, progress->dropped[i].count);
+    add_origins(totals, progress->origins);
     add_rules(totals, rules);
     return totals;
 }

@@ -1,6 +1,7 @@
 /* A run's figures, and the totals in stats.json. */
 #pragma once
 
+#include "campaign/yield.h"
 #include "lang/language.h"
 
 #define DROPPED_AT_THE_END "it was not confirmed before the run ended"
@@ -13,12 +14,19 @@ typedef struct {
     guint64 count;
 } Dropped;
 
+/* What one way of making cases took, and the features that it was first to reach. */
+typedef struct {
+    guint64 cases, features;
+    gint64 cpu_time;
+} Effort;
+
 typedef struct {
     gint64 elapsed;
     guint64 cases, bytes, compiled, clean, timeouts, out_of_memory;
     guint64 judged; /* the cases that got a verdict other than inconclusive or a timeout */
     Dropped dropped[DROP_REASONS_MAX];
     guint64 tallies[TALLIES_MAX];
+    Effort origins[ORIGINS];
     guint64 reruns;                   /* for confirmation, reduction and trimming */
     guint64 unconfirmed;              /* mismatches that did not repeat */
     gint64 target_time, timeout_time; /* microseconds in targets; the part lost to timeouts */
@@ -30,6 +38,8 @@ typedef struct {
 } Progress;
 
 void progress_count(Progress *progress, const Case *test, const Verdict *verdict);
+void progress_count_origin(Progress *progress, Origin origin, const Verdict *verdict,
+                           unsigned novelty);
 
 /* Returns how many have now been dropped for the reason, which is interned. */
 guint64 progress_drop(Progress *progress, const char *reason, guint64 count);

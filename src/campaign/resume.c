@@ -27,9 +27,17 @@ typedef struct {
     GPtrArray *stale; /* GBytes: texts */
 } Sorting;
 
-static bool still_renders(Sorting *sorting, GBytes *tree, GBytes *text) {
+/* Before version 0.3.0, a tree knew its rows only by their places. Such a one is never pruned. */
+static bool names_rows(const Tree *tree) {
+    for (uint32_t at = 0; at < tree->count; at++)
+        if (tree->items[at].type == ITEM_STORED_PICK) return true;
+    return false;
+}
+
+static bool is_usable(Sorting *sorting, GBytes *tree, GBytes *text) {
     if (!tree || !tree_unpack(&sorting->tree, g_bytes_get_data(tree, NULL), g_bytes_get_size(tree)))
         return false;
+    if (names_rows(&sorting->tree)) return true;
     scheduler_replay(sorting->scheduler, &sorting->tree, &sorting->test, &sorting->record);
     g_autoptr(GBytes) rendered =
         g_bytes_new_static(sorting->test.text->str, sorting->test.text->len);
@@ -39,15 +47,17 @@ static bool still_renders(Sorting *sorting, GBytes *tree, GBytes *text) {
 static void sort_entry(void *context, GBytes *tree, GBytes *text) {
     Sorting *sorting = context;
     if (stop_requested()) return;
-    if (still_renders(sorting, tree, text))
-        corpus_defer(sorting->shared->corpus, &sorting->record);
+    size_t size;
+    const void *bytes = g_bytes_get_data(text, &size);
+    if (is_usable(sorting, tree, text))
+        corpus_defer(sorting->shared->corpus, &sorting->tree,
+                     names_rows(&sorting->tree) ? store_corpus_digest(bytes, size) : 0);
     else
-        g_ptr_array_add(sorting->stale,
-                        g_bytes_new(g_bytes_get_data(text, NULL), g_bytes_get_size(text)));
+        g_ptr_array_add(sorting->stale, g_bytes_new(bytes, size));
 }
 
 bool resume_corpus(Shared *shared, Panel *panel, Store *store, GError **error) {
-    g_autoptr(Scheduler) scheduler = scheduler_new(panel, NULL, rng_new(0, 0));
+    g_autoptr(Scheduler) scheduler = scheduler_new(panel, rng_new(0, 0));
     g_autoptr(GPtrArray) stale = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     Sorting sorting = {shared, scheduler, .test = case_blank(), .stale = stale};
     bool read = store_each_corpus(store, panel->language->name, sort_entry, &sorting, error);

@@ -7,9 +7,12 @@
 #include "campaign/campaign.h"
 #include "campaign/corpus.h"
 
+/* A case for the stored corpus, or else the digest of one to take out of it. */
 typedef struct {
     GBytes *tree, *text;
-} Discovery;
+    bool is_own; /* other shards have not seen it */
+    guint64 pruned;
+} CorpusChange;
 
 typedef struct {
     const Panel *panel;
@@ -17,9 +20,10 @@ typedef struct {
     guint64 earlier_cases; /* of earlier runs */
     Buckets *buckets;
     Corpus *corpus;
-    GAsyncQueue *discoveries; /* Discovery, to be stored */
-    GAsyncQueue *traces;      /* text for a verbose panel */
-    _Atomic guint64 claimed;  /* cases handed out */
+    GHashTable *weights;         /* of earlier runs; NULL without feedback */
+    GAsyncQueue *corpus_changes; /* CorpusChange */
+    GAsyncQueue *traces;         /* text for a verbose panel */
+    _Atomic guint64 claimed;     /* cases handed out */
 
     /* Time is up. Work ends, but for the confirming of what has been reduced so far. */
     atomic_bool closing;

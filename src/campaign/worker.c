@@ -12,7 +12,8 @@
 
 enum {
     RULE_REPORT_BATCHES = 64,
-    REDRAWS_MAX = 16, /* for a case that is not compared */
+    BATCHES_A_TAKEOVER = 3, /* of its own, for each one of what other shards have found */
+    REDRAWS_MAX = 16,       /* for a case that is not compared */
 
     /* A batch starts small, and doubles for as long as it takes less than this. */
     FIRST_BATCH = 2,
@@ -47,6 +48,7 @@ typedef struct {
     /* The batch. */
     Case *batch;
     Derivation *derivations;
+    Provenance *provenances; /* if it is one of deferred trees */
     Verdict *verdicts;
 
     Budget budget;
@@ -81,8 +83,10 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     Rng rng = rng_new(shared->options->seed, (shared->earlier_cases << 16) + number);
     *worker = (Worker){shared, panel, rng_new(rng.state, 1), .next_count = FIRST_BATCH};
     worker->trial = trial_new(panel, panel->implementations);
-    worker->scheduler = scheduler_new(panel, shared->corpus, rng);
-    feedback_init(&worker->feedback, shared, worker->scheduler);
+    worker->scheduler = scheduler_new(panel, rng);
+    steering_recall(scheduler_steering(worker->scheduler), shared->weights);
+    feedback_init(&worker->feedback, shared, worker->scheduler, &worker->unreported,
+                  rng_new(rng.state, 3));
     worker->aim = aim_new(shared->options, worker->scheduler, rng_new(rng.state, 2));
     worker->collector = (Collector){shared->buckets, scheduler_steering(worker->scheduler)};
     trial_observe(worker->trial, collector_observer(&worker->collector));
@@ -90,6 +94,7 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     size_t size = batch_size(worker);
     worker->batch = g_new(Case, size);
     worker->derivations = g_new0(Derivation, size);
+    worker->provenances = g_new(Provenance, size);
     worker->verdicts = g_new(Verdict, size);
     for (size_t i = 0; i < size; i++) {
         worker->batch[i] = case_blank();
@@ -105,6 +110,7 @@ static void worker_clear(Worker *worker) {
     }
     g_free(worker->batch);
     g_free(worker->derivations);
+    g_free(worker->provenances);
     g_free(worker->verdicts);
     aim_free(worker->aim);
     feedback_clear(&worker->feedback);
@@ -114,14 +120,12 @@ static void worker_clear(Worker *worker) {
 
 static void report(Worker *worker, bool with_rules) {
     Shared *shared = worker->shared;
-    worker->unreported.reruns += worker->feedback.reruns;
     worker->unreported.edges = trial_edge_count(worker->trial);
     g_mutex_lock(&shared->mutex);
     progress_add(&shared->progress, &worker->unreported);
     if (with_rules) steering_collect(scheduler_steering(worker->scheduler), shared->rules);
     g_mutex_unlock(&shared->mutex);
     worker->unreported = (Progress){0};
-    worker->feedback.reruns = 0;
 }
 
 static bool drop(Worker *worker, const Case *test, const char *reason, GError **error) {
@@ -168,7 +172,8 @@ static bool review(Worker *worker, size_t index, GError **error) {
 }
 
 static void make_case(Worker *worker, Case *test, Derivation *derivation) {
-    if (!aim_next(worker->aim, test, derivation))
+    if (!aim_next(worker->aim, test, derivation) &&
+        !feedback_next(&worker->feedback, worker->trial, test, derivation))
         scheduler_next(worker->scheduler, test, derivation);
 }
 
@@ -205,7 +210,7 @@ static bool run_batch(Worker *worker, size_t count, GError **error) {
 
     for (size_t i = 0; i < count; i++)
         if (!review(worker, i, error)) return false;
-    learn_from_batch(worker, count); /* apart, since its reruns overwrite the outcomes */
+    learn_from_batch(worker, count);
     worker->unreported.reruns += aim_adopt(worker->aim, worker->trial);
     worker->cases += count;
     return true;
@@ -290,29 +295,30 @@ static void vary_flags(Worker *worker) {
     worker->trial = trial_vary(old, implementations);
 }
 
-static size_t take_deferred(Worker *worker) {
+static size_t take_deferred(Worker *worker, size_t most) {
     g_auto(Tree) tree = {0};
     size_t count = 0;
-    for (; count < batch_size(worker) && corpus_take_deferred(worker->shared->corpus, &tree);
-         count++) {
+    for (guint64 digest;
+         count < most && corpus_take_deferred(worker->shared->corpus, &tree, &digest); count++) {
         Tree *record = &worker->derivations[count].tree;
         scheduler_replay(worker->scheduler, &tree, &worker->batch[count], record);
         worker->batch[count].tree = record;
+        worker->provenances[count] = (Provenance){digest, scheduler_refused(worker->scheduler)};
     }
     return count;
 }
 
-static bool replay_stored_corpus(Worker *worker, GError **error) {
-    for (size_t count; !is_closing(worker) && (count = take_deferred(worker));) {
-        if (!trial_run_batch(worker->trial, worker->batch, worker->verdicts, count, error))
-            return false;
-        for (size_t i = 0; i < count; i++)
-            feedback_readmit(&worker->feedback, &worker->derivations[i].tree, &worker->verdicts[i]);
-        worker->unreported.reruns += count;
-        report(worker, false);
-        if (!examine_failures(worker, false, error)) return false;
-    }
-    return true;
+static bool run_deferred(Worker *worker, size_t most, GError **error) {
+    size_t count = take_deferred(worker, most);
+    if (!count) return true;
+    if (!trial_run_batch(worker->trial, worker->batch, worker->verdicts, count, error))
+        return false;
+    for (size_t i = 0; i < count && !stop_overdue(); i++)
+        feedback_readmit(&worker->feedback, &worker->batch[i], worker->provenances[i],
+                         &worker->verdicts[i]);
+    worker->unreported.reruns += count;
+    report(worker, false);
+    return examine_failures(worker, false, error);
 }
 
 static size_t claim_cases(Worker *worker) {
@@ -322,12 +328,15 @@ static size_t claim_cases(Worker *worker) {
 }
 
 static bool work(Worker *worker, GError **error) {
-    if (!replay_stored_corpus(worker, error)) return false;
+    while (!is_closing(worker) && corpus_has_deferred(worker->shared->corpus))
+        if (!run_deferred(worker, batch_size(worker), error)) return false;
     for (size_t count; (count = claim_cases(worker));) {
         vary_flags(worker);
         if (!run_batch(worker, count, error)) return false;
         report(worker, ++worker->batches % RULE_REPORT_BATCHES == 0);
         if (!examine_failures(worker, false, error)) return false;
+        bool takes_over = worker->batches % BATCHES_A_TAKEOVER == 0 && !is_closing(worker);
+        if (takes_over && !run_deferred(worker, worker->next_count, error)) return false;
     }
     trial_finish(worker->trial);
     return examine_failures(worker, true, error);

@@ -17,7 +17,7 @@ struct Choices {
     Steering *steering;
     const Tree *source;
     Tree *record;
-    bool mutant;
+    bool mutant, refused;
     uint32_t suggestion; /* plus one; 0 for none */
     GByteArray *taken;   /* for each source item: already replayed */
     OpenNode *frames, *top;
@@ -59,7 +59,7 @@ static uint32_t record(Choices *choices, ItemType type, uint32_t value, uint32_t
 void choices_begin(Choices *choices, const Tree *source, Tree *record_into) {
     choices->source = source;
     choices->record = record_into;
-    choices->mutant = false;
+    choices->mutant = choices->refused = false;
     choices->top = choices->frames;
     *choices->top = (OpenNode){.next_draw = 1, .next_child = 1, .fresh = !source};
     if (source && source->count) {
@@ -78,6 +78,10 @@ void choices_begin_mutant(Choices *choices, const Tree *source, Tree *record_int
 void choices_end(Choices *choices) {
     g_assert(choices->top == choices->frames);
     choices->record->items[0].extra = choices->record->count - 1;
+}
+
+bool choices_refused(const Choices *choices) {
+    return choices->refused;
 }
 
 /* The first child of this type and kind that has not been replayed, or 0. */
@@ -161,6 +165,10 @@ static inline bool settle(Choices *choices, uint32_t limit, uint32_t *value) {
     return !improvises(choices);
 }
 
+bool choice_is_fresh(const Choices *choices) {
+    return choices->top->fresh;
+}
+
 uint32_t choice_whim(Choices *choices, uint32_t limit) {
     return choices->top->fresh ? rng_below(&choices->rng, limit) : 0;
 }
@@ -232,17 +240,22 @@ uint32_t choice_new_id(Choices *choices) {
     return record(choices, ITEM_NEW_ID, id, 0);
 }
 
+/* One past the last place of the id, or 0. A copied node declares its ids a second time. */
+static size_t past_id(const uint32_t *ids, size_t count, uint32_t id) {
+    while (count && ids[count - 1] != id) count--;
+    return count;
+}
+
+static size_t any_id(Choices *choices, size_t count) {
+    bool recent = rng_below(&choices->rng, 3) == 0;
+    return count - 1 - rng_below(&choices->rng, recent ? MIN(count, 3) : count);
+}
+
 size_t choice_id(Choices *choices, const uint32_t *ids, size_t count) {
-    uint32_t id;
-    size_t after = replay(choices, ITEM_ID, &id) ? count : 0;
-    while (after && ids[after - 1] != id) after--;
-    size_t index = after ? after - 1 : 0;
-    if (!after && improvises(choices)) {
-        bool recent = rng_below(&choices->rng, 3) == 0;
-        index = count - 1 - rng_below(&choices->rng, recent ? MIN(count, 3) : count);
-    }
-    record(choices, ITEM_ID, ids[index], 0);
-    return index;
+    uint32_t id, suggested = take_suggestion(choices);
+    if (!replay(choices, ITEM_ID, &id) || !past_id(ids, count, id))
+        id = ids[suggested < count ? suggested : improvises(choices) ? any_id(choices, count) : 0];
+    return past_id(ids, count, record(choices, ITEM_ID, id, 0)) - 1;
 }
 
 static size_t first_on_offer(const Menu *menu, uint64_t allowed) {
@@ -275,6 +288,9 @@ static uint32_t replay_row(Choices *choices, const Menu *menu) {
 
 size_t choice_pick(Choices *choices, Menu *menu, uint64_t allowed) {
     uint32_t suggested = take_suggestion(choices), row = replay_row(choices, menu);
-    if (!is_on_offer(menu, row, allowed)) row = pick_afresh(choices, menu, allowed, suggested);
+    if (!is_on_offer(menu, row, allowed)) {
+        choices->refused |= row && row < menu->count;
+        row = pick_afresh(choices, menu, allowed, suggested);
+    }
     return record(choices, ITEM_PICK, row, steering_slot(menu, row));
 }

@@ -44,6 +44,12 @@ typedef struct {
 } Length;
 bool choice_open_next(Choices *choices, NodeKind kind, unsigned done, Length length);
 
+/* Where a generator can change what it has just written for an element, or have it run in another
+ * way, it opens a node of one of the first two kinds, with a list of the third. Only mutation adds
+ * to that list, so a node that is being drawn afresh can do without. */
+enum { NODE_EDITS = 1, NODE_WRAPS, NODE_CHANGE };
+bool choice_is_fresh(const Choices *choices);
+
 /* 0 to limit - 1, evenly. */
 uint32_t choice_below(Choices *choices, uint32_t limit);
 
@@ -60,7 +66,8 @@ uint32_t choice_sweep(Choices *choices, uint32_t limit);
 
 /* To aim a generator without changing what a tree means. A whim is a number below `limit` that is
  * not recorded, and that is 0 unless the node is being drawn afresh. A suggestion is what the next
- * choice_below() or choice_pick() gives, if that is left to chance and the value fits. */
+ * choice_below() or choice_pick() gives, if that is left to chance and the value fits. The next
+ * choice_id() gives it unless it has a recorded id that is still there. */
 uint32_t choice_whim(Choices *choices, uint32_t limit);
 void choice_suggest(Choices *choices, uint32_t value);
 

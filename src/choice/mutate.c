@@ -1,6 +1,6 @@
 #include "choice/mutate.h"
 
-enum { TRIES_MAX = 16, ITEMS_MAX = 4000 };
+enum { ITEMS_MAX = 4000, VARIANTS_LEAST = 11, VARIANT_DOUBLINGS = 3 };
 
 typedef struct {
     Tree *tree;
@@ -118,25 +118,88 @@ static bool redraw(const Mutation *m) {
     return true;
 }
 
-static const struct {
-    bool (*apply)(const Mutation *);
-    unsigned weight;
-    bool grows;
-} mutators[] = {
-    {regenerate, 5},        {redraw, 6},         {insert_fresh, 4, true}, {splice_beside, 3, true},
-    {splice_over, 3, true}, {remove_element, 1}, {duplicate, 1, true},    {hoist, 1},
-};
-
-static bool mutate_once(const Mutation *m) {
-    unsigned total = 0, i = 0;
-    for (size_t k = 0; k < G_N_ELEMENTS(mutators); k++) total += mutators[k].weight;
-    for (unsigned point = rng_below(m->rng, total); point >= mutators[i].weight; i++)
-        point -= mutators[i].weight;
-    return !(mutators[i].grows && m->tree->count > ITEMS_MAX) && mutators[i].apply(m);
+/* Half the time the last one, since in a trimmed case the rest only leads up to that. */
+static uint32_t find_changes(const Mutation *m, NodeKind kind) {
+    Wanted changes = {1 << ITEM_NODE, true, kind};
+    if (rng_below(m->rng, 2)) return find(m->tree, 0, changes, m->rng);
+    uint32_t at = m->tree->count - 1;
+    while (at && !is_wanted(m->tree->items[at], changes)) at--;
+    return at;
 }
 
-void tree_mutate(Tree *tree, const Tree *donor, Rng *rng) {
+static bool add_change(Tree *tree, uint32_t list) {
+    if (!list) return false;
+    uint32_t end = tree_end(tree, list);
+    tree_replace(tree, list, end, end, &(Item){NODE_CHANGE, 0, ITEM_HOLE}, 1);
+    return true;
+}
+
+static bool edit(const Mutation *m) {
+    return add_change(m->tree, find_changes(m, NODE_EDITS));
+}
+
+static bool wrap(const Mutation *m) {
+    return add_change(m->tree, find_changes(m, NODE_WRAPS));
+}
+
+/* Follows an element with copies that each differ from it in one thing. Starting a case costs more
+ * than running many elements, and trimming will find the copy that mattered. */
+static bool fan_out(const Mutation *m) {
+    uint32_t edits = find_changes(m, NODE_EDITS);
+    uint32_t at = edits ? tree_parent(m->tree, edits) : 0;
+    if (m->tree->items[at].type != ITEM_ELEMENT) return false;
+    uint32_t list = tree_parent(m->tree, at), end = tree_end(m->tree, at);
+    g_auto(Tree) copy = {0};
+    unsigned count = VARIANTS_LEAST << rng_below(m->rng, VARIANT_DOUBLINGS);
+    while (count-- && m->tree->count < ITEMS_MAX) {
+        tree_copy(&copy, &(Tree){m->tree->items + at, end - at});
+        if (rng_below(m->rng, 8))
+            add_change(&copy, edits - at);
+        else
+            regenerate(&(Mutation){&copy, NULL, m->rng});
+        tree_replace(m->tree, list, end, end, copy.items, copy.count);
+    }
+    return true;
+}
+
+static const struct {
+    Mutator mutator;
+    bool (*apply)(const Mutation *);
+    bool grows, is_alone; /* it is neither followed by others, nor follows them */
+} mutators[] = {
+    {{"regenerate", 5}, regenerate},
+    {{"redraw", 6}, redraw},
+    {{"insert", 4}, insert_fresh, .grows = true},
+    {{"splice beside", 3}, splice_beside, .grows = true},
+    {{"splice over", 3}, splice_over, .grows = true},
+    {{"remove", 1}, remove_element},
+    {{"duplicate", 1}, duplicate, .grows = true},
+    {{"hoist", 1}, hoist},
+    {{"edit", 2}, edit},
+    {{"wrap", 2}, wrap},
+    {{"fan out", 40}, fan_out, .grows = true, .is_alone = true},
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(mutators) == MUTATORS);
+
+const Mutator *mutator_at(size_t index) {
+    return &mutators[index].mutator;
+}
+
+static bool apply(const Mutation *m, size_t index) {
+    return !(mutators[index].grows && m->tree->count > ITEMS_MAX) && mutators[index].apply(m);
+}
+
+static size_t any_follower(Rng *rng) {
+    float weights[MUTATORS];
+    for (size_t i = 0; i < MUTATORS; i++)
+        weights[i] = mutators[i].is_alone ? 0 : mutators[i].mutator.weight;
+    return rng_weighted(rng, weights, MUTATORS);
+}
+
+bool tree_mutate(Tree *tree, const Tree *donor, size_t mutator, Rng *rng) {
     Mutation mutation = {tree, donor, rng};
-    unsigned edits = 1U << rng_below(rng, 3);
-    for (unsigned tries = 0; edits && tries < TRIES_MAX; tries++) edits -= mutate_once(&mutation);
+    if (!apply(&mutation, mutator)) return false;
+    unsigned followers = mutators[mutator].is_alone ? 0 : (1U << rng_below(rng, 3)) - 1;
+    while (followers--) apply(&mutation, any_follower(rng));
+    return true;
 }

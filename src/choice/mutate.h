@@ -1,7 +1,17 @@
-/* Random edits of a choice tree, to be replayed with choices_begin_mutant(). */
+/* Random changes to a choice tree, to be replayed with choices_begin_mutant(). */
 #pragma once
 
 #include "choice/tree.h"
 
-/* Makes one or a few edits; some splice in nodes of `donor`, which is another tree. */
-void tree_mutate(Tree *tree, const Tree *donor, Rng *rng);
+enum { MUTATORS = 11 };
+
+typedef struct {
+    const char *name;
+    unsigned weight; /* until its yield is known */
+} Mutator;
+
+const Mutator *mutator_at(size_t index);
+
+/* Applies one mutator, and now and then a few others after it. Some splice in nodes of `donor`,
+ * which is another tree. False if the mutator finds no place in the tree. */
+bool tree_mutate(Tree *tree, const Tree *donor, size_t mutator, Rng *rng);

@@ -106,6 +106,12 @@ static void lower_value(Shrink *s, uint32_t at) {
     if (!try_value(s, at, item.value / 2) && item.value < 16) try_value(s, at, item.value - 1);
 }
 
+static void prune(Shrink *s, uint32_t at) {
+    if (!is_node(s, at)) return;
+    hoist_descendant(s, at);
+    empty_node(s, at);
+}
+
 static void simplify(Shrink *s, uint32_t at) {
     if (!is_node(s, at)) {
         lower_value(s, at);
@@ -124,8 +130,10 @@ bool tree_shrink(Tree *tree, const Shrinker *shrinker) {
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
     Shrink s = {.shrinker = shrinker, .best = tree, .tried = tried};
     s.rendering = shrinker->render(shrinker->context, tree, &s.record);
+    tree_copy(tree, &s.record);
     run_pass(&s, delete_elements);
-    for (s.improved = !shrinker->only_deletes; s.improved && !s.gave_up;) {
+    if (shrinker->depth == SHRINK_NODES) run_pass(&s, prune);
+    for (s.improved = shrinker->depth == SHRINK_ALL; s.improved && !s.gave_up;) {
         s.improved = false;
         run_pass(&s, simplify);
     }

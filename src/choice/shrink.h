@@ -10,6 +10,12 @@ typedef struct {
     uint64_t hash;
 } Rendering;
 
+typedef enum {
+    SHRINK_ALL,   /* to a fixed point */
+    SHRINK_NODES, /* one pass over the lists and one over the nodes; values stay */
+    SHRINK_LISTS, /* the first of those */
+} ShrinkDepth;
+
 typedef struct {
     /* Replays `source` into `record`, and keeps the case for `test`. */
     Rendering (*render)(void *context, const Tree *source, Tree *record);
@@ -17,7 +23,7 @@ typedef struct {
     /* Judges the case last rendered. It is never asked about the same case twice. */
     Interest (*test)(void *context);
     void *context;
-    bool only_deletes; /* one cheap pass, for trimming */
+    ShrinkDepth depth;
 } Shrinker;
 
 /* False if the test gave up before a fixed point. */

@@ -15,12 +15,10 @@ static const float shun_step = 0.7F, shun_least = 1.0F / 256, shun_recovery = 1.
 
 typedef struct {
     uint64_t chosen, failed; /* since they were last collected */
-    float spent, rewards;    /* recent cases, and those of them that reached something new */
-    float cases;             /* `spent` weighs them by their time, and this does not */
-    float findings;          /* new causes that its cases gave */
-    float shunned;           /* 1 for not at all */
-    uint32_t counted_in;     /* the last pass over a tree that met this row */
-    uint32_t weighed_in;     /* in a menu's first slot: the swarm that its weights are for */
+    Experience known;
+    float shunned;       /* 1 for not at all */
+    uint32_t counted_in; /* the last pass over a tree that met this row */
+    uint32_t weighed_in; /* in a menu's first slot: the swarm that its weights are for */
 } RowStats;
 
 struct Steering {
@@ -28,7 +26,8 @@ struct Steering {
     float *cumulative; /* each row's weight plus those before it in its menu */
     uint32_t slots, pass, swarm;
     uint64_t swarm_seed; /* 0 for no muting or boosting */
-    float spent, rewards, findings;
+    Experience known;    /* of all cases */
+    GHashTable *earlier; /* may be NULL; see steering_recall() */
 };
 
 G_LOCK_DEFINE_STATIC(registry);
@@ -48,14 +47,23 @@ uint32_t steering_slot(Menu *menu, size_t row) {
     return menu->first_slot + row;
 }
 
-const Option *steering_option(uint32_t slot) {
+static const Menu *menu_of(uint32_t slot) {
     G_LOCK(registry);
     Menu *const *menu = (Menu **)registry->pdata;
     for (guint count = registry->len, half; (half = count / 2); count -= half)
         menu += menu[half]->first_slot <= slot ? half : 0;
-    const Option *option = menu_option(*menu, slot - (*menu)->first_slot);
+    const Menu *found = *menu;
     G_UNLOCK(registry);
-    return option;
+    return found;
+}
+
+const Option *steering_option(uint32_t slot) {
+    const Menu *menu = menu_of(slot);
+    return menu_option(menu, slot - menu->first_slot);
+}
+
+char *steering_rule_name(const char *menu, const char *row) {
+    return menu ? g_strconcat(menu, "/", row, NULL) : g_strdup("");
 }
 
 Steering *steering_new(void) {
@@ -70,12 +78,28 @@ void steering_free(Steering *steering) {
     g_free(steering);
 }
 
+static Experience recalled(const Steering *steering, uint32_t slot) {
+    if (!steering->earlier) return (Experience){0};
+    g_autofree char *name =
+        slot ? steering_rule_name(menu_of(slot)->name, steering_option(slot)->name)
+             : steering_rule_name(NULL, NULL);
+    const Experience *earlier = g_hash_table_lookup(steering->earlier, name);
+    return earlier ? *earlier : (Experience){0};
+}
+
+void steering_recall(Steering *steering, GHashTable *earlier) {
+    steering->earlier = earlier;
+    steering->known = recalled(steering, 0);
+}
+
 static inline void make_room(Steering *steering) {
     uint32_t slots = slot_count;
     if (G_LIKELY(steering->slots == slots)) return;
     steering->rows = g_renew(RowStats, steering->rows, slots);
     steering->cumulative = g_renew(float, steering->cumulative, slots);
-    while (steering->slots < slots) steering->rows[steering->slots++] = (RowStats){.shunned = 1};
+    for (uint32_t slot = steering->slots; slot < slots; slot++)
+        steering->rows[slot] = (RowStats){.known = recalled(steering, slot), .shunned = 1};
+    steering->slots = slots;
 }
 
 /* A swarm leaves half of the menus alone. */
@@ -87,21 +111,21 @@ static float swarm_factor(const Steering *steering, uint32_t first_slot, uint32_
 
 /* With no coverage to go by, only the rows that make cases very slow lose weight. */
 static float thrift_factor(const RowStats *row) {
-    return MIN(1, cost_tolerated * (row->cases + 1) / (row->spent + 1));
+    return MIN(1, cost_tolerated * (row->known.cases + 1) / (row->known.spent + 1));
 }
 
 /* The row's rewards against what an average row would have earned in its place. */
 static float learned_factor(const Steering *steering, const RowStats *row) {
-    if (steering->rewards == 0) return thrift_factor(row);
-    float expected = row->spent * steering->rewards / MAX(steering->spent, 1);
-    float factor = (row->rewards + prior_rewards) / (expected + prior_rewards);
+    if (steering->known.rewards == 0) return thrift_factor(row);
+    float expected = row->known.spent * steering->known.rewards / MAX(steering->known.spent, 1);
+    float factor = (row->known.rewards + prior_rewards) / (expected + prior_rewards);
     return CLAMP(factor, learned_least, learned_most);
 }
 
 /* The same for a steady row, by findings. One bug is some evidence of others nearby. */
 static float proven_factor(const Steering *steering, const RowStats *row) {
-    float expected = row->spent * steering->findings / MAX(steering->spent, 1);
-    return CLAMP((row->findings + 1) / (expected + 1), proven_least, proven_most);
+    float expected = row->known.spent * steering->known.findings / MAX(steering->known.spent, 1);
+    return CLAMP((row->known.findings + 1) / (expected + 1), proven_least, proven_most);
 }
 
 static void weigh(Steering *steering, const Menu *menu, uint32_t first_slot) {
@@ -118,12 +142,8 @@ static void weigh(Steering *steering, const Menu *menu, uint32_t first_slot) {
     steering->rows[first_slot].weighed_in = steering->swarm;
 }
 
-static float random_share(Rng *rng, float whole) {
-    return rng_below(rng, 1 << 23) * 0x1p-23F * whole;
-}
-
 static size_t pick_any(const float *cumulative, size_t count, Rng *rng) {
-    float point = random_share(rng, cumulative[count - 1]);
+    float point = rng_fraction(rng) * cumulative[count - 1];
     size_t row = 0;
     for (size_t half; (half = count / 2); count -= half)
         row += cumulative[row + half - 1] <= point ? half : 0;
@@ -140,7 +160,7 @@ static size_t pick_offered(const Menu *menu, const float *cumulative, uint64_t a
     float total = 0;
     for (size_t row = 0; row < menu->count; row++)
         total += offered_weight(menu, cumulative, row, allowed);
-    float point = random_share(rng, total);
+    float point = rng_fraction(rng) * total;
     size_t picked = 0;
     for (size_t row = 0; row < menu->count && point >= 0; row++) {
         if (option_on_offer(menu_option(menu, row), allowed)) picked = row;
@@ -192,12 +212,12 @@ static inline RowStats *next_row(RowWalk *walk) {
 
 static void forget_half(Steering *steering) {
     for (uint32_t slot = 0; slot < steering->slots; slot++) {
-        steering->rows[slot].spent /= 2;
-        steering->rows[slot].cases /= 2;
-        steering->rows[slot].rewards /= 2;
+        steering->rows[slot].known.spent /= 2;
+        steering->rows[slot].known.cases /= 2;
+        steering->rows[slot].known.rewards /= 2;
     }
-    steering->spent /= 2;
-    steering->rewards /= 2;
+    steering->known.spent /= 2;
+    steering->known.rewards /= 2;
 }
 
 void steering_count(Steering *steering, const Tree *tree, bool failed) {
@@ -205,29 +225,30 @@ void steering_count(Steering *steering, const Tree *tree, bool failed) {
     for (RowStats *row; (row = next_row(&walk));) {
         row->chosen++;
         row->failed += failed;
-        row->spent++;
-        row->cases++;
+        row->known.spent++;
+        row->known.cases++;
     }
     /* Also when nothing is new any more: a float stops counting at 2^24. */
-    if (++steering->spent > 0x1p22F) forget_half(steering);
+    if (++steering->known.spent > 0x1p22F) forget_half(steering);
 }
 
 void steering_charge(Steering *steering, const Tree *tree, float cases) {
     RowWalk walk = walk_rows(steering, tree);
-    for (RowStats *row; (row = next_row(&walk));) row->spent += cases;
-    steering->spent += cases;
+    for (RowStats *row; (row = next_row(&walk));) row->known.spent += cases;
+    steering->known.spent += cases;
 }
 
-void steering_reward(Steering *steering, const Tree *tree) {
+void steering_reward(Steering *steering, const Tree *tree, float worth) {
     RowWalk walk = walk_rows(steering, tree);
-    for (RowStats *row; (row = next_row(&walk));) row->rewards++;
-    if (++steering->rewards > 2 * MEMORY_REWARDS) forget_half(steering);
+    for (RowStats *row; (row = next_row(&walk));) row->known.rewards += worth;
+    steering->known.rewards += worth;
+    if (steering->known.rewards > 2 * MEMORY_REWARDS) forget_half(steering);
 }
 
 void steering_credit(Steering *steering, const Tree *tree) {
     RowWalk walk = walk_rows(steering, tree);
-    for (RowStats *row; (row = next_row(&walk));) row->findings++;
-    steering->findings += tree->count > 0;
+    for (RowStats *row; (row = next_row(&walk));) row->known.findings++;
+    steering->known.findings += tree->count > 0;
 }
 
 Fingerprint steering_fingerprint(Steering *steering, const Tree *reduced) {
@@ -238,7 +259,8 @@ Fingerprint steering_fingerprint(Steering *steering, const Tree *reduced) {
         uint32_t slot = row - steering->rows;
         for (size_t i = 0; i < G_N_ELEMENTS(rarest.slots) && slot; i++) {
             uint32_t held = rarest.slots[i];
-            if (held && steering->rows[held].spent <= steering->rows[slot].spent) continue;
+            if (held && steering->rows[held].known.spent <= steering->rows[slot].known.spent)
+                continue;
             rarest.slots[i] = slot;
             slot = held;
         }
@@ -265,19 +287,19 @@ void steering_avoid(Steering *steering, Fingerprint cause) {
 }
 
 void steering_collect(Steering *steering, GArray *counts) {
-    G_LOCK(registry);
     make_room(steering);
     RuleCount none = {0};
     while (counts->len < steering->slots) g_array_append_val(counts, none);
-    for (guint m = 0; registry && m < registry->len; m++) {
-        const Menu *menu = registry->pdata[m];
-        for (size_t i = 0; i < menu->count; i++) {
-            RowStats *row = &steering->rows[menu->first_slot + i];
-            RuleCount *count = &g_array_index(counts, RuleCount, menu->first_slot + i);
-            *count = (RuleCount){menu->name, menu_option(menu, i)->name,
-                                 count->chosen + row->chosen, count->failed + row->failed};
+    g_array_index(counts, RuleCount, 0).known = steering->known;
+    for (uint32_t slot = 1; slot < steering->slots;) {
+        const Menu *menu = menu_of(slot);
+        for (size_t i = 0; i < menu->count; i++, slot++) {
+            RowStats *row = &steering->rows[slot];
+            RuleCount *count = &g_array_index(counts, RuleCount, slot);
+            *count =
+                (RuleCount){menu->name, menu_option(menu, i)->name, count->chosen + row->chosen,
+                            count->failed + row->failed, row->known};
             row->chosen = row->failed = 0;
         }
     }
-    G_UNLOCK(registry);
 }

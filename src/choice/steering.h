@@ -34,8 +34,8 @@ void steering_new_swarm(Steering *steering, Rng *rng);
 /* Counts a case for each row that it used. */
 void steering_count(Steering *steering, const Tree *tree, bool failed);
 
-/* The case reached something new: favour its rows. */
-void steering_reward(Steering *steering, const Tree *tree);
+/* The case reached something new: favour its rows. `worth` is 1 for a usual discovery. */
+void steering_reward(Steering *steering, const Tree *tree, float worth);
 
 /* The case gave a new cause: favour its steady rows. */
 void steering_credit(Steering *steering, const Tree *tree);
@@ -55,9 +55,23 @@ bool fingerprint_matches(Fingerprint fingerprint, const Tree *tree);
  * held down, and only until it is infrequent. */
 void steering_avoid(Steering *steering, Fingerprint cause);
 
+/* What a row's weight is learned from. */
+typedef struct {
+    float cases, spent; /* recent cases; the same, with each weighed by its time */
+    float rewards;      /* the worth of what they were first to reach */
+    float findings;     /* new causes that they gave */
+} Experience;
+
+/* "menu/row", which holds from run to run; "" for no row, which stands for all cases. */
+char *steering_rule_name(const char *menu, const char *row);
+
+/* Before first use: starts from an Experience for each such name. The table is borrowed. */
+void steering_recall(Steering *steering, GHashTable *earlier);
+
 typedef struct {
     const char *menu, *row;
     uint64_t chosen, failed; /* cases that used the row; those of them that ended in an error */
+    Experience known;        /* of the steering that was collected last */
 } RuleCount;
 
 /* Adds the counts since the last call to `counts`, an array of RuleCount indexed by slot.

@@ -74,3 +74,6 @@ void choices_end(Choices *choices);
 /* Begins like choices_begin, but what is missing from `source` is drawn afresh, not read as zero:
  * a mutation should lead somewhere new, where a shrink should lead somewhere simple. */
 void choices_begin_mutant(Choices *choices, const Tree *source, Tree *record);
+
+/* Whether the source of the last run asked for a row that was not on offer. */
+bool choices_refused(const Choices *choices);

@@ -79,13 +79,15 @@ ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError *
 
 static ExitStatus run(const Command *command, GStrv words, GError **error) {
     g_auto(Options) options = {0};
-    g_autofree char *dropped = NULL, *diff = NULL;
+    g_autofree char *dropped = NULL, *diff = NULL, *sync = NULL;
     const GOptionEntry own[] = {
         {"keep-dropped", 0, 0, G_OPTION_ARG_FILENAME, &dropped,
          "Write some cases for each reason that mismatches are dropped for", "DIR"},
         {"diff", 0, 0, G_OPTION_ARG_FILENAME, &diff,
          "js: aim an instrumented build at what changed since a revision, or in a patch file",
          "REV"},
+        {"sync", 0, 0, G_OPTION_ARG_FILENAME, &sync,
+         "Exchange new cases with the other shards that are given this folder", "DIR"},
         {0}};
     OptionGroups groups = OPTIONS_OUTPUT | OPTIONS_TARGETS | OPTIONS_LANGUAGES | OPTIONS_CAMPAIGN |
                           OPTIONS_WORKERS | OPTIONS_IGNORE | OPTIONS_VERDICT | OPTIONS_BLAME |
@@ -94,6 +96,7 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
         !options_expect(&options, command, 1, 1, error))
         return EXIT_TROUBLE;
     options.campaign.dropped_folder = dropped;
+    options.campaign.sync_folder = sync;
     g_autoptr(Panel) panel = options_open_panel(&options, options.operands[0], error);
     if (!panel) return EXIT_TROUBLE;
     g_autoptr(ChangedCode) change = diff ? diff_open(panel, diff, error) : NULL;

@@ -8,7 +8,7 @@
 enum { DEFAULT_CASES = 100 };
 
 static bool write_cases(const Panel *panel, const Options *options, guint64 count, GError **error) {
-    g_autoptr(Scheduler) scheduler = scheduler_new(panel, NULL, rng_new(options->campaign.seed, 0));
+    g_autoptr(Scheduler) scheduler = scheduler_new(panel, rng_new(options->campaign.seed, 0));
     g_auto(Derivation) derivation = {0};
     g_auto(Case) test = case_blank();
     for (guint64 i = 0; i < count; i++) {

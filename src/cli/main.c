@@ -6,16 +6,17 @@
 #include "base/stop.h"
 #include "cli/cli.h"
 
-extern const Command fuzz_command, check_command, gen_command, doctor_command, cover_command;
+extern const Command fuzz_command, check_command, gen_command, doctor_command, cover_command,
+    export_command;
 extern const Command triage_command, show_command, merge_command, report_command, submit_command,
     reduce_command, regroup_command;
 extern const Command build_command, bisect_command, bot_command, runtime_command;
 
 static const Command *const commands[] = {
-    &fuzz_command,   &triage_command, &show_command,    &check_command,
-    &reduce_command, &gen_command,    &build_command,   &bisect_command,
-    &bot_command,    &merge_command,  &regroup_command, &report_command,
-    &submit_command, &cover_command,  &doctor_command,  &runtime_command,
+    &fuzz_command,    &triage_command,  &show_command,   &check_command,  &reduce_command,
+    &gen_command,     &build_command,   &bisect_command, &bot_command,    &merge_command,
+    &regroup_command, &report_command,  &submit_command, &export_command, &cover_command,
+    &doctor_command,  &runtime_command,
 };
 
 char *cli_program;

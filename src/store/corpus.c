@@ -3,11 +3,21 @@
 
 #include "store/tables.h"
 
+guint64 store_corpus_digest(const void *text, size_t size) {
+    return XXH3_64bits(text, size);
+}
+
 bool store_add_corpus(Store *store, const char *language, GBytes *tree, GBytes *text,
                       GError **error) {
-    guint64 digest = XXH3_64bits(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+    guint64 digest = store_corpus_digest(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
     db_run(store, sql_put_corpus,
            DB_WITH(DB_TEXT(language), DB_INTEGER((gint64)digest), DB_BYTES(tree), DB_BYTES(text)));
+    return db_check(store, error);
+}
+
+bool store_prune_corpus(Store *store, const char *language, guint64 digest, GError **error) {
+    db_run(store, "DELETE FROM corpus WHERE language = ? AND digest = ?",
+           DB_WITH(DB_TEXT(language), DB_INTEGER((gint64)digest)));
     return db_check(store, error);
 }
 

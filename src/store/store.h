@@ -84,6 +84,8 @@ json_t *store_history(Store *store, GError **error);
  * which may be NULL. They are visited in the order of their arrival. */
 bool store_add_corpus(Store *store, const char *language, GBytes *tree, GBytes *text,
                       GError **error);
+guint64 store_corpus_digest(const void *text, size_t size);
+bool store_prune_corpus(Store *store, const char *language, guint64 digest, GError **error);
 typedef void (*StoreCorpusVisitor)(void *context, GBytes *tree, GBytes *text);
 bool store_each_corpus(Store *store, const char *language, StoreCorpusVisitor visit, void *context,
                        GError **error);

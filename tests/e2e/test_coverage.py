@@ -1,4 +1,5 @@
 """Coverage guidance over REPRL, and source coverage, on an instrumented Duktape."""
+import json
 import re
 import sqlite3
 import subprocess
@@ -6,6 +7,7 @@ import subprocess
 import pytest
 
 import duktape_host
+from conftest import wait_for
 
 
 @pytest.fixture(scope="module")
@@ -19,11 +21,64 @@ def fuzz(quarrel, host, cases, *options, output="quarrel-out"):
     return quarrel.stats(output)
 
 
-def test_the_corpus_grows_and_survives_a_restart(quarrel, host):
-    first = fuzz(quarrel, host, 400, "--seed", 1)
+def stored_texts(quarrel, output="quarrel-out"):
+    with sqlite3.connect(quarrel.folder / output / "quarrel.db") as database:
+        return {text for text, in database.execute("SELECT text FROM corpus")}
+
+
+def test_the_corpus_grows_and_a_restart_prunes_it_but_keeps_its_edges(quarrel, host):
+    first = fuzz(quarrel, host, 150, "--seed", 1)
     assert first["edges"] > 2000 and first["corpus"] > 50
+    assert sum(effort["features"] for effort in first["origins"].values()) == first["edges"]
     again = fuzz(quarrel, host, 1, "--seed", 1)
-    assert again["edges"] > 0.97 * first["edges"] and again["corpus"] > 0.8 * first["corpus"]
+    assert again["edges"] > 0.99 * first["edges"]
+    assert len(stored_texts(quarrel)) == again["corpus"] < first["corpus"]
+
+
+def test_trees_outlive_a_run_without_their_groups_and_a_change_of_the_grammar(quarrel, host):
+    first = fuzz(quarrel, host, 40, "--seed", 1)
+    fuzz(quarrel, host, 1, "--only", "dates")
+    (quarrel.folder / "more.rules").write_text("avoid Array.isArray\nkeyword := var\n")
+    with sqlite3.connect(quarrel.folder / "quarrel-out" / "quarrel.db") as database:
+        database.execute("UPDATE corpus SET text = CAST('var as_it_used_to_read;' AS BLOB)")
+    again = fuzz(quarrel, host, 1, "--rules", "more.rules")
+    assert again["edges"] > 0.99 * first["edges"] and again["corpus"] > 0.8 * first["corpus"]
+
+
+def test_learned_weights_are_carried_over(quarrel, host):
+    rule = "case/@statements"
+    fuzz(quarrel, host, 20, "--seed", 1)
+    path = quarrel.folder / "quarrel-out" / "weights-js.json"
+    learned = json.loads(path.read_text())
+    assert learned[""][1] >= 20 and learned[rule][0] > 0
+    path.write_text(json.dumps({"": [0, 900, 9, 0], rule: [500, 500, 7, 0]}))
+    fuzz(quarrel, host, 1)
+    assert json.loads(path.read_text())[rule][0] in (500, 501)
+    path.write_text("[damaged")
+    fuzz(quarrel, host, 1)
+
+
+def test_export_writes_the_corpus_as_plain_files(quarrel, host):
+    fuzz(quarrel, host, 20)
+    quarrel("export", "-o", "plain")
+    files = list((quarrel.folder / "plain").glob("*.js"))
+    assert {file.read_bytes() for file in files} == stored_texts(quarrel) and len(files) > 5
+
+
+def test_a_running_shard_takes_up_what_another_finds(quarrel, host):
+    fuzz(quarrel, host, 20, "--seed", 1, "--sync", "elsewhere", output="first")
+    (published,) = (quarrel.folder / "elsewhere" / "js").iterdir()
+    runs = quarrel.folder / "sync" / "js"
+    (runs / "damaged").mkdir(parents=True)
+    (runs / "damaged" / "0").write_bytes((published / "0").read_bytes()[:30])
+    with quarrel.start("fuzz", "js", "-t", host, "-j", 1, "--sync", "sync", "-o", "late") as late:
+        try:
+            wait_for(lambda: len(list(runs.glob("*/0"))) == 2)
+            published.rename(runs / published.name)
+            wait_for(lambda: stored_texts(quarrel, "first") & stored_texts(quarrel, "late"))
+        finally:
+            late.terminate()
+            late.communicate()
 
 
 def test_no_feedback_keeps_no_corpus(quarrel, host):

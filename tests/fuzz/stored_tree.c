@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         g_auto(Tree) record = {0};
         generate(is_pickle, 1, &tree, &record);
         Rng rng = rng_new(1, 1);
-        tree_mutate(&record, &tree, &rng);
+        tree_mutate(&record, &tree, rng_below(&rng, MUTATORS), &rng);
     }
     return 0;
 }

@@ -64,7 +64,7 @@ TEST(mutants_replay_exactly_even_after_packing) {
     int changed = 0;
     for (int i = 0; i < 2000; i++) {
         g_free(render(choices, NULL, &donor));
-        tree_mutate(&tree, &donor, &rng);
+        while (!tree_mutate(&tree, &donor, rng_below(&rng, MUTATORS), &rng)) continue;
         choices_begin_mutant(choices, &tree, &record);
         char *text = program(choices);
         g_autoptr(GBytes) packed = tree_pack(&record);
@@ -191,6 +191,22 @@ TEST(a_stored_pick_follows_its_row_when_the_menu_is_edited) {
     assert_string_equal(pick_from(choices, &new_menu, &stored, &tree), "coffee");
 }
 
+TEST(a_row_starts_from_what_an_earlier_run_learned) {
+    static const Option rows[] = {{"barren", 1}, {"rich", 1}};
+    static Menu menu = MENU("field", rows);
+    g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(earlier, "", &(Experience){200, 200, 50});
+    g_hash_table_insert(earlier, "field/barren", &(Experience){100, 100, 0});
+    g_hash_table_insert(earlier, "field/rich", &(Experience){100, 100, 50});
+    g_autoptr(Choices) choices = choices_new(rng_new(1, 0));
+    steering_recall(choices_steering(choices), earlier);
+    g_auto(Tree) tree = {0};
+    int rich = 0;
+    for (int i = 0; i < 200; i++)
+        rich += g_str_equal(pick_from(choices, &menu, NULL, &tree), "rich");
+    assert_true(rich > 160);
+}
+
 TEST(a_steady_row_gains_by_findings_and_not_by_coverage) {
     static const Option rows[] = {{"barren", 1, .steady = true}, {"rich", 1, .steady = true}};
     static Menu menu = MENU("ground", rows);
@@ -200,7 +216,10 @@ TEST(a_steady_row_gains_by_findings_and_not_by_coverage) {
     for (int i = 0; i < 40; i++) {
         bool is_rich = g_str_equal(pick_from(choices, &menu, NULL, &tree), "rich");
         steering_count(steering, &tree, false);
-        (is_rich ? steering_credit : steering_reward)(steering, &tree);
+        if (is_rich)
+            steering_credit(steering, &tree);
+        else
+            steering_reward(steering, &tree, 1);
     }
     Rng rng = rng_new(1, 1);
     int rich = 0;
@@ -213,6 +232,7 @@ TEST(a_steady_row_gains_by_findings_and_not_by_coverage) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_row_starts_from_what_an_earlier_run_learned),
         cmocka_unit_test(a_steady_row_gains_by_findings_and_not_by_coverage),
         cmocka_unit_test(a_stored_pick_follows_its_row_when_the_menu_is_edited),
         cmocka_unit_test(mutants_replay_exactly_even_after_packing),

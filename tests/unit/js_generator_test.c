@@ -4,7 +4,9 @@
 
 #include <string.h>
 
+#include "choice/mutate.h"
 #include "choice/steering.h"
+#include "lang/js/gen/calls.h"
 #include "lang/js/gen/dialect.h"
 
 static const char seed_text[] =
@@ -24,7 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsDialect, js_dialect_free)
 /* An engine that has all that any rule asks for, but for names that contain `lacking`. */
 static JsDialect *full_dialect(const char *lacking) {
     const Grammar *grammar = grammar_get();
-    g_autoptr(GString) words = g_string_new("Map.prototype.novel() Novel()");
+    g_autoptr(GString) words =
+        g_string_new("Map.prototype.novel() Novel() Array.prototype.slice()");
     for (guint i = 0; i < grammar->symbols->len; i++) {
         const Symbol *symbol = grammar->symbols->pdata[i];
         for (guint row = 0; row < symbol->rules->len; row++) {
@@ -51,6 +54,21 @@ static void generate(const JsDialect *dialect, JsAim aim, Choices *choices, cons
     choices_begin(choices, source, record);
     js_generate(dialect, aim, choices, test);
     choices_end(choices);
+}
+
+/* Only a replayed tree has places for edits. False if the mutator finds none. */
+static bool mutate(const JsDialect *dialect, Choices *choices, const char *mutator, Tree *tree,
+                   Rng *rng, Case *test) {
+    g_auto(Tree) mutant = {0};
+    size_t index = 0;
+    while (!g_str_equal(mutator_at(index)->name, mutator)) index++;
+    generate(dialect, JS_AIM_CRASHES, choices, tree, &mutant, test);
+    if (!tree_mutate(&mutant, tree, index, rng)) return false;
+    case_reset(test);
+    choices_begin_mutant(choices, &mutant, tree);
+    js_generate(dialect, JS_AIM_CRASHES, choices, test);
+    choices_end(choices);
+    return true;
 }
 
 static char *some_cases(const JsDialect *dialect, JsAim aim, unsigned count) {
@@ -100,6 +118,44 @@ TEST(any_tree_gives_a_case_of_bounded_size) {
         generate(dialect, i % 3, choices, &tree, &again, &test);
         assert_in_range(test.text->len, 1, 1 << 17);
     }
+}
+
+static void expect_extent(const char *text, Extent extent, const char *expected) {
+    g_autofree char *found = g_strndup(text + extent.start, extent.end - extent.start);
+    assert_string_equal(found, expected);
+}
+
+TEST(calls_of_built_ins_are_found_with_their_operands) {
+    g_autoptr(JsDialect) dialect = full_dialect(NULL);
+    const char *text =
+        "x = { slice(a) {} } + slice(1) + new f(1).b[2].slice(Novel(), \",)\", [3, 4]);";
+    Call calls[CALLS_MAX];
+    assert_int_equal(js_find_calls(dialect_fit(dialect), text, calls), 2);
+    expect_extent(text, calls[0].name, "Novel");
+    expect_extent(text, calls[0].receiver, "");
+    assert_int_equal(calls[0].argument_count, 0);
+    expect_extent(text, calls[1].receiver, "new f(1).b[2]");
+    assert_int_equal(calls[1].argument_count, 3);
+    expect_extent(text, calls[1].arguments[1], "\",)\"");
+    expect_extent(text, calls[1].arguments[2], "[3, 4]");
+}
+
+TEST(an_edited_tree_replays_to_the_same_case) {
+    g_autoptr(JsDialect) dialect = full_dialect(NULL);
+    g_autoptr(Choices) choices = choices_new(rng_new(5, 0));
+    g_auto(Tree) tree = {0}, again = {0};
+    g_auto(Case) first = case_blank(), second = case_blank();
+    Rng rng = rng_new(5, 1);
+    unsigned edited = 0;
+    for (unsigned i = 0; i < 400; i++) {
+        generate(dialect, JS_AIM_CRASHES, choices, NULL, &tree, &first);
+        if (!mutate(dialect, choices, "fan out", &tree, &rng, &first)) continue;
+        mutate(dialect, choices, i % 2 ? "edit" : "wrap", &tree, &rng, &first);
+        generate(dialect, JS_AIM_CRASHES, choices, &tree, &again, &second);
+        assert_string_equal(first.text->str, second.text->str);
+        edited += strstr(first.text->str, ".slice.call(") != NULL;
+    }
+    assert_true(edited > 5);
 }
 
 TEST(a_missing_built_in_is_not_called) {
@@ -179,6 +235,11 @@ static void reach_as_natives_do(const Reach *all, const JsDialect *dialect, unsi
     g_auto(Case) test = case_blank();
     for (unsigned i = 0; i < 6000; i++)
         generate(dialect, i % 6 < 3 ? i % 6 : JS_AIM_CRASHES, choices, NULL, &tree, &test);
+    Rng rng = rng_new(4, round);
+    for (unsigned i = 0; i < 200; i++) {
+        generate(dialect, JS_AIM_CRASHES, choices, NULL, &tree, &test);
+        mutate(dialect, choices, i % 4 ? "fan out" : "wrap", &tree, &rng, &test);
+    }
     for (guint i = 0; i < grammar_get()->symbols->len; i++)
         if (all->fit->menus[i].first_slot && !all->allowed[i])
             reach(all, grammar_get()->symbols->pdata[i], ~(uint64_t)NEED_ABSENT);
@@ -218,6 +279,8 @@ int main(void) {
         cmocka_unit_test(only_a_whole_answer_is_a_dialect),
         cmocka_unit_test(a_tree_replays_to_the_same_case),
         cmocka_unit_test(any_tree_gives_a_case_of_bounded_size),
+        cmocka_unit_test(calls_of_built_ins_are_found_with_their_operands),
+        cmocka_unit_test(an_edited_tree_replays_to_the_same_case),
         cmocka_unit_test(a_missing_built_in_is_not_called),
         cmocka_unit_test(a_built_in_that_no_rule_knows_is_called),
         cmocka_unit_test(groups_can_be_switched_off),

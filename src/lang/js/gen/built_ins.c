@@ -18,7 +18,11 @@ static const BuiltIn *pick_built_in(Generator *g) {
     bool unlisted = choice_chance(g->choices, !g->wanted_built_in, 2) && fit->unlisted;
     if (g->wanted_built_in) suggest_wanted(g);
     size_t index = choice_below(g->choices, unlisted ? fit->unlisted : fit->built_ins->len);
-    return fit->built_ins->len ? &g_array_index(fit->built_ins, BuiltIn, index) : NULL;
+    if (!fit->built_ins->len) return NULL;
+    /* The list shifts when the engine or the grammar gains one, so the tree notes its name too. */
+    choice_suggest(g->choices, index);
+    index = choice_id(g->choices, fit->built_in_ids, fit->built_ins->len);
+    return &g_array_index(fit->built_ins, BuiltIn, index);
 }
 
 static void write_receiver(Generator *g, const BuiltIn *method) {

@@ -9,6 +9,14 @@ Native js_as_module, js_limit_memory;
 /* statements.c */
 Native js_statements, js_params, js_operation, js_assignment, js_in_sight;
 
+/* Wraps the statement that was written from `start` on in a try, unless that would hide it. */
+void js_catch(Generator *g, size_t start);
+
+/* edit.c: applies the edits that a mutant has for the statement from `start` on. Before it,
+ * `declared` variables were in scope. */
+void js_edit(Generator *g, size_t start, unsigned declared);
+Native js_edited_statement, js_edited_operand;
+
 /* expand.c: a value of the type that the menu `disguise` stands in for */
 Native js_disguised;
 

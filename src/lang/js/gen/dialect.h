@@ -16,9 +16,11 @@ typedef struct {
 } Offer;
 
 typedef struct Fit {
-    Menu *menus;       /* of Offers, by Symbol.index */
-    GArray *built_ins; /* BuiltIn; first those that no rule uses */
-    unsigned unlisted; /* how many those are */
+    Menu *menus;                   /* of Offers, by Symbol.index */
+    GArray *built_ins;             /* BuiltIn; first those that no rule uses */
+    uint32_t *built_in_ids;        /* hashes of their paths */
+    unsigned unlisted;             /* how many those are */
+    GHashTable *globals, *members; /* the last words of their paths */
 } Fit;
 
 typedef struct Focus Focus;

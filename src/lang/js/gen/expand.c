@@ -173,7 +173,10 @@ Written expand_hole(Generator *g, const Symbol *symbol, HoleFlags flags) {
 
 bool expand_element(Generator *g, const Symbol *symbol, unsigned done, Length length) {
     if (!has_room(g) || !choice_open_next(g->choices, symbol->kind, done, length)) return false;
+    size_t start = g->out->len;
+    unsigned declared = g->scope.end;
     write_symbol(g, symbol, HOLE_FREE);
+    if (symbol == g->grammar->statement) js_edit(g, start, declared);
     choice_close(g->choices);
     return true;
 }

@@ -98,16 +98,23 @@ static void list_built_ins(const JsDialect *dialect, Fit *fit) {
         const char *path = dialect->functions->pdata[i];
         if (!dialect_has(dialect, path) || is_avoided(path)) continue;
         BuiltIn built_in = describe_built_in(fit, path);
+        const char *dot = strrchr(path, '.');
+        g_hash_table_add(dot ? fit->members : fit->globals, (char *)(dot ? dot + 1 : path));
         bool listed = g_hash_table_contains(grammar_get()->listed, path);
         g_array_insert_val(fit->built_ins, listed ? fit->built_ins->len : fit->unlisted++,
                            built_in);
     }
+    fit->built_in_ids = g_new(uint32_t, fit->built_ins->len);
+    for (guint i = 0; i < fit->built_ins->len; i++)
+        fit->built_in_ids[i] = g_str_hash(g_array_index(fit->built_ins, BuiltIn, i).path);
 }
 
 static Fit *fit_new(const JsDialect *dialect) {
     const GPtrArray *symbols = grammar_get()->symbols;
     Fit *fit = g_new(Fit, 1);
     *fit = (Fit){g_new(Menu, symbols->len), g_array_new(false, false, sizeof(BuiltIn))};
+    fit->globals = g_hash_table_new(g_str_hash, g_str_equal);
+    fit->members = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < symbols->len; i++) fit->menus[i] = fit_menu(dialect, symbols->pdata[i]);
     list_built_ins(dialect, fit);
     return fit;
@@ -117,6 +124,9 @@ static void fit_free(Fit *fit) {
     for (guint i = 0; i < grammar_get()->symbols->len; i++) g_free((void *)fit->menus[i].rows);
     g_free(fit->menus);
     g_array_unref(fit->built_ins);
+    g_free(fit->built_in_ids);
+    g_hash_table_unref(fit->globals);
+    g_hash_table_unref(fit->members);
     g_free(fit);
 }
 

@@ -90,6 +90,7 @@ typedef struct {
     unsigned names;          /* given out so far */
     unsigned touches;        /* uses of values that could lead back into the case's own functions */
     const Symbol *disguised; /* the type of the hole that the menu `disguise` is filling */
+    const struct Edit *edit; /* that is being made; see edit.c */
     Route route;
     const char *wanted_built_in; /* for the next call without a rule */
     bool is_short, tainted, is_alone;

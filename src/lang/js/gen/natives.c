@@ -14,6 +14,8 @@ static const NativeRow core_natives[] = {
     {"disguised", js_disguised},
     {"as_module", js_as_module, .leaf = true},
     {"limit_memory", js_limit_memory, .leaf = true},
+    {"edited_statement", js_edited_statement, .leaf = true},
+    {"edited_operand", js_edited_operand, .leaf = true},
     {"shell_call", js_shell_call},
     {"small", js_small, .leaf = true},
     {"digits", js_digits, .leaf = true},

@@ -21,12 +21,16 @@ static bool stands_bare(const char *statement) {
     return false;
 }
 
+void js_catch(Generator *g, size_t start) {
+    if (!stands_bare(g->out->str + start))
+        g_string_append(g_string_insert(g->out, (gssize)start, "try { "), " } catch (e) {}");
+}
+
 /* In a wild case anything may throw, and what follows is worth running all the same. */
 static void write_statements(Generator *g, Length length, bool catches) {
     size_t start = g->out->len;
     for (unsigned i = 0; expand_element(g, g->grammar->statement, i, length); i++) {
-        if (catches && !stands_bare(g->out->str + start))
-            g_string_append(g_string_insert(g->out, (gssize)start, "try { "), " } catch (e) {}");
+        if (catches) js_catch(g, start);
         js_emit(g, "\n");
         start = g->out->len;
         focus_renew(g);
