@@ -6,7 +6,6 @@ is labelled by bisection with the first commit that prints what the new revision
 """
 import collections
 import functools
-import json
 import pathlib
 import sqlite3
 import subprocess
@@ -97,7 +96,7 @@ def main() -> None:
                         help="keeps the builds and campaigns")
     parser.add_argument("--profile", default="", help="for the old revision, if it needs one")
     parser.add_argument("--campaigns", type=int, default=6)
-    parser.add_argument("--cases", type=int, default=2000, help="in each")
+    parser.add_argument("--time", default="60", help="for each")
     given = parser.parse_args()
     given.work.mkdir(parents=True, exist_ok=True)
     history = History(given.repo, given.old, given.new, given.build, given.work)
@@ -105,13 +104,12 @@ def main() -> None:
     for seed in range(given.seed, given.seed + given.campaigns):
         folder = given.work / f"campaign-{seed}"
         if not folder.exists():
-            measure.fuzz(given.quarrel, "js", "-t", f"{given.profile} {history.program(0)}", "-t", history.program(-1),
-                        
-                         "-j", 1, "--seed", seed, "--cases", given.cases, folder=folder)
+            run = measure.fuzz(given.quarrel, "js", "-t", f"{given.profile} {history.program(0)}",
+                               "-t", history.program(-1), "-j", 1, "--seed", seed,
+                               "--time", given.time, folder=folder)
+            print(f"seed {seed}: {len(run.findings)} findings in {run.cost.cpu:.0f} CPU-seconds, "
+                  f"{run.stats['identity_seconds'] / run.cost.cpu:.0%} of them on identity")
         folders.append(folder)
-        stats = json.loads((folder / "stats.json").read_text())
-        print(f"seed {seed}: {stats['findings']} findings, "
-              f"{stats['identity_seconds'] / stats['seconds']:.0%} of the time on identity")
     with tempfile.TemporaryDirectory() as merged:
         measure.run(given.quarrel, "merge", *folders, "-o", merged)
         with sqlite3.connect(pathlib.Path(merged) / "quarrel.db") as db:

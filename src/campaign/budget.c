@@ -4,6 +4,7 @@ static const double slow_case = 0.01;   /* seconds */
 static const double half_life = 600;    /* seconds, of what was found and spent */
 static const double novel_case = 0.003; /* findings */
 static const double comparing_least = 0.12, comparing_most = 0.9, examining_most = 0.1;
+static const double identifying_most = 0.2;
 
 static double fuzzing(const Budget *budget) {
     return budget->seconds[false] + budget->seconds[true];
@@ -16,6 +17,7 @@ static void forget_half(Budget *budget) {
         budget->yields[compared] /= 2;
     }
     budget->examining /= 2;
+    budget->identifying /= 2;
 }
 
 void budget_count_case(Budget *budget, const Case *test, const Verdict *verdict, bool is_novel) {
@@ -30,6 +32,10 @@ void budget_count_examination(Budget *budget, const Case *test, gint64 cpu_time,
     if (!is_new) budget->examining += (double)cpu_time / G_USEC_PER_SEC;
 }
 
+void budget_count_identity(Budget *budget, gint64 microseconds) {
+    budget->identifying += (double)microseconds / G_USEC_PER_SEC;
+}
+
 bool budget_allows_comparing(const Budget *budget) {
     if (!budget->cases[false] || budget->seconds[true] <= slow_case * budget->cases[true])
         return true;
@@ -38,6 +44,7 @@ bool budget_allows_comparing(const Budget *budget) {
 }
 
 bool budget_allows_reexamining(const Budget *budget) {
+    if (budget->identifying > identifying_most * fuzzing(budget)) return false;
     return fuzzing(budget) <= slow_case * (budget->cases[false] + budget->cases[true]) ||
            budget->examining < examining_most * fuzzing(budget);
 }

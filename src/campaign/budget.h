@@ -1,5 +1,5 @@
 /* How a worker divides its CPU time on a slow target. There a compared case may cost twenty that
- * are only run, and one examination thousands. On a fast target nothing is held back. */
+ * are only run, and one examination thousands. On a fast target little is held back. */
 #pragma once
 
 #include "lang/case.h"
@@ -7,12 +7,15 @@
 /* Zeroed, it is ready for use. The arrays are indexed by whether cases are compared. */
 typedef struct {
     double cases[2], seconds[2];
-    double yields[2]; /* in findings, with new coverage counting for a little */
-    double examining; /* seconds */
+    double yields[2];              /* in findings, with new coverage counting for a little */
+    double examining, identifying; /* seconds */
 } Budget;
 
 void budget_count_case(Budget *budget, const Case *test, const Verdict *verdict, bool is_novel);
 void budget_count_examination(Budget *budget, const Case *test, gint64 cpu_time, bool is_new);
+
+/* Whatever the target, telling cases apart gets only a share of the time. */
+void budget_count_identity(Budget *budget, gint64 microseconds);
 
 /* Compared cases get time in proportion to what they have found. */
 bool budget_allows_comparing(const Budget *budget);

@@ -254,6 +254,8 @@ static void count_examination(Worker *worker, const Failure *failure, const Exam
     worker->fruitless = result->is_new ? worker->fruitless / 2 : worker->fruitless + 1;
     if (heeds_time(worker))
         budget_count_examination(&worker->budget, &failure->test, result->cpu_time, result->is_new);
+    if (heeds_time(worker) && !result->is_new)
+        budget_count_identity(&worker->budget, result->identity_time);
     worker->triage_cost += result->cost;
     worker->rests_until = worker->cases + result->cost * worker->fruitless / 2;
     worker->unreported.unconfirmed += result->unconfirmed;

@@ -75,6 +75,6 @@ void edits_apply_proposal(const Edits *edits, size_t index, const GString *text,
 
 void parts_clear(Parts *parts) {
     g_strfreev(parts->all);
-    g_strfreev(parts->built_ins);
+    g_strfreev(parts->calls);
     g_strfreev(parts->telling);
 }

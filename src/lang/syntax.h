@@ -60,9 +60,9 @@ typedef struct {
 /* What a text is made of, without what only sets the scene or shows the result. Each list is
  * sorted. */
 typedef struct {
-    GStrv all;       /* "Date", "getDay", "string", "regexp *" */
-    GStrv built_ins; /* those that name something of the language: "Date", "getDay" */
-    GStrv telling;   /* those that hint at where a bug lies: "getDay", "regexp *" */
+    GStrv all;     /* "Date", "getDay()", "string", "regexp *" */
+    GStrv calls;   /* those that are built-ins which it calls: "Date", "getDay()" */
+    GStrv telling; /* those that hint at where a bug lies: "getDay", "regexp *" */
 } Parts;
 
 void parts_clear(Parts *parts);

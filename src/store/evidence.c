@@ -19,7 +19,7 @@ static const EvidenceMember texts[] = {{"coarse_key", offsetof(Evidence, symptom
 
 static const EvidenceMember lists[] = {
     {"targets", offsetof(Evidence, targets)},       {"blamed", offsetof(Evidence, blamed)},
-    {"essential_parts", offsetof(Evidence, parts)}, {"built_ins", offsetof(Evidence, built_ins)},
+    {"essential_parts", offsetof(Evidence, parts)}, {"calls", offsetof(Evidence, calls)},
     {"cured_by", offsetof(Evidence, cured_by)},     {"clues", offsetof(Evidence, clues)}};
 
 /* What a finding from before 0.4.0 has only among its outcomes, its stack and its symptom. */
@@ -93,7 +93,7 @@ void evidence_take_parts(Evidence *to, Evidence *from) {
     to->normal_form = from->normal_form, from->normal_form = before.normal_form;
     to->party = from->party, from->party = before.party;
     to->parts = from->parts, from->parts = before.parts;
-    to->built_ins = from->built_ins, from->built_ins = before.built_ins;
+    to->calls = from->calls, from->calls = before.calls;
     to->cured_by = from->cured_by, from->cured_by = before.cured_by;
     to->clues = from->clues, from->clues = before.clues;
 }
@@ -108,11 +108,11 @@ GStrv evidence_general_keys(const Evidence *evidence) {
     g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
     guint count = evidence->party && evidence->parts ? g_strv_length(evidence->parts) : 0;
     if (count > PARTS_MAX) count = 0;
-    unsigned built_ins = 0;
+    unsigned calls = 0;
     for (guint i = 0; i < count; i++)
-        built_ins |= (unsigned)words_contain(evidence->built_ins, evidence->parts[i]) << i;
+        calls |= (unsigned)words_contain(evidence->calls, evidence->parts[i]) << i;
     for (unsigned subset = 1; subset < 1U << count; subset++) {
-        if ((subset & built_ins) == built_ins) continue;
+        if ((subset & calls) == calls) continue;
         char *parts[PARTS_MAX + 1], **end = parts;
         for (guint i = 0; i < count; i++)
             if (subset >> i & 1) *end++ = evidence->parts[i];

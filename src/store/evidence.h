@@ -21,7 +21,7 @@ typedef struct {
     char *site;        /* and the function that it struck in */
     char *normal_form; /* of the case; see triage/generalize.h */
     GStrv parts;       /* that the case cannot do without: "slice", "string" */
-    GStrv built_ins;   /* among those */
+    GStrv calls;       /* those that are built-ins which it calls */
     char *party;       /* who fails and how, if that and the parts make the key: "js: v8 tiers" */
     GStrv cured_by;    /* flags that each make it go away */
 
@@ -40,7 +40,7 @@ void evidence_take_parts(Evidence *to, Evidence *from);
 char *evidence_key(const char *party, char *const *parts);
 
 /* The keys of the more general bugs that this would be a case of, should they be found: those that
- * need only some of its parts, and do without one of its built-ins. So if `/\x30/` is wrong, that
+ * need only some of its parts, and do without one of its calls. So if `/\x30/` is wrong, that
  * explains `/\x30/.test("0")`. But `"a".slice(1)` does not explain `"a".slice(-1)`: had the sign
  * made no difference, it would have gone on the way to the normal form. */
 GStrv evidence_general_keys(const Evidence *evidence);

@@ -36,9 +36,13 @@ static void reduce_again(Oracle *oracle, GString *text) {
     reduce_text(&reducer, text);
 }
 
-static guint count_parts(const Syntax *syntax, const GString *text) {
-    g_auto(Parts) parts = syntax->list_parts(text);
-    return g_strv_length(parts.all);
+/* Of two with as many parts either would do, so long as it is always the same one. */
+static bool has_fewer_parts(const Syntax *syntax, const GString *text, const GString *other) {
+    g_auto(Parts) ours = syntax->list_parts(text), theirs = syntax->list_parts(other);
+    guint count = g_strv_length(ours.all), its_count = g_strv_length(theirs.all), i = 0;
+    if (count != its_count) return count < its_count;
+    while (i < count && g_str_equal(ours.all[i], theirs.all[i])) i++;
+    return i < count && words_compare(&ours.all[i], &theirs.all[i]) < 0;
 }
 
 /* Takes the first way of showing the bug that needs fewer parts. */
@@ -49,7 +53,6 @@ static bool observe_earlier(Oracle *oracle, GString *text) {
     g_auto(Verdict) held = verdict_blank();
     verdict_copy(&held, &oracle->verdict);
     syntax->propose_observers(text, &edits);
-    guint count = count_parts(syntax, text);
     for (size_t i = 0, tries = 0; i < edits_count(&edits) && tries < OBSERVERS_TRIED; i++) {
         edits_apply_proposal(&edits, i, text, candidate);
         if (g_string_equal(candidate, text) ||
@@ -57,7 +60,7 @@ static bool observe_earlier(Oracle *oracle, GString *text) {
             continue;
         tries++;
         reduce_again(oracle, candidate);
-        if (count_parts(syntax, candidate) < count) {
+        if (has_fewer_parts(syntax, candidate, text)) {
             text_assign(text, candidate);
             return true;
         }
@@ -66,29 +69,42 @@ static bool observe_earlier(Oracle *oracle, GString *text) {
     return false;
 }
 
-/* An edit may have led to something that is allowed to differ, which only a control can tell. */
-static bool stands(Oracle *oracle, GString *text) {
-    GString *own = oracle->test.text;
-    oracle->test.text = text;
-    bool shows = g_string_equal(text, own) || oracle_glimpse(oracle);
-    oracle->test.text = own;
-    return shows;
+static void swap_verdicts(Oracle *oracle, NormalForm *normal) {
+    Verdict held = oracle->verdict;
+    oracle->verdict = normal->verdict;
+    normal->verdict = held;
 }
 
-GString *generalize_case(Oracle *oracle) {
-    const GString *reduced = oracle->test.text;
-    GString *text = g_string_new_len(reduced->str, (gssize)reduced->len);
-    g_auto(Verdict) held = verdict_blank();
-    verdict_copy(&held, &oracle->verdict);
+NormalForm *generalize_case(Oracle *oracle) {
+    GString *text = g_string_new_len(oracle->test.text->str, (gssize)oracle->test.text->len);
+    NormalForm *normal = g_new(NormalForm, 1);
+    *normal = (NormalForm){text, verdict_blank()};
+    verdict_copy(&normal->verdict, &oracle->verdict);
     for (int round = 0, changes = 1; round < ROUNDS_MAX && changes; round++) {
         reduce_again(oracle, text);
         while (oracle->verdict.family && observe_earlier(oracle, text)) continue;
         g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         for (changes = 0; make_plainer(oracle, text, tried);) changes++;
     }
-    if (!stands(oracle, text)) text_assign(text, reduced);
-    verdict_copy(&oracle->verdict, &held);
-    return text;
+    swap_verdicts(oracle, normal);
+    return normal;
+}
+
+void generalize_verify(Oracle *oracle, NormalForm *normal) {
+    GString *reduced = oracle->test.text;
+    if (g_string_equal(normal->text, reduced)) return;
+    oracle->test.text = normal->text;
+    swap_verdicts(oracle, normal);
+    bool stands = oracle_glimpse(oracle);
+    swap_verdicts(oracle, normal);
+    oracle->test.text = reduced;
+    if (!stands) text_assign(normal->text, reduced);
+}
+
+void normal_form_free(NormalForm *normal) {
+    g_string_free(normal->text, TRUE);
+    verdict_clear(&normal->verdict);
+    g_free(normal);
 }
 
 static void add_clue(Finding *finding, const char *kind, const char *value) {
@@ -100,12 +116,12 @@ static void add_clue(Finding *finding, const char *kind, const char *value) {
 void generalize_finding(Finding *finding, const Syntax *syntax, const GString *text) {
     Evidence *evidence = &finding->evidence;
     g_auto(Parts) parts = syntax->list_parts(text);
-    bool is_plain = !*parts.built_ins && !*parts.telling && g_strv_length(parts.all) < PARTS_FEWEST;
+    bool is_plain = !*parts.calls && !*parts.telling && g_strv_length(parts.all) < PARTS_FEWEST;
     for (GStrv part = parts.telling; *part; part++) add_clue(finding, finding->key, *part);
     evidence->normal_form = g_strndup(text->str, NORMAL_FORM_KEPT);
     evidence->party = is_plain ? NULL : g_strdup(finding->key);
     evidence->parts = g_steal_pointer(&parts.all);
-    evidence->built_ins = g_steal_pointer(&parts.built_ins);
+    evidence->calls = g_steal_pointer(&parts.calls);
     finding_rename(finding,
                    is_plain ? g_strconcat(finding->key, ": ", text->str, NULL)
                             : evidence_key(evidence->party, evidence->parts),
@@ -113,23 +129,23 @@ void generalize_finding(Finding *finding, const Syntax *syntax, const GString *t
     finding->needs_parts = false;
 }
 
-static bool is_cured_by(Oracle *oracle, const Trial *trial, size_t side, const char *flag) {
-    g_autoptr(GPtrArray) flags = trial_flags(trial);
-    words_add((GStrv *)&flags->pdata[side], flag);
-    g_autoptr(GPtrArray) sides = panel_with_flags(trial_panel(trial), flags);
-    g_autoptr(Trial) varied = trial_new(trial_panel(trial), sides);
-    return oracle_is_cured_on(oracle, varied);
+static bool is_cured_by(Oracle *oracle, const Finding *finding, size_t side, const char *flag) {
+    const Panel *panel = trial_panel(oracle->trial);
+    g_autoptr(GPtrArray) sides = panel_with_flags(panel, finding->evidence.flags);
+    words_add(&((Implementation *)sides->pdata[side])->flags, flag);
+    g_autoptr(Trial) trial = trial_new(panel, sides);
+    return oracle_is_cured_on(oracle, trial);
 }
 
-void generalize_find_remedies(Oracle *oracle, Trial *trial, Finding *finding) {
-    const Panel *panel = trial_panel(trial);
+void generalize_find_remedies(Oracle *oracle, Finding *finding) {
+    const Panel *panel = trial_panel(oracle->trial);
     if (!panel->language->list_remedies || oracle->verdict.kind != VERDICT_MISMATCH ||
         finding->flaky)
         return;
     for (int side = -1; (side = g_bit_nth_lsf(oracle->verdict.sides, side)) >= 0;) {
         g_auto(GStrv) remedies = panel->language->list_remedies(panel, &oracle->verdict, side);
         for (GStrv flag = remedies; flag && *flag && !oracle_is_closing(oracle); flag++)
-            if (is_cured_by(oracle, trial, side, *flag))
+            if (is_cured_by(oracle, finding, side, *flag))
                 words_add(&finding->evidence.cured_by, *flag);
     }
     if (!finding->evidence.cured_by) return;

@@ -3,6 +3,8 @@
  * reduction is done in fresh processes. */
 #include "triage/repro.h"
 
+#include <time.h>
+
 #include "base/stop.h"
 #include "base/text.h"
 #include "triage/earlier.h"
@@ -16,14 +18,10 @@ void repro_init(Repro *repro, Failure *failure, Trial *trial, unsigned lanes) {
     oracle_init(&repro->oracle, trial, &failure->test, &failure->verdict, lanes);
 }
 
-static void forget_normal_form(Repro *repro) {
-    if (repro->normal) g_string_free(g_steal_pointer(&repro->normal), TRUE);
-}
-
 void repro_clear(Repro *repro) {
     oracle_clear(&repro->oracle);
     case_clear(&repro->shrunk);
-    forget_normal_form(repro);
+    g_clear_pointer(&repro->normal, normal_form_free);
 }
 
 static const Language *language_of(const Repro *repro) {
@@ -78,7 +76,7 @@ static void reduce_text_and_settings(Repro *repro) {
     Oracle *oracle = &repro->oracle;
     const ReproHooks *hooks = &repro->hooks;
     start_stage(repro);
-    forget_normal_form(repro);
+    g_clear_pointer(&repro->normal, normal_form_free);
     /* What one candidate leaves in a shared process could stand in for what the next has lost. */
     if (!hooks->reduce) oracle_drop_settings(oracle, true);
     Reducer reducer = {.syntax = language_of(repro)->syntax,
@@ -96,20 +94,29 @@ static void reduce_text_and_settings(Repro *repro) {
     repro->stalled = oracle_test_text(oracle, 0, text) == INTEREST_NO;
 }
 
+/* This thread's, and that of the oracle's targets. */
+static gint64 cpu_time_of(const Oracle *oracle) {
+    struct timespec own;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &own);
+    return oracle->cpu_time + own.tv_sec * G_USEC_PER_SEC + own.tv_nsec / 1000;
+}
+
 /* Every candidate that keeps a hang takes its time limit, so that case is taken as it is. */
-static void complete_key(Repro *repro, Finding *finding) {
+static void complete_key(Repro *repro, Finding *finding, bool is_confirmed) {
     Oracle *oracle = &repro->oracle;
     const Syntax *syntax = language_of(repro)->syntax;
     if (!generalize_applies(finding, syntax) || repro->hooks.reduce) return;
+    gint64 started = cpu_time_of(oracle);
     if (!repro->normal && oracle->verdict.kind != VERDICT_HANG && !oracle->verdict.runaway) {
         start_stage(repro);
-        repro->identity_time -= g_get_monotonic_time();
         repro->normal = generalize_case(oracle);
-        repro->identity_time += g_get_monotonic_time();
         end_stage(repro);
         repro->finished &= !oracle_is_closing(oracle);
     }
-    generalize_finding(finding, syntax, repro->normal ? repro->normal : oracle->test.text);
+    if (repro->normal && is_confirmed) generalize_verify(oracle, repro->normal);
+    generalize_finding(finding, syntax, repro->normal ? repro->normal->text : oracle->test.text);
+    if (is_confirmed) generalize_find_remedies(oracle, finding);
+    repro->identity_time += cpu_time_of(oracle) - started;
 }
 
 /* The finding, if the persistent channel names a bug that needs no confirming. */
@@ -122,7 +129,7 @@ static Finding *recognize(Repro *repro, Trial *trial) {
     if (!oracle_explain(oracle, trial, &verdict)) return NULL;
     g_autoptr(Finding) finding =
         trial_finding(trial, &oracle->test, &verdict, (Reproduction){1, 1});
-    complete_key(repro, finding);
+    complete_key(repro, finding, false);
     return repro->hooks.is_known(repro->hooks.context, finding) ? g_steal_pointer(&finding) : NULL;
 }
 
@@ -134,10 +141,7 @@ Finding *repro_recognize(Repro *repro) {
 static Finding *name_on(Repro *repro, Trial *trial) {
     Finding *finding = recognize(repro, trial);
     if (finding || repro->oracle.error || !(finding = confirm(repro, trial))) return finding;
-    complete_key(repro, finding);
-    repro->identity_time -= g_get_monotonic_time();
-    if (!repro->hooks.reduce) generalize_find_remedies(&repro->oracle, trial, finding);
-    repro->identity_time += g_get_monotonic_time();
+    complete_key(repro, finding, true);
     return finding;
 }
 

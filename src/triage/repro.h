@@ -28,12 +28,12 @@ typedef struct {
     bool heeds_time;      /* a crash on a slow target gets only so many seconds */
     const char *crash_id; /* if not NULL, a result with another id is another crash */
 
-    Case shrunk;     /* before its text was cut */
-    GString *normal; /* the normal form of the reduced case, once that is needed */
-    bool finished;   /* its reduction was not cut short */
-    bool dismissed;  /* by `shrink` */
-    bool stalled;    /* the case stopped showing where it was being reduced, so every cut failed */
-    bool careful;    /* each candidate is confirmed */
+    Case shrunk;        /* before its text was cut */
+    NormalForm *normal; /* of the reduced case, once that is needed */
+    bool finished;      /* its reduction was not cut short */
+    bool dismissed;     /* by `shrink` */
+    bool stalled; /* the case stopped showing where it was being reduced, so every cut failed */
+    bool careful; /* each candidate is confirmed */
     gint64 identity_time; /* microseconds spent on the normal form and on remedies */
 } Repro;
 

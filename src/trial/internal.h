@@ -60,6 +60,7 @@ bool trial_tell(Trial *trial, const Execution *execution, size_t index, Verdict 
 bool trial_check_concern(Trial *trial, const Execution *execution, size_t index, Verdict *verdict,
                          GError **error);
 GStrv trial_blamed(const Trial *trial, const Verdict *verdict);
+GPtrArray *trial_flags(const Trial *trial); /* a GStrv for each side */
 
 /* history.c */
 void history_begin_batch(Trial *trial, size_t count);

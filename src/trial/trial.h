@@ -92,8 +92,5 @@ Results trial_results(const Trial *trial, const Case *cases, size_t index);
 const Panel *trial_panel(const Trial *trial);
 GPtrArray *trial_implementations(const Trial *trial);
 
-/* A new GStrv for each side. */
-GPtrArray *trial_flags(const Trial *trial);
-
 /* The edges of its instrumented build, once that has started; else 0. */
 guint32 trial_edge_count(const Trial *trial);

@@ -93,9 +93,9 @@ def test_a_campaign_regroups_old_findings_by_itself(quarrel):
 def test_a_finding_joins_one_that_explains_it_but_not_one_with_other_values(quarrel):
     [general] = check(quarrel, [SLICE], *ENGINES)
 
-    def needing(number, part, *built_ins):
+    def needing(number, part, *calls):
         return finding(number, key=general["key"] + part, party=general["party"],
-                       clues=general["clues"], built_ins=["slice", *built_ins],
+                       clues=general["clues"], calls=["slice", *calls],
                        essential_parts=sorted([*general["essential_parts"], part]))
 
     observed, negative = needing(1, "trim", "trim"), needing(2, "negative")

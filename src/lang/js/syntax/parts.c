@@ -44,19 +44,20 @@ static const bool is_scenery[NODE_KINDS] = {
     [NODE_REGEXP] = true,
 };
 
-/* A constructor or a namespace says less than what is taken from it. */
-static void add_name(Parts *parts, const char *start, size_t size, const char *suffix) {
-    g_autofree char *name = g_strndup(start, size), *part = g_strconcat(name, suffix, NULL);
+/* `arguments` is NULL unless it is called. A missing argument takes a path of its own through a
+ * built-in, and a constructor or a namespace says less than what is taken from it. */
+static void add_name(Parts *parts, const char *start, size_t size, const JsNode *arguments) {
+    g_autofree char *name = g_strndup(start, size);
+    g_autofree char *part = g_strconcat(name, arguments && arguments->size == 1 ? "()" : "", NULL);
     words_add(&parts->all, part);
-    words_add(&parts->built_ins, part);
+    if (arguments) words_add(&parts->calls, part);
     if (!g_ascii_isupper(*name) && !g_str_equal(name, "length")) words_add(&parts->telling, name);
 }
 
-/* A missing argument takes a path of its own through a built-in. */
-static bool is_called_with_nothing(const JsNode *name) {
-    const JsNode *call = js_call_of(name->role == ROLE_PROPERTY ? js_parent(name) : name);
-    const JsNode *arguments = call ? js_child(call, ROLE_ARGUMENTS) : NULL;
-    return arguments && arguments->size == 1;
+static const JsNode *arguments_of(const JsNode *name) {
+    const JsNode *callee = name->role == ROLE_PROPERTY ? js_parent(name) : name;
+    const JsNode *call = callee->role == ROLE_CONSTRUCTOR ? js_parent(callee) : js_call_of(callee);
+    return call ? js_child(call, ROLE_ARGUMENTS) : NULL;
 }
 
 /* Reduction gives a case's own properties names like these. */
@@ -80,8 +81,7 @@ static void add_identifier(const JsScopes *scopes, const JsNode *node, Parts *pa
     if (js_node_is(tree, node, "NaN") || js_node_is(tree, node, "Infinity"))
         words_add(&parts->all, *js_source(tree, node) == 'N' ? "NaN" : "Infinity");
     else
-        add_name(parts, js_source(tree, node), js_length(node),
-                 is_called_with_nothing(node) ? "()" : "");
+        add_name(parts, js_source(tree, node), js_length(node), arguments_of(node));
 }
 
 static const char *class_of_number(const JsTree *tree, const JsNode *node) {
@@ -109,7 +109,7 @@ static void add_string(const char *start, const char *end, Parts *parts) {
     words_add(&parts->all, "string");
     for (const char *at = start; at < end;) {
         size_t letters = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z);
-        if (letters >= WORD_SHORTEST) add_name(parts, at, letters, "");
+        if (letters >= WORD_SHORTEST) add_name(parts, at, letters, NULL);
         at += letters;
         g_autofree char *kind = letters ? NULL : take_character(&at, end);
         g_autofree char *part = kind ? g_strconcat("string ", kind, NULL) : NULL;
@@ -205,10 +205,10 @@ Parts js_list_parts(const JsScopes *scopes) {
         }
         g_auto(Parts) parts = parts_of(scopes, node);
         add_new(&all.all, parts.all);
-        add_new(&all.built_ins, parts.built_ins);
+        add_new(&all.calls, parts.calls);
         add_new(&all.telling, parts.telling);
     }
-    return (Parts){words_sorted(all.all), words_sorted(all.built_ins), words_sorted(all.telling)};
+    return (Parts){words_sorted(all.all), words_sorted(all.calls), words_sorted(all.telling)};
 }
 
 /* The operation that a node belongs to: the whole call for the name of a method. */

@@ -3,7 +3,7 @@
 #include "lang/js/syntax/passes.h"
 
 /* With more, the passes that delete have work left. */
-enum { PRINTS_MAX = 3 };
+enum { PRINTS_MAX = 3, EXECUTED_NODES_MAX = 200 };
 
 static GPtrArray *find_prints(const JsTree *tree) {
     GPtrArray *statements = g_ptr_array_new();
@@ -74,10 +74,26 @@ static int in_order_of_evaluation(const void *a, const void *b) {
     return one->end != other->end ? (one->end < other->end ? -1 : 1) : (int)(other - one);
 }
 
+/* Every way of using a regular expression comes down to exec. */
+static void propose_executions(const Rewrite *r) {
+    const JsNode *root = r->tree->nodes;
+    JS_EACH_NODE (regexp, root) {
+        if (regexp->kind != NODE_REGEXP) continue;
+        JS_EACH_NODE (subject, root) {
+            if (subject->kind != NODE_STRING && subject->kind != NODE_NUMBER) continue;
+            g_autofree char *text = g_strdup_printf(
+                "print(%.*s.exec(%.*s));", (int)js_length(regexp), js_source(r->tree, regexp),
+                (int)js_length(subject), js_source(r->tree, subject));
+            js_propose(r, root, text);
+        }
+    }
+}
+
 void js_propose_observers(const Rewrite *r) {
     static const Observer observers[] = {
         {"", "(", ");"}, {"try { ", "(", "); } catch (e) { print(e); }"}, {"", "(typeof (", "));"}};
     g_autoptr(GPtrArray) prints = find_prints(r->tree);
+    if (r->tree->count < EXECUTED_NODES_MAX) propose_executions(r);
     /* That a print is reached may be all that matters. */
     for (guint i = 0; i < prints->len; i++) {
         const JsNode *arguments = js_child((const JsNode *)prints->pdata[i] + 1, ROLE_ARGUMENTS);
