@@ -81,8 +81,11 @@ static Finding *take_as_found(Repro *repro) {
 static const char *reason_for_dropping(const Repro *repro) {
     const Verdict *latest = &repro->oracle.latest;
     if (stop_overdue()) return text_intern(DROPPED_AT_THE_END);
-    return text_intern(verdict_is_excused(latest) ? latest->detail->str
-                                                  : "it did not repeat in a fresh process");
+    if (verdict_is_excused(latest)) return text_intern(latest->detail->str);
+    const Verdict *first = &repro->failure->verdict;
+    g_autofree char *reason = g_strdup_printf("the %s did not repeat in a fresh process",
+                                              first->left ? "exit" : verdict_name(first->kind));
+    return text_intern(reason);
 }
 
 static Finding *conclude(Examiner *examiner, Examination *result) {

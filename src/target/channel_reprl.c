@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -101,6 +102,16 @@ static void take_text(GString *to, GString *from) {
     g_string_truncate(from, 0);
 }
 
+/* What earlier cases have left can keep a shell from making its next global, and then it exits. If
+ * it had not yet read this request, the case has nothing to do with that, and gets a new process.
+ */
+static bool left_before_request(const Runner *runner, const Outcome *outcome) {
+    int unread = 0;
+    ioctl(((const Reprl *)runner->link)->commands, FIONREAD, &unread);
+    return unread && runner->served && outcome->end == END_DIED && !outcome->signal &&
+           !outcome->log->len;
+}
+
 static size_t exchange_one(Runner *runner, Batch batch) {
     Reprl *reprl = runner->link;
     Outcome *outcome = batch.outcomes[0];
@@ -118,7 +129,9 @@ static size_t exchange_one(Runner *runner, Batch batch) {
     if (end == END_CLEAN && child_flooded(&runner->child)) end = END_EXHAUSTED;
     if (end != END_CLEAN) {
         child_end(&runner->child, end, outcome);
-        return 1;
+        if (!left_before_request(runner, outcome)) return 1;
+        outcome_reset(outcome);
+        return 0;
     }
     outcome_set_status(outcome, status);
     outcome->end = outcome->signal ? END_DIED : outcome->exit_status ? END_THREW : END_CLEAN;
