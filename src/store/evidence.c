@@ -104,7 +104,7 @@ char *evidence_key(const char *party, char *const *parts) {
 }
 
 GStrv evidence_general_keys(const Evidence *evidence) {
-    enum { PARTS_MAX = 10 };
+    enum { PARTS_MAX = 16, FURTHER_PARTS_MAX = 3 };
     g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
     guint count = evidence->party && evidence->parts ? g_strv_length(evidence->parts) : 0;
     if (count > PARTS_MAX) count = 0;
@@ -112,7 +112,9 @@ GStrv evidence_general_keys(const Evidence *evidence) {
     for (guint i = 0; i < count; i++)
         calls |= (unsigned)words_contain(evidence->calls, evidence->parts[i]) << i;
     for (unsigned subset = 1; subset < 1U << count; subset++) {
-        if ((subset & calls) == calls) continue;
+        if (__builtin_popcount(calls & ~subset) != 1 ||
+            count - __builtin_popcount(subset) > FURTHER_PARTS_MAX)
+            continue;
         char *parts[PARTS_MAX + 1], **end = parts;
         for (guint i = 0; i < count; i++)
             if (subset >> i & 1) *end++ = evidence->parts[i];

@@ -40,9 +40,9 @@ void evidence_take_parts(Evidence *to, Evidence *from);
 char *evidence_key(const char *party, char *const *parts);
 
 /* The keys of the more general bugs that this would be a case of, should they be found: those that
- * need only some of its parts, and do without one of its calls. So if `/\x30/` is wrong, that
- * explains `/\x30/.test("0")`. But `"a".slice(1)` does not explain `"a".slice(-1)`: had the sign
- * made no difference, it would have gone on the way to the normal form. */
+ * do without one of its calls, and little else. So if `/\x30/` is wrong, that explains
+ * `/\x30/.test("0")`. But `"a".slice(1)` does not explain `"a".slice(-1)`: had the sign made no
+ * difference, it would have gone on the way to the normal form. */
 GStrv evidence_general_keys(const Evidence *evidence);
 
 /* `name` may be a path, as in -t. */

@@ -75,9 +75,11 @@ static void propose_fillers(const Rewrite *r, const JsNode *node) {
     }
 }
 
+/* A plus sign may be one already. */
 static bool is_conversion(const JsTree *tree, const JsNode *node) {
-    return (node->kind == NODE_UNARY && *js_source(tree, node) == '+') ||
-           (node->kind == NODE_BINARY && js_node_is(tree, node + 1, "\"\""));
+    JsSpan span = js_operator_of(tree, node);
+    return (node->kind == NODE_UNARY || node->kind == NODE_BINARY) &&
+           tree->text->str[span.start] == '+';
 }
 
 static void propose_conversions(const Rewrite *r, const JsNode *node, const JsNode *operand) {
