@@ -113,15 +113,15 @@ static const Trace *trace_of(const void *object) {
 typedef struct {
     uintptr_t address, start, size, file_start;
     const char *file;
-} Segment;
+} DataSegment;
 
 static int find_segment(struct dl_phdr_info *file, size_t Py_UNUSED(size), void *context) {
-    Segment *segment = context;
+    DataSegment *segment = context;
     for (const ElfW(Phdr) *it = file->dlpi_phdr; it < file->dlpi_phdr + file->dlpi_phnum; it++) {
         uintptr_t start = file->dlpi_addr + it->p_vaddr;
         if (it->p_type != PT_LOAD || segment->address - start >= it->p_memsz) continue;
         *segment =
-            (Segment){segment->address, start, it->p_memsz, file->dlpi_addr, file->dlpi_name};
+            (DataSegment){segment->address, start, it->p_memsz, file->dlpi_addr, file->dlpi_name};
         return true;
     }
     return false;
@@ -133,7 +133,7 @@ void allocator_report_site(PyObject *error, void *code) {
     PyObject *message = Py_SIZE(arguments) ? PyTuple_GetItem(arguments, 0) : error;
     const Trace *trace = trace_of(refused ? NULL : message);
     if (!trace) trace = trace_of(error);
-    Segment segment = {(uintptr_t)code};
+    DataSegment segment = {(uintptr_t)code};
     if (!trace || !dl_iterate_phdr(find_segment, &segment)) return;
     output_text("site");
     for (int i = 0; i < trace->frame_count; i++) {

@@ -5,15 +5,15 @@
 typedef struct {
     PyObject *object;
     Py_ssize_t number;
-} Entry;
+} Numbered;
 
 enum { FIRST_CAPACITY = 16 };
 
-static Entry first_entries[FIRST_CAPACITY], *entries = first_entries;
+static Numbered first_entries[FIRST_CAPACITY], *entries = first_entries;
 static size_t capacity = FIRST_CAPACITY, used;
 static Py_ssize_t next_number;
 
-static Entry *entry_for(PyObject *object) {
+static Numbered *entry_for(PyObject *object) {
     /* Neighbours in memory are met one after another, so they get neighbouring entries. */
     uintptr_t address = (uintptr_t)object;
     size_t at = ((address >> 10) * 0x9e3779b97f4a7c15 >> 32) + (address >> 6 & 15);
@@ -22,7 +22,7 @@ static Entry *entry_for(PyObject *object) {
 }
 
 static void grow(void) {
-    Entry *old = entries;
+    Numbered *old = entries;
     size_t old_capacity = capacity;
     if (!(entries = calloc(capacity *= 2, sizeof *entries))) must(PyErr_NoMemory());
     for (size_t i = 0; i < old_capacity; i++)
@@ -40,7 +40,7 @@ void numbering_reset(void) {
 
 /* An object with one reference cannot be met twice, and needs no entry. */
 Py_ssize_t numbering_find(PyObject *object) {
-    const Entry *entry = Py_REFCNT(object) > 1 ? entry_for(object) : NULL;
+    const Numbered *entry = Py_REFCNT(object) > 1 ? entry_for(object) : NULL;
     return entry && entry->object ? entry->number : -1;
 }
 
@@ -48,5 +48,5 @@ void numbering_add(PyObject *object) {
     Py_ssize_t number = next_number++;
     if (Py_REFCNT(object) == 1) return;
     if (++used > capacity / 4 * 3) grow();
-    *entry_for(object) = (Entry){object, number};
+    *entry_for(object) = (Numbered){object, number};
 }

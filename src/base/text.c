@@ -93,7 +93,17 @@ static gint64 parse_quantity(const char *text, const Unit *units) {
 }
 
 bool text_mentions(const GString *text, const char *pattern) {
-    return g_regex_match_simple(pattern, text->str, G_REGEX_RAW, 0);
+    static GMutex mutex;
+    static GHashTable *compiled;
+    g_mutex_lock(&mutex);
+    if (!compiled) compiled = g_hash_table_new(g_str_hash, g_str_equal);
+    GRegex *regex = g_hash_table_lookup(compiled, pattern);
+    if (!regex) {
+        regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        g_hash_table_insert(compiled, (char *)pattern, regex);
+    }
+    g_mutex_unlock(&mutex);
+    return g_regex_match(regex, text->str, 0, NULL);
 }
 
 bool text_parse_duration(const char *text, gint64 *microseconds, GError **error) {

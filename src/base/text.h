@@ -18,7 +18,8 @@ GString *text_recycle(GString *buffer);
 
 void text_assign(GString *to, const GString *from);
 
-/* Whether a regular expression matches anywhere in the bytes before the first NUL. */
+/* Whether a regular expression matches anywhere in the bytes before the first NUL. `pattern` is
+ * a literal, and is compiled once. */
 bool text_mentions(const GString *text, const char *pattern);
 
 /* "90", "250ms", "10m", "8h", "7d"; a bare number is seconds. */

@@ -1,4 +1,4 @@
-/* The one place that hears of a worker's findings: from fuzzing, and also from the runs that replay
+/* The one place that receives a worker's findings: from fuzzing, and also from the runs that replay
  * the corpus, trim a case or reduce another finding. It makes failures of them for the buckets. */
 #pragma once
 

@@ -11,7 +11,7 @@ static const float prior_rewards = 3; /* how much evidence it takes to move a we
 static const float learned_least = 0.2F, learned_most = 6;
 static const float proven_least = 0.4F, proven_most = 3;
 static const float cost_tolerated = 4; /* average cases */
-static const float shun_step = 0.7F, shun_least = 1.0F / 256, shun_recovery = 1.03F;
+static const float shun_step = 0.7F, shun_least = 1.0F / 32, shun_recovery = 1.03F;
 
 typedef struct {
     uint64_t chosen, failed; /* since they were last collected */

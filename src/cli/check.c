@@ -133,8 +133,9 @@ static bool describe_finding(Check *check, const Finding *finding, json_t *resul
     json_object_set_new(result, "ignored", json_boolean(ignored));
     if (g_str_equal(finding->kind, "crash") && check->panel->targets->len > 1) {
         const json_t *side = json_array_get(json_object_get(result, "outcomes"), 0);
-        json_object_set_new(result, "summary",
-                            json_pack("[s+]", "on ", json_text_at(side, "name")));
+        json_t *summary = json_pack("[s+]", "on ", json_text_at(side, "name"));
+        json_array_extend(summary, json_object_get(result, "summary"));
+        json_object_set_new(result, "summary", summary);
     }
     return !ignored;
 }

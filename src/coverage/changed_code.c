@@ -7,7 +7,7 @@ enum { NEAR_LINES = 24 };
 typedef struct {
     ChangedCode *change;
     const CodeMap *map;
-    const Edit *edit;
+    const FileChange *edit;
     SourceLine place; /* of the edit */
 } EditSite;
 
@@ -91,11 +91,11 @@ ChangedCode *changed_code_find(const char *program, guint32 edge_count, const GA
         error_set(error,
                   "%s has no code from %s or any other changed file; build it with -g, and with "
                   "the engine linked statically",
-                  program, g_array_index(edits, Edit, 0).file);
+                  program, g_array_index(edits, FileChange, 0).file);
         return NULL;
     }
     for (guint i = 0; i < edits->len; i++)
-        add_edit(&(EditSite){change, &map, &g_array_index(edits, Edit, i),
+        add_edit(&(EditSite){change, &map, &g_array_index(edits, FileChange, i),
                              g_array_index(places, SourceLine, i)});
     return g_steal_pointer(&change);
 }

@@ -9,7 +9,7 @@
 
 /* The edits of one file. */
 typedef struct {
-    const Edit *first, *end;
+    const FileChange *first, *end;
 } FileEdits;
 
 static GPtrArray *candidates(const char *program, const char *file) {
@@ -25,7 +25,7 @@ static GPtrArray *candidates(const char *program, const char *file) {
 
 static bool has_edits(GStrv lines, FileEdits edits) {
     guint count = g_strv_length(lines);
-    for (const Edit *edit = edits.first; edit < edits.end; edit++)
+    for (const FileChange *edit = edits.first; edit < edits.end; edit++)
         for (unsigned i = 0; i < edit->count; i++) {
             unsigned index = edit->first + i - 1;
             if (index >= count || !g_str_equal(lines[index], edit->texts->pdata[i])) return false;
@@ -77,7 +77,7 @@ static void pass_line(const char *text, SourceLine *next) {
 static void place_edits(GStrv lines, FileEdits edits, GArray *places) {
     SourceLine next = {edits.first->file, 1};
     unsigned number = 1;
-    for (const Edit *edit = edits.first; edit < edits.end; edit++) {
+    for (const FileChange *edit = edits.first; edit < edits.end; edit++) {
         for (; number < edit->first && lines && *lines; number++) pass_line(*lines++, &next);
         g_array_append_vals(places, &(SourceLine){next.file, next.line + edit->first - number}, 1);
     }
@@ -85,7 +85,7 @@ static void place_edits(GStrv lines, FileEdits edits, GArray *places) {
 
 GArray *checkout_place_edits(const char *program, const GArray *edits, GPtrArray *warnings) {
     GArray *places = g_array_new(FALSE, FALSE, sizeof(SourceLine));
-    const Edit *first = (const Edit *)edits->data, *end = first + edits->len;
+    const FileChange *first = (const FileChange *)edits->data, *end = first + edits->len;
     for (FileEdits own = {first, first}; own.first < end; own.first = own.end) {
         while (own.end < end && own.end->file == own.first->file) own.end++;
         g_auto(GStrv) lines = read_edited(program, own, warnings);

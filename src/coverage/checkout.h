@@ -10,6 +10,6 @@ typedef struct {
     unsigned line;
 } SourceLine;
 
-/* A SourceLine for each Edit, which differs from the patch's only under a #line directive. Adds a
- * sentence to `warnings` for each file that the program seems not to be built from. */
+/* A SourceLine for each FileChange, which differs from the patch's only under a #line directive.
+ * Adds a sentence to `warnings` for each file that the program seems not to be built from. */
 GArray *checkout_place_edits(const char *program, const GArray *edits, GPtrArray *warnings);

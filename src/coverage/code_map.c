@@ -73,7 +73,7 @@ static GArray *functions_around(const Binary *binary, const GArray *edits, const
     g_autofree bool *wanted = g_new0(bool, binary->functions->len);
     for (guint i = 0; i < edits->len; i++)
         want_functions(binary, rows, g_array_index(places, SourceLine, i),
-                       g_array_index(edits, Edit, i).count, wanted);
+                       g_array_index(edits, FileChange, i).count, wanted);
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(AddressRange));
     for (guint i = 0; i < binary->functions->len; i++)
         if (wanted[i])

@@ -14,7 +14,7 @@ typedef struct {
 } PatchReader;
 
 static void clear_edit(void *edit) {
-    g_ptr_array_unref(((Edit *)edit)->texts);
+    g_ptr_array_unref(((FileChange *)edit)->texts);
 }
 
 /* A date may follow a tab, and git quotes an unusual name as C would. */
@@ -44,13 +44,13 @@ static bool begin_hunk(PatchReader *reader, const char *header) {
     return rest && reader->file && read_range(rest, '+', &reader->line, &reader->new_left);
 }
 
-static Edit *current_edit(PatchReader *reader) {
+static FileChange *current_edit(PatchReader *reader) {
     if (!reader->is_editing) {
-        Edit edit = {reader->file, reader->line, 0, g_ptr_array_new_with_free_func(g_free)};
+        FileChange edit = {reader->file, reader->line, 0, g_ptr_array_new_with_free_func(g_free)};
         g_array_append_val(reader->edits, edit);
     }
     reader->is_editing = true;
-    return &g_array_index(reader->edits, Edit, reader->edits->len - 1);
+    return &g_array_index(reader->edits, FileChange, reader->edits->len - 1);
 }
 
 /* Editors strip the space from an empty line of context. */
@@ -62,7 +62,7 @@ static bool read_in_hunk(PatchReader *reader, const char *line) {
     if (is_old && is_new) {
         reader->is_editing = false;
     } else {
-        Edit *edit = current_edit(reader);
+        FileChange *edit = current_edit(reader);
         edit->count += is_new;
         if (is_new) g_ptr_array_add(edit->texts, g_strndup(line + 1, strcspn(line + 1, "\r")));
     }
@@ -83,7 +83,7 @@ static bool read_line(PatchReader *reader, const char *line) {
 }
 
 GArray *patch_parse(const char *text, GError **error) {
-    g_autoptr(GArray) edits = g_array_new(FALSE, FALSE, sizeof(Edit));
+    g_autoptr(GArray) edits = g_array_new(FALSE, FALSE, sizeof(FileChange));
     g_array_set_clear_func(edits, clear_edit);
     PatchReader reader = {edits};
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);

@@ -9,7 +9,7 @@ typedef struct {
     const char *file; /* interned, and without its first folder, as `patch -p1` takes it */
     unsigned first, count;
     GPtrArray *texts;
-} Edit;
+} FileChange;
 
 /* The Edits, in the patch's order. */
 GArray *patch_parse(const char *text, GError **error);

@@ -7,6 +7,7 @@
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "base/words.h"
 #include "history/program.h"
 #include "history/script.h"
 #include "target/scratch.h"
@@ -129,7 +130,7 @@ static void prune(const BuildJob *job) {
     g_autoptr(GDir) names = kept[0] ? g_dir_open(job->tree, 0, NULL) : NULL;
     for (const char *name; names && (name = g_dir_read_name(names));) {
         g_autofree char *path = g_build_filename(job->tree, name, NULL);
-        if (!g_strv_contains((const char *const *)kept, name)) file_remove_tree(path);
+        if (!words_contain(kept, name)) file_remove_tree(path);
     }
 }
 

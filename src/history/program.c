@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/words.h"
 #include "target/profile.h"
 
 enum { CANDIDATES_NAMED = 6 };
@@ -28,7 +29,7 @@ static bool is_known_shell(const char *path) {
     g_autoptr(GPtrArray) profiles = profile_list("js");
     for (guint i = 0; i < profiles->len; i++) {
         g_auto(GStrv) names = profile_words(profiles->pdata[i], "profile", "programs");
-        if (g_strv_contains((const char *const *)names, strrchr(path, '/') + 1)) return true;
+        if (words_contain(names, strrchr(path, '/') + 1)) return true;
     }
     return false;
 }

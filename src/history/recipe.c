@@ -4,6 +4,7 @@
 
 #include "base/asset.h"
 #include "base/file.h"
+#include "base/words.h"
 
 #define VARIANT "variant "
 
@@ -130,7 +131,7 @@ static char *variant_value(const Recipe *recipe, const char *name, const char *k
 }
 
 static bool has(char *const *list, const char *name) {
-    return g_strv_contains((const char *const *)list, name);
+    return words_contain(list, name);
 }
 
 static bool go_together(const Recipe *recipe, char *const *names, GError **error) {

@@ -110,9 +110,9 @@ struct Language {
      */
     void (*verify)(const Panel *panel, const Results *results, Verdict *verdict);
 
-    /* Names the cause of a reduced case, heard in fresh processes. The finding arrives with the
-     * verdict's key, a title and `outcomes` and `commands` in its details. The language sets the
-     * final key, title and rank, unless it is a crash, and adds or replaces details. */
+    /* Writes up a reduced case. The finding arrives with the verdict's key, a title, and `outcomes`
+     * and `commands` in its details. The language sets the key, title and rank, unless it is a
+     * crash, and adds or replaces details. Where its Syntax lists parts, those complete the key. */
     void (*describe)(const Panel *panel, const Results *results, const Verdict *verdict,
                      Finding *finding);
 

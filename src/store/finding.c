@@ -2,6 +2,7 @@
 #include "store/finding.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum { ID_DIGITS = 12, OLD_ID_DIGITS = 10, NAME_LIMIT = 64 };
 
@@ -52,9 +53,20 @@ char *finding_explained_by(const Evidence *evidence, GHashTable *known) {
     return g_steal_pointer(&found);
 }
 
+guint64 finding_case_digest(const Finding *finding) {
+    const char *settings = finding->settings ? finding->settings : "";
+    gsize size;
+    const void *bytes = g_bytes_get_data(finding->reduced, &size);
+    return XXH3_64bits_withSeed(bytes, size, XXH3_64bits(settings, strlen(settings)));
+}
+
 json_t *finding_details_in_full(const Finding *finding) {
     json_t *details = json_copy(finding->details);
     evidence_write(&finding->evidence, details);
+    if (finding->reduced)
+        json_object_set_new(
+            details, "case_id",
+            json_sprintf("%016" G_GINT64_MODIFIER "x", finding_case_digest(finding)));
     return details;
 }
 

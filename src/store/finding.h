@@ -65,6 +65,9 @@ bool finding_id_is_old(const char *id);
  * there is none, or if there are several and so there is doubt. */
 char *finding_explained_by(const Evidence *evidence, GHashTable *known);
 
+/* What stands for its reduced case and settings, whichever finding they belong to. */
+guint64 finding_case_digest(const Finding *finding);
+
 /* Its details with its evidence among them, as they are stored. */
 json_t *finding_details_in_full(const Finding *finding);
 

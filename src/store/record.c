@@ -1,6 +1,5 @@
 /* Recording what is learned about causes, and deriving the list of findings from it. */
 #include <string.h>
-#include <xxhash.h>
 
 #include "store/tables.h"
 
@@ -98,20 +97,13 @@ static char *dump_headline(const json_t *details) {
     return g_string_free(lines, FALSE);
 }
 
-static gint64 digest_of(const Finding *sample) {
-    const char *settings = sample->settings ? sample->settings : "";
-    gsize size;
-    const void *bytes = g_bytes_get_data(sample->reduced, &size);
-    return (gint64)XXH3_64bits_withSeed(bytes, size, XXH3_64bits(settings, strlen(settings)));
-}
-
 static void add_sample(Store *store, const Finding *finding) {
     g_autofree char *headline = dump_headline(finding->details);
     g_autoptr(json_t) in_full = finding_details_in_full(finding);
     g_autofree char *details = db_dump(in_full);
     const char *settings = finding->settings ? finding->settings : "";
     db_run(store, sql_put_sample,
-           DB_WITH(DB_TEXT(finding->id), DB_INTEGER(digest_of(finding)),
+           DB_WITH(DB_TEXT(finding->id), DB_INTEGER((gint64)finding_case_digest(finding)),
                    DB_INTEGER(finding->unfinished), DB_INTEGER(finding->flaky),
                    DB_INTEGER(finding->rank), DB_TEXT(finding->language), DB_TEXT(finding->kind),
                    DB_TEXT(finding->title), DB_TEXT(finding->key), DB_TEXT(finding->extension),
@@ -146,7 +138,7 @@ bool store_add_finding(Store *store, const Finding *finding, bool *is_new, GErro
 bool store_refile(Store *store, const Finding *sample, const Finding *refiled, GError **error) {
     db_begin(store);
     db_run(store, "DELETE FROM samples WHERE digest = ?2 AND cause IN " SQL_NAMES,
-           DB_WITH(DB_TEXT(sample->id), DB_INTEGER(digest_of(sample))));
+           DB_WITH(DB_TEXT(sample->id), DB_INTEGER((gint64)finding_case_digest(sample))));
     findings_settle(store, sample->id);
     findings_add(store, refiled);
     return store_commit(store, error);

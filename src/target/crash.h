@@ -27,6 +27,7 @@ typedef struct {
     bool is_late; /* a check that fails long after the fault, and in one place for all, as for leaks
                    */
     char *site;   /* "duk_hstring_char_code_at"; NULL if unknown */
+    GStrv callers;      /* of that, as far as the signature has them; may be NULL */
     GPtrArray *frames;  /* function names, innermost first */
     char *report;       /* the part of the log that describes it */
     char *output, *log; /* the ends of standard output and standard error */

@@ -160,15 +160,14 @@ static bool check_values(const Profile *profile, GError **error) {
 bool profile_word_is_known(const char *group, const char *word) {
     for (guint i = 0; i < built_in()->len; i++) {
         g_auto(GStrv) words = profile_group_words(built_in()->pdata[i], group);
-        if (g_strv_contains((const char *const *)words, word)) return true;
+        if (words_contain(words, word)) return true;
     }
     return false;
 }
 
 static void add_new(GStrv *names, char *const *more) {
     for (; more && *more; more++)
-        if (!*names || !g_strv_contains((const char *const *)*names, *more))
-            words_add(names, *more);
+        if (!*names || !words_contain(*names, *more)) words_add(names, *more);
 }
 
 /* The keys of a group, or with NULL the groups, that mean something. */
@@ -197,7 +196,7 @@ static bool check_names_in(const Profile *profile, const char *group, GError **e
     g_auto(GStrv) names = group ? g_key_file_get_keys(profile->keys, group, NULL, NULL)
                                 : g_key_file_get_groups(profile->keys, NULL);
     for (GStrv name = names; name && *name; name++) {
-        if (g_strv_contains((const char *const *)known, *name)) continue;
+        if (words_contain(known, *name)) continue;
         g_autofree char *list = g_strjoinv(", ", known);
         return group ? error_set(error, "%s= under [%s] is none of %s", *name, group, list)
                      : error_set(error, "the section [%s] is none of %s", *name, list);

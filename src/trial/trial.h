@@ -12,8 +12,9 @@ Trial *trial_new(const Panel *panel, GPtrArray *implementations);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
-/* Hears of every finding of every run, whatever that was made for, while its outcomes are still the
- * trial's latest. A case that crashes several sides in different ways is told of once for each. */
+/* Is told of every finding of every run, whatever that was made for, while its outcomes are still
+ * the trial's latest. A case that crashes several sides in different ways is told of once for each.
+ */
 typedef struct {
     void (*found)(void *context, Trial *trial, const Case *cases, size_t index,
                   const Verdict *verdict);
@@ -65,7 +66,7 @@ bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Ve
 bool trial_confirm(Trial *trial, const Case *test, unsigned looks, Verdict *verdict,
                    Reproduction *reproduction, GError **error);
 
-/* The finding for the case just upheld or explained: named, with an id and a count of 1. */
+/* The finding for the case just reproduced or explained: named, with an id and a count of 1. */
 Finding *trial_finding(Trial *trial, const Case *test, const Verdict *verdict,
                        Reproduction reproduction);
 
@@ -77,7 +78,7 @@ Finding *trial_finding_in_batch(Trial *trial, const Case *cases, size_t index,
  * if there were no others, or the language cannot join them. */
 GPtrArray *trial_history(const Trial *trial, size_t index, const Verdict *verdict);
 
-/* Lets the persistent processes exit, for the observer to hear of what shows only then. */
+/* Lets the persistent processes exit, and tells the observer of what shows only then. */
 void trial_finish(Trial *trial);
 
 /* Ends the persistent processes of these sides, and with them whatever cases have left there. */

@@ -53,45 +53,45 @@ typedef struct {
     const Settings *settings;
     const char *path;
     GPtrArray *cases, *names;
-} Collector;
+} PickleFile;
 
 /* Takes `name` and `text`. */
-static Case *add_case(const Collector *collector, char *name, GString *text) {
+static Case *add_case(const PickleFile *file, char *name, GString *text) {
     Case *test = case_new();
     g_string_free(test->text, TRUE);
     test->text = text;
     test->foreign = true;
-    g_ptr_array_add(collector->cases, test);
-    g_ptr_array_add(collector->names, name);
+    g_ptr_array_add(file->cases, test);
+    g_ptr_array_add(file->names, name);
     return test;
 }
 
 /* A scanner has to find its own way from one pickle to the next. */
-static void add_whole(const Collector *collector, const char *name, const GString *stream) {
+static void add_whole(const PickleFile *file, const char *name, const GString *stream) {
     size_t first = pickle_end(stream->str, stream->len, 0);
     if (!first || pickle_end(stream->str, stream->len, first) <= first + 1) return;
-    add_settings(collector->settings, add_case(collector, g_strdup_printf("%s, as a whole", name),
-                                               g_string_new_len(stream->str, (gssize)stream->len)));
+    add_settings(file->settings, add_case(file, g_strdup_printf("%s, as a whole", name),
+                                          g_string_new_len(stream->str, (gssize)stream->len)));
 }
 
 static bool add_pickles(void *context, const char *name, GString *stream, GError **error) {
-    const Collector *collector = context;
-    const Settings *settings = collector->settings;
+    const PickleFile *file = context;
+    const Settings *settings = file->settings;
     g_auto(CaseSettings) recorded = {0};
     if (!settings->encoding && !settings->buffers &&
-        add_recorded_settings(collector->path, stream, &recorded)) {
-        case_settings_copy(&add_case(collector, g_strdup(name), stream)->settings, &recorded);
+        add_recorded_settings(file->path, stream, &recorded)) {
+        case_settings_copy(&add_case(file, g_strdup(name), stream)->settings, &recorded);
         return true;
     }
-    if (settings->has_scanner) add_whole(collector, name, stream);
+    if (settings->has_scanner) add_whole(file, name, stream);
     g_autoptr(GPtrArray) pickles = sequence_split(stream, PICKLES_MAX + 1);
-    if (collector->cases->len + pickles->len > PICKLES_MAX)
-        return error_set(error, "%s has more pickles than the limit of %d", collector->path,
+    if (file->cases->len + pickles->len > PICKLES_MAX)
+        return error_set(error, "%s has more pickles than the limit of %d", file->path,
                          PICKLES_MAX);
     for (guint i = 0; i < pickles->len; i++) {
         char *own =
             pickles->len > 1 ? g_strdup_printf("%s, pickle %u", name, i + 1) : g_strdup(name);
-        add_settings(settings, add_case(collector, own, pickles->pdata[i]));
+        add_settings(settings, add_case(file, own, pickles->pdata[i]));
     }
     g_ptr_array_set_free_func(pickles, NULL);
     return true;
@@ -99,8 +99,8 @@ static bool add_pickles(void *context, const char *name, GString *stream, GError
 
 bool pickle_read(const Panel *panel, const char *path, GPtrArray *cases, GPtrArray *names,
                  GError **error) {
-    Collector collector = {panel_settings(panel), path, cases, names};
-    return unpack_file(path, add_pickles, &collector, error);
+    PickleFile file = {panel_settings(panel), path, cases, names};
+    return unpack_file(path, add_pickles, &file, error);
 }
 
 bool pickle_recognizes(const char *path) {

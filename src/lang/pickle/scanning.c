@@ -73,11 +73,11 @@ Discrepancy scanning_judge(const Readings *readings, const Reading *scanner,
 typedef struct {
     const char *tag, *phrase; /* for the key and for the title; both NULL for none */
     bool uses_memo;
-} Route;
+} ImportRoute;
 
 /* How STACK_GLOBAL's operands come to it in a reduced payload. Of several ways, the one that is
  * least likely to be incidental. */
-static Route route_of(const GString *payload) {
+static ImportRoute route_of(const GString *payload) {
     bool has[256] = {0}, fetches = false, puts = false, legacy = false, drops = false;
     EACH_INSTRUCTION(in, payload) {
         has[in.code] = true;
@@ -86,14 +86,15 @@ static Route route_of(const GString *payload) {
         legacy |= in.opcode->meaning == AS_STRING;
         drops |= in.code == OP_POP || in.code == OP_POP_MARK;
     }
-    if (!has[OP_STACK_GLOBAL]) return (Route){0};
-    if (fetches && puts && has[OP_MEMOIZE]) return (Route){"PUT+MEMOIZE", "both PUT and MEMOIZE"};
-    if (fetches) return (Route){"GET", "the memo", true};
-    if (drops) return (Route){"POP", "a value that is pushed and popped"};
-    if (legacy) return (Route){"STRING", "a Python 2 string"};
-    if (has[OP_DUP]) return (Route){"DUP", "DUP"};
-    if (has[OP_PROTO] || has[OP_FRAME]) return (Route){"PROTO", "PROTO or FRAME"};
-    return puts || has[OP_MEMOIZE] ? (Route){"PUT", "a store"} : (Route){0};
+    if (!has[OP_STACK_GLOBAL]) return (ImportRoute){0};
+    if (fetches && puts && has[OP_MEMOIZE])
+        return (ImportRoute){"PUT+MEMOIZE", "both PUT and MEMOIZE"};
+    if (fetches) return (ImportRoute){"GET", "the memo", true};
+    if (drops) return (ImportRoute){"POP", "a value that is pushed and popped"};
+    if (legacy) return (ImportRoute){"STRING", "a Python 2 string"};
+    if (has[OP_DUP]) return (ImportRoute){"DUP", "DUP"};
+    if (has[OP_PROTO] || has[OP_FRAME]) return (ImportRoute){"PROTO", "PROTO or FRAME"};
+    return puts || has[OP_MEMOIZE] ? (ImportRoute){"PUT", "a store"} : (ImportRoute){0};
 }
 
 /* The type and the first words, which are seldom the payload's. */
@@ -127,7 +128,7 @@ static bool follows_pickletools(const Discrepancy *discrepancy, const GString *p
 /* A scanner's flaw. Its title is "SUBJECT: SCANNER COMPLAINT, given ROUTE". */
 typedef struct {
     const char *subject, *tag, *complaint;
-    Route route;
+    ImportRoute route;
     bool quotes_error;
 } Flaw;
 
@@ -135,8 +136,9 @@ static Flaw plain_miss(const Miss *miss, const GString *payload) {
     const AnomalyKind *spelling =
         &anomalies[anomaly_of_spelling(&(Site){miss->in, payload->str + miss->in.data})];
     return (Flaw){miss->in.opcode ? opcode_family(miss->in.opcode) : "?", "miss", "misses a global",
-                  miss->in.code == OP_STACK_GLOBAL ? route_of(payload)
-                                                   : (Route){spelling->tag, spelling->phrase}};
+                  miss->in.code == OP_STACK_GLOBAL
+                      ? route_of(payload)
+                      : (ImportRoute){spelling->tag, spelling->phrase}};
 }
 
 /* All that is left in a reduced payload is essential, so its rarest feature is the cause. */
@@ -150,7 +152,7 @@ static Flaw flaw_of(const Discrepancy *scan, const GString *payload, const Miss 
         return (Flaw){"names", "space", "misses a global with a space in it"};
     if (miss->in_later_pickle)
         return (Flaw){"STOP", "later", "misses a global in a later pickle",
-                      route_of(payload).uses_memo ? route_of(payload) : (Route){0}};
+                      route_of(payload).uses_memo ? route_of(payload) : (ImportRoute){0}};
     if (!lists && !reading_accepts(first_load(scan->all)))
         return (Flaw){"errors", "before-error", "misses a global that is asked for before one"};
     if (!lists && !reading_accepts(scan->first))

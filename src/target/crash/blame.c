@@ -4,6 +4,7 @@
 
 #include "base/asset.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "target/crash/frame.h"
 #include "target/crash/landmark.h"
 #include "target/crash/pattern.h"
@@ -30,7 +31,7 @@ static void *load_kinds(G_GNUC_UNUSED void *unused) {
                          {g_key_file_get_value(keys, "helper", "file", NULL)},
                          {g_key_file_get_value(keys, "helper", "function", NULL)},
                          {g_key_file_get_value(keys, "allocator", "function", NULL)},
-{g_key_file_get_value(keys, "dispatcher", "function", NULL)}};
+                         {g_key_file_get_value(keys, "dispatcher", "function", NULL)}};
     return &kinds;
 }
 
@@ -52,6 +53,7 @@ typedef struct {
     char *title;  /* "in duk_push_lstring" */
     GString *key; /* the helpers as well, and nothing that a rebuild changes */
     const Profile *profile;
+    GStrv callers; /* that the key has beyond the title */
     bool vague;
 } Place;
 
@@ -115,7 +117,7 @@ static guint past_allocators(const GArray *stack) {
 
 /* An assertion says what is wrong. A bad access does not, and any function can be handed a bad
  * pointer, so two that strike in one place are kept apart unless they came there the same way. */
-static void add_callers(const Place *place, const Frame *culprit, const Frame *end) {
+static void add_callers(Place *place, const Frame *culprit, const Frame *end) {
     unsigned callers = 0;
     for (const Frame *frame = culprit; frame < end && frame->function; frame++) {
         g_autofree char *name = name_of(frame);
@@ -123,6 +125,7 @@ static void add_callers(const Place *place, const Frame *culprit, const Frame *e
         if (frame == culprit || is_runtime(frame) ||
             g_strcmp0(frame->function, frame[-1].function) == 0)
             continue;
+        words_add(&place->callers, name);
         callers += !add_frame(place, frame, false);
     }
 }
@@ -217,6 +220,8 @@ void blame(Crash *crash, const GArray *stack) {
     crash->signature = text_printable(key->str, -1);
     crash->vague = place.vague;
     crash->is_late = profile_lists(crash->profile, "late", facts->what);
+    g_strfreev(crash->callers);
+    crash->callers = place.callers;
     g_free(crash->site);
     crash->site = place.title ? g_strdup(place.title + strlen("in ")) : NULL;
     g_free(place.title);

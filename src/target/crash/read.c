@@ -104,6 +104,9 @@ void crash_describe(const Crash *crash, json_t *details) {
     for (guint i = 0; crash->frames && i < crash->frames->len; i++)
         json_array_append_new(stack, json_of_text(crash->frames->pdata[i], -1));
     json_object_set_new(details, "stack", stack);
+    g_autofree char *callers = crash->callers ? g_strjoinv(", from ", crash->callers) : NULL;
+    if (callers)
+        json_object_set_new(details, "summary", json_pack("[s+]", "called from ", callers));
     describe_text(details, "crash_report", crash->report);
     describe_text(details, "crash_address", crash->facts.address);
     describe_text(details, "crash_instruction", crash->facts.instruction);
@@ -117,6 +120,7 @@ void crash_clear(Crash *crash) {
                      crash->log,     facts->what,        facts->file,   facts->function,
                      facts->address, facts->instruction, crash->site};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
+    g_strfreev(crash->callers);
     g_clear_pointer(&crash->frames, g_ptr_array_unref);
     *crash = (Crash){.kind = CRASH_NONE};
 }

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t witnesses;    /* all that agree with the witness */
     bool across_engines;   /* else within one */
     bool has_majority;     /* across engines: the odd one stands against two or more */
-    int voters;            /* across engines: how many were heard */
+    int voters;            /* across engines: how many ran */
     bool only_ends;        /* they print the same, but one then throws */
     Difference difference; /* side 0 is the odd one */
 } Mismatch;

@@ -102,21 +102,21 @@ bool js_rejects_syntax(const Panel *panel, const Results *results, size_t side) 
 const char *js_why_unjudged(const Panel *panel, const Results *results) {
     const char *missing =
         "(?i)can('t|not| not) (open|find|load)|could not (open|load)|no such file";
-    unsigned heard = 0, failed = 0, rejected = 0, lost = 0;
+    unsigned ran = 0, failed = 0, rejected = 0, lost = 0;
     for (size_t side = 0; side < results->count; side++) {
         End end = results->outcomes[side].end;
         if (end == END_SKIPPED) continue;
         bool is_silent = end != END_CLEAN && !printed_by(panel, results, side).size;
-        heard++;
+        ran++;
         failed += is_silent;
         rejected += is_silent && complains_of(panel, results, side, "SyntaxError");
         lost += complains_of(panel, results, side, missing);
     }
-    if (rejected == heard) return "it is a syntax error on every side";
-    if (lost == heard) return "it loads a file that is not there";
-    if (failed == heard) return "it throws on every side before it prints anything";
+    if (rejected == ran) return "it is a syntax error on every side";
+    if (lost == ran) return "it loads a file that is not there";
+    if (failed == ran) return "it throws on every side before it prints anything";
     const JsSetup *setup = panel->state;
-    return heard == 1 && setup->wanted.compare_tiers
+    return ran == 1 && setup->wanted.compare_tiers
                ? "it did not crash, but one side has nothing to compare with; add a target with "
                  "-t, or pass --no-compare-jit to look only for crashes"
                : NULL;

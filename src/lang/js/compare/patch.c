@@ -4,23 +4,23 @@ typedef struct {
     size_t start, end;
     const char *text;
     int order; /* at one place, inner nodes close first and outer nodes open first */
-} Splice;
+} PatchChange;
 
 Patch *patch_new(void) {
-    return g_array_new(FALSE, FALSE, sizeof(Splice));
+    return g_array_new(FALSE, FALSE, sizeof(PatchChange));
 }
 
 void patch_replace(Patch *patch, size_t start, size_t end, const char *text) {
-    g_array_append_vals(patch, &(Splice){start, end, text, (int)patch->len}, 1);
+    g_array_append_vals(patch, &(PatchChange){start, end, text, (int)patch->len}, 1);
 }
 
 void patch_wrap(Patch *patch, const JsNode *node, const char *before, const char *after) {
     patch_replace(patch, node->start, node->start, before);
-    g_array_append_vals(patch, &(Splice){node->end, node->end, after, -(int)patch->len}, 1);
+    g_array_append_vals(patch, &(PatchChange){node->end, node->end, after, -(int)patch->len}, 1);
 }
 
 static int by_place(const void *a, const void *b) {
-    const Splice *one = a, *other = b;
+    const PatchChange *one = a, *other = b;
     if (one->start != other->start) return one->start < other->start ? -1 : 1;
     return one->order - other->order;
 }
@@ -30,7 +30,7 @@ GString *patch_apply(Patch *patch, const GString *source) {
     size_t done = 0;
     g_array_sort(patch, by_place);
     for (guint i = 0; i < patch->len; i++) {
-        const Splice *change = &g_array_index(patch, Splice, i);
+        const PatchChange *change = &g_array_index(patch, PatchChange, i);
         if (change->start < done) continue; /* within what was replaced */
         g_string_append_len(result, source->str + done, (gssize)(change->start - done));
         g_string_append(result, change->text);

@@ -50,8 +50,7 @@ static void describe_side(const Panel *panel, size_t index, GString *text) {
     const char *tier = top_tier(panel, side->engine, implementation);
     g_auto(GStrv) words = g_strdupv(implementation->launcher);
     for (GStrv flag = implementation->flags; *flag; flag++)
-        if (!g_strv_contains((const char *const *)side->engine->features, *flag))
-            words_add(&words, *flag);
+        if (!words_contain(side->engine->features, *flag)) words_add(&words, *flag);
     g_autofree char *line = text_shell_line(words);
     g_string_append_printf(text, "  %s%s%s: %s\n", implementation->name, tier ? " " : "",
                            tier ? tier : "", line);

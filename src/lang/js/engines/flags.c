@@ -36,7 +36,7 @@ GStrv js_flags_offered(const Engine *engine) {
     g_auto(GStrv) listed = js_listing_select(engine->listing, engine->profile, "random");
     GStrv offered = js_listing_filter(engine->listing, known);
     for (GStrv flag = listed; *flag; flag++)
-        if (!g_strv_contains((const char *const *)offered, *flag)) words_add(&offered, *flag);
+        if (!words_contain(offered, *flag)) words_add(&offered, *flag);
     return offered;
 }
 
@@ -46,8 +46,7 @@ static GStrv fit_for_comparing(const Engine *engine, char *const *vouched, const
     g_auto(GStrv) unstable = profile_words(engine->profile, "shell", "unstable");
     g_auto(GStrv) candidates = g_new0(char *, 1);
     for (GStrv flag = engine->flag_pool; *flag; flag++)
-        if (g_strv_contains((const char *const *)vouched, *flag) &&
-            !g_strv_contains((const char *const *)unstable, *flag))
+        if (words_contain(vouched, *flag) && !words_contain(unstable, *flag))
             words_add(&candidates, *flag);
     g_autofree char *probe = js_dialect_probe(NULL, NULL);
     return js_ask_flags(engine, limits, candidates, (Exam){probe, engine->abilities});
@@ -77,7 +76,7 @@ static GStrv draw_flags(GStrv pool, Rng *rng) {
     GStrv flags = g_new0(char *, 1);
     for (uint32_t left = 1 + rng_below(rng, FLAGS_MOST); left; left--) {
         const char *flag = pool[rng_below(rng, g_strv_length(pool))];
-        if (!g_strv_contains((const char *const *)flags, flag)) words_add(&flags, flag);
+        if (!words_contain(flags, flag)) words_add(&flags, flag);
     }
     return flags;
 }

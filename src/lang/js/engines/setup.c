@@ -54,7 +54,7 @@ static Engine *open_found(const Profile *profile, Panel *panel, GPtrArray *chose
     g_auto(GStrv) programs = profile_words(profile, "profile", "programs");
     for (guint i = 0; i < panel->targets->len; i++) {
         Target *target = panel->targets->pdata[i];
-        if (!g_strv_contains((const char *const *)programs, target->name)) continue;
+        if (!words_contain(programs, target->name)) continue;
         Engine *engine = open_engine(target, &panel->limits, NULL);
         if (!engine) continue;
         g_ptr_array_add(chosen, g_ptr_array_steal_index(panel->targets, i));
@@ -208,7 +208,7 @@ static void follow_hints(Panel *panel) {
     const JsDialect *dialect = js_engine_widest_dialect(setup->engines->pdata[0]);
     for (GStrv function = panel->changed_functions; function && *function; function++) {
         const char *hint = js_dialect_hint(dialect, *function);
-        if (hint && !(panel->hints && g_strv_contains((const char *const *)panel->hints, hint)))
+        if (hint && !(panel->hints && words_contain(panel->hints, hint)))
             words_add(&panel->hints, hint);
     }
     g_autofree char *list = panel->hints ? g_strjoinv(",", panel->hints) : NULL;

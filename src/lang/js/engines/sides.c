@@ -137,7 +137,7 @@ void js_sides_add_stress(Panel *panel, const Engine *engine, bool compare_tiers)
         Implementation *added = panel->implementations->pdata[role];
         g_clear_pointer(&added->launcher, g_strfreev);
         for (GStrv word = engine->stress_launcher; *word; word++)
-            if (!stress->left_out || !g_strv_contains((const char *const *)stress->left_out, *word))
+            if (!stress->left_out || !words_contain(stress->left_out, *word))
                 words_add(&added->launcher, *word);
         if (is_ours) words_append(&added->flags, main_flags(engine, compare_tiers));
         if (is_ours) words_append(&added->flags, stress->flags);

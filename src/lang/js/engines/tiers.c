@@ -5,7 +5,7 @@
 static GStrv keep_accepted(GStrv flags, GStrv accepted) {
     GStrv kept = g_new0(char *, 1);
     for (GStrv flag = flags; *flag; flag++)
-        if (g_strv_contains((const char *const *)accepted, *flag)) words_add(&kept, *flag);
+        if (words_contain(accepted, *flag)) words_add(&kept, *flag);
     return kept;
 }
 
@@ -17,7 +17,7 @@ static GStrv accepted_among(const Engine *engine, const char *group, const char 
 
 static void launch_with(Engine *engine, char *const *flags) {
     for (; *flags; flags++)
-        if (!g_strv_contains((const char *const *)engine->base->launcher, *flags))
+        if (!words_contain(engine->base->launcher, *flags))
             words_add(&engine->base->launcher, *flags);
 }
 
@@ -96,7 +96,7 @@ static bool check_own_flags(const Engine *engine, const char *group, GStrv accep
                             GError **error) {
     g_auto(GStrv) flags = profile_group_words(engine->profile, group);
     for (GStrv flag = flags; *flag; flag++)
-        if (**flag != '!' && !g_strv_contains((const char *const *)accepted, *flag) &&
+        if (**flag != '!' && !words_contain(accepted, *flag) &&
             !profile_word_is_known(group, *flag))
             return error_set(error, "%s does not take %s; correct it under [%s] in the profile",
                              engine->name, *flag, group);
