@@ -11,5 +11,5 @@ typedef struct {
     GPtrArray *texts;
 } FileChange;
 
-/* The Edits, in the patch's order. */
+/* The FileChanges, in the patch's order. */
 GArray *patch_parse(const char *text, GError **error);
