@@ -3,7 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { SWARM_CASES = 64, RECENT_CASES = 1 << 16, REPEATS_MAX = 8 };
+enum { SWARM_CASES = 64, RECENT_CASES = 1 << 16, REPEATS_MAX = 8, DRAWS_MAX = 24 };
 
 static const float mutants_most = 0.85F; /* of the time, unless the language says less */
 
@@ -78,9 +78,9 @@ static bool generate_new(Scheduler *scheduler, Case *test) {
 void scheduler_next(Scheduler *scheduler, Case *test, Derivation *derivation) {
     derivation->origin = ORIGIN_FRESH;
     derivation->generation = 0;
-    for (int attempt = 0; attempt < REPEATS_MAX; attempt++) {
+    for (int attempt = 0; attempt < DRAWS_MAX; attempt++) {
         choices_begin(scheduler->choices, NULL, &derivation->tree);
-        if (generate_new(scheduler, test)) return;
+        if (generate_new(scheduler, test) && !choices_regretted(scheduler->choices)) return;
     }
 }
 

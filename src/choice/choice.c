@@ -17,7 +17,7 @@ struct Choices {
     Steering *steering;
     const Tree *source;
     Tree *record;
-    bool mutant, refused;
+    bool mutant, refused, regretted, is_retry;
     uint32_t suggestion; /* plus one; 0 for none */
     GByteArray *taken;   /* for each source item: already replayed */
     OpenNode *frames, *top;
@@ -59,7 +59,8 @@ static uint32_t record(Choices *choices, ItemType type, uint32_t value, uint32_t
 void choices_begin(Choices *choices, const Tree *source, Tree *record_into) {
     choices->source = source;
     choices->record = record_into;
-    choices->mutant = choices->refused = false;
+    choices->is_retry = choices->regretted && !source;
+    choices->mutant = choices->refused = choices->regretted = false;
     choices->top = choices->frames;
     *choices->top = (OpenNode){.next_draw = 1, .next_child = 1, .fresh = !source};
     if (source && source->count) {
@@ -82,6 +83,18 @@ void choices_end(Choices *choices) {
 
 bool choices_refused(const Choices *choices) {
     return choices->refused;
+}
+
+void choice_regret(Choices *choices) {
+    choices->regretted = true;
+}
+
+bool choice_is_retry(const Choices *choices) {
+    return choices->is_retry;
+}
+
+bool choices_regretted(const Choices *choices) {
+    return choices->regretted;
 }
 
 /* The first child of this type and kind that has not been replayed, or 0. */

@@ -71,6 +71,11 @@ uint32_t choice_sweep(Choices *choices, uint32_t limit);
 uint32_t choice_whim(Choices *choices, uint32_t limit);
 void choice_suggest(Choices *choices, uint32_t value);
 
+/* The case has missed its aim, so another should be drawn in its place, if one can be. That
+ * one is a retry. */
+void choice_regret(Choices *choices);
+bool choice_is_retry(const Choices *choices);
+
 #define CHOICE_OF(choices, array) ((array)[choice_below(choices, G_N_ELEMENTS(array))])
 
 /* A stable id for something that the case declares: a variable, a memo slot. */

@@ -77,3 +77,6 @@ void choices_begin_mutant(Choices *choices, const Tree *source, Tree *record);
 
 /* Whether the source of the last run asked for a row that was not on offer. */
 bool choices_refused(const Choices *choices);
+
+/* Whether the generator called choice_regret() in the last run. */
+bool choices_regretted(const Choices *choices);

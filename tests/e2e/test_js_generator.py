@@ -79,6 +79,8 @@ def test_a_focus_is_in_most_cases(quarrel):
 
     assert share(r"copyWithin|\bReflect\.") < 0.3
     assert share(r"copyWithin|\bReflect\.", "--focus", "copyWithin, reflect") > 0.6
+    quarrel("gen", "js", "-t", "js102", "--focus", "intl", "-o", "intl")  # compared cases lack it
+    assert sum("Intl" in path.read_text() for path in (quarrel.folder / "intl").iterdir()) > 60
     refusal = quarrel("gen", "js", "-t", "duk", "--focus", "Map", "-o", "none", status=2)
     assert "'Map'" in refusal.stderr
 

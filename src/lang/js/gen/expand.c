@@ -255,6 +255,7 @@ Written expand_rule(Generator *g, const Rule *rule, const Variable *subject) {
     unsigned names[RULE_NAMES] = {0};
     row.names = rule->owner->name ? names : g->row_names;
 
+    g->owes_focus &= rule != g->goal;
     g->tainted |= rule->needs & NEED_TAINTS;
     g->is_alone |= rule->needs & NEED_ALONE;
     g->touches += (rule->needs & (NEED_THIS | NEED_ARGUMENTS | NEED_SUPER | NEED_PRIVATE)) != 0;

@@ -139,6 +139,7 @@ static void choose_goal(Generator *g) {
         const Goal *goal = &g_array_index(goals, Goal, (start + i) % goals->len);
         if (!js_allows(g, goal->needs)) continue;
         g->route = goal->route;
+        g->goal = symbol_rule(goal->route.steps->menu, goal->route.steps->row);
         g->wanted_built_in = goal->built_in;
         return;
     }
@@ -158,7 +159,9 @@ static void lead_to_statements(Generator *g, const Symbol *menu) {
 }
 
 void focus_start(Generator *g, const char *first_menu) {
-    if (!g->dialect->focus || !choice_whim(g->choices, UNFOCUSED_CASES)) return;
+    if (!g->dialect->focus) return;
+    if (!choice_is_retry(g->choices) && !choice_whim(g->choices, UNFOCUSED_CASES)) return;
+    g->owes_focus = true;
     choose_goal(g);
     if (g->route.length) lead_to_statements(g, menu_named(first_menu));
 }

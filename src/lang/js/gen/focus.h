@@ -1,6 +1,7 @@
 /* --focus: most cases are led to a row that uses one of the named groups or built-ins. A route is
  * the rows that lead there from a statement. It only suggests them, so all else is drawn as ever,
- * and a choice tree means the same with a focus or without. */
+ * and a choice tree means the same with a focus or without. A case that was led
+ * in vain, since its kind or its target has no room for the row, gives way to another. */
 #pragma once
 
 #include "lang/js/gen/dialect.h"

@@ -60,6 +60,7 @@ void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *te
     test->comparable = aim != JS_AIM_CRASHES;
     focus_start(&g, aims[aim].menu);
     js_write(&g, aims[aim].text);
+    if (g.owes_focus) choice_regret(choices);
     test->settings.taints = g.tainted;
     if (!g.is_alone) return;
     test->settings.alone = true;

@@ -92,6 +92,8 @@ typedef struct {
     const Symbol *disguised; /* the type of the hole that the menu `disguise` is filling */
     const struct Edit *edit; /* that is being made; see edit.c */
     Route route;
+    const struct Rule *goal;     /* the row at its end */
+    bool owes_focus;             /* the case is meant to have such a row, and has none yet */
     const char *wanted_built_in; /* for the next call without a rule */
     bool is_short, tainted, is_alone;
     struct {

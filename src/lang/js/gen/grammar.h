@@ -44,7 +44,7 @@ typedef struct {
     bool begun;    /* of a list: its first element precedes it */
 } Part;
 
-typedef struct {
+typedef struct Rule {
     const char *template;
     uint32_t weight;
     GPtrArray *has;      /* the features, built-ins and group that it uses */
