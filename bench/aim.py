@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """How soon a campaign finds a real bug, aimed by --diff and unaimed. Each fix is reverted: its
 parent is the new build, the fix is the baseline, and the change is the fix backwards. Other options
-go to `quarrel build`."""
+go to `quarrel build`. Read the titles: a fix may also have brought a bug of its own."""
 import json
 import pathlib
 import re
@@ -12,15 +12,14 @@ import time
 
 import measure
 
-# The last ten fixes in MuJS, up to June 2025, of what a script can see without a failed allocation.
+# Ten of MuJS's latest fixes up to June 2025, chosen by their subjects.
 FIXES = ["f5b6492", "4bfb1a2", "40556b3", "a442a04", "ddd7709", "bb6a85a", "32f3e71", "bd037ab",
          "09b3fcb", "66d98a5"]
 
 
-def race(quarrel: pathlib.Path, limit: float, *arguments: object) -> tuple[bool, str]:
-    """Whether it finds anything within `limit` CPU-seconds, and an account of the run."""
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as output:
-        words = [quarrel, "fuzz", "js", *arguments, "-j", 1, "--stop-on-finding", "-o", folder]
+def fuzz_within(limit: float, *words: object) -> tuple[float, str]:
+    """Runs a campaign for `limit` CPU-seconds at most. Gives those that it took, and its output."""
+    with tempfile.TemporaryFile("w+") as output:
         with subprocess.Popen([str(word) for word in words], stdout=output) as campaign:
             spent = 0.0
             while campaign.poll() is None and spent < limit:
@@ -29,13 +28,29 @@ def race(quarrel: pathlib.Path, limit: float, *arguments: object) -> tuple[bool,
             campaign.send_signal(signal.SIGINT)
         if campaign.returncode not in (0, 1):
             raise subprocess.CalledProcessError(campaign.returncode, campaign.args)
-        findings = json.loads(measure.run(quarrel, "triage", folder, "--json").output)
-        cases = json.loads(pathlib.Path(folder, "stats.json").read_text())["cases"]
         output.seek(0)
-        notes = [f"{spent:5.1f} s", f"{cases:7,} cases",
-                 *re.findall(r"^reached .*", output.read(), re.MULTILINE),
-                 findings[0]["title"] if findings else "nothing"]
-    return bool(findings), ", ".join(notes)
+        return spent, output.read()
+
+
+def race(quarrel: pathlib.Path, limit: float, *arguments: object) -> tuple[bool, str]:
+    """Whether a run has a finding in time, and an account of it. A flaky finding does not count,
+    since the baseline may have escaped it by luck."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, flaky = pathlib.Path(scratch, "out"), pathlib.Path(scratch, "flaky")
+        flaky.touch()
+        spent, said = 0.0, ""
+        titles: list[str] = []
+        while not titles and spent < limit:
+            took, said = fuzz_within(limit - spent, quarrel, "fuzz", "js", *arguments, "-j", 1,
+                                     "--stop-on-finding", "--ignore", flaky, "-o", folder)
+            spent += took
+            findings = json.loads(measure.run(quarrel, "triage", folder, "--json").output)
+            flaky.write_text("".join(f"{one['id']}\n" for one in findings if one["flaky"]))
+            titles = [one["title"] for one in findings if not one["flaky"]]
+        cases = json.loads((folder / "stats.json").read_text())["cases"]
+    notes = [f"{spent:5.1f} s", f"{cases:7,} cases", *re.findall(r"(?m)^reached .*", said),
+             titles[0] if titles else "nothing"]
+    return bool(titles), ", ".join(notes)
 
 
 def main() -> None:
