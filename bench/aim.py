@@ -68,8 +68,9 @@ def main() -> None:
     found = {"aimed": 0, "unaimed": 0}
     for fix in args.fixes:
         buggy, fixed = build(f"{fix}^"), build(fix)
-        common = ("-t", buggy, "-t", fixed, "--baseline", fixed, "--seed", args.seed)
-        for name, aim in ("aimed", ["--diff", f"{fix}..{fix}^"]), ("unaimed", []):
+        common = ["-t", buggy, "-t", fixed, "--baseline", fixed, "--seed", str(args.seed)]
+        for name in found:
+            aim = ["--diff", f"{fix}..{fix}^"] if name == "aimed" else []
             finds, account = race(args.quarrel, args.seconds, *common, *aim)
             found[name] += finds
             print(f"{fix} {name:8}{account}", flush=True)

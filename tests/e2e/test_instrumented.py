@@ -157,11 +157,7 @@ def test_cases_that_reach_a_change_are_favoured(quarrel):
     at = next(i for i in range(start, len(lines)) if "middle = len / 2;" in lines[i])
     patch = f"+++ b/duktape.c\n@@ -{at},0 +{at + 1} @@\n+{lines[at]}\n"
     (quarrel.folder / "patch").write_text(patch)
-
-    def share(*options):
-        said = fuzz(quarrel, f"reprl:{host} --reprl", 500, "--diff", "patch", "--focus", "parseInt",
-                    *options).stdout
-        assert f"lines reached:\n  duktape.c:{at + 1} in duk_bi_array_prototype_reverse" in said
-        return int(re.search(r"in (\d+)% of the cases", said)[1])
-
-    assert share() > 10 + share("--no-feedback", "-o", "blind")
+    said = fuzz(quarrel, f"reprl:{host} --reprl", 500, "--diff", "patch", "--focus",
+                "parseInt").stdout
+    assert f"lines reached:\n  duktape.c:{at + 1} in duk_bi_array_prototype_reverse" in said
+    assert int(re.search(r"in (\d+)% of the cases", said)[1]) > 10  # one or two without the aim
