@@ -1,6 +1,7 @@
 /* quarrel regroup: runs the stored cases again, and groups them by what that shows. */
 #include "triage/regroup.h"
 
+#include "base/stop.h"
 #include "cli/cli.h"
 #include "report/markdown.h"
 
@@ -33,10 +34,9 @@ void cli_note_old_ids(const IgnoreList *ignored, Store *store) {
     }
     if (count)
         cli_note("warning: %s%s in --ignore is from before 0.4.0, and no stored finding here "
-                 "explains it, "
-                 "so it may accept nothing. To upgrade, run `quarrel regroup` on the folder that "
-                 "it came "
-                 "from, or `quarrel check` on its case, and list the id that this prints\n",
+                 "explains it, so it may accept nothing. To upgrade, run `quarrel regroup` on the "
+                 "folder that it came from, or `quarrel check` on its case, and list the id that "
+                 "this prints\n",
                  first, count > 1 ? ", among others," : "");
 }
 
@@ -70,26 +70,45 @@ static void open_panel_of(Regrouping *regrouping, const Finding *finding) {
     regrouping->panel = options_open_panel(&options, finding->language, &trouble);
     if (regrouping->panel && !panel_prepare(regrouping->panel, &trouble))
         g_clear_pointer(&regrouping->panel, panel_close);
-    if (trouble)
+    if (trouble && !stop_requested())
         cli_note("warning: %s and its like stay as they are: %s\n", finding->id, trouble->message);
 }
 
+static bool regroup_each(Regrouping *regrouping, GError **error) {
+    Store *store = regrouping->store;
+    g_autoptr(GPtrArray) headlines = store_headlines(store, error);
+    if (!headlines) return false;
+    bool has_run = !headlines->len;
+    for (guint i = 0; i < headlines->len; i++) {
+        const Finding *headline = headlines->pdata[i];
+        g_autoptr(Finding) finding = store_finding(store, headline->id, error);
+        if (!finding) return false;
+        open_panel_of(regrouping, finding);
+        if (stop_requested()) return error_set(error, "interrupted");
+        if (!regrouping->panel) continue;
+        if (!regroup_and_tell(regrouping->panel, store, finding->id, error)) return false;
+        has_run = true;
+    }
+    return has_run || error_set(error, "no stored case could be run; name its targets with -t");
+}
+
+static bool count_findings(Store *store, unsigned *count, GError **error) {
+    g_autoptr(GPtrArray) headlines = store_headlines(store, error);
+    if (headlines) *count = headlines->len;
+    return headlines != NULL;
+}
+
+/* Joins are taken back for the while, and are made again even after a failure. */
 static bool regroup_all(Regrouping *regrouping, GError **error) {
     Store *store = regrouping->store;
-    g_autoptr(GPtrArray) before =
-        store_ungroup(store, error) ? store_headlines(store, error) : NULL;
-    for (guint i = 0; before && i < before->len && !*error; i++) {
-        g_autoptr(Finding) finding = store_finding(store, ((Finding *)before->pdata[i])->id, error);
-        if (finding) open_panel_of(regrouping, finding);
-        if (finding && regrouping->panel)
-            regroup_and_tell(regrouping->panel, store, finding->id, error);
-    }
-    if (!store_group(store, *error ? NULL : error) || *error) return false;
-    g_autoptr(GPtrArray) after = store_headlines(store, error);
-    if (after)
-        cli_print("done: %u finding%s, from %u\n", after->len, after->len == 1 ? "" : "s",
-                  before->len);
-    return after != NULL;
+    unsigned before, after;
+    if (!count_findings(store, &before, error) || !store_ungroup(store, error)) return false;
+    bool regrouped = regroup_each(regrouping, error);
+    if (!store_group(store, regrouped ? error : NULL) || !regrouped ||
+        !count_findings(store, &after, error))
+        return false;
+    cli_print("done: %u finding%s, from %u\n", after, after == 1 ? "" : "s", before);
+    return true;
 }
 
 static ExitStatus regroup(const Command *command, GStrv words, GError **error) {

@@ -49,40 +49,53 @@ static Finding *with_longer_id(const Finding *sample) {
     return finding;
 }
 
-/* The count stays with the id, or follows it as an alias. A case that splits off has been met once.
- */
-static bool refile_all(Store *store, const GPtrArray *samples, const GPtrArray *refiled, GStrv *ids,
-                       GError **error) {
-    const char *id = ((Finding *)samples->pdata[0])->id;
-    if (!store_begin(store, error)) return false;
-    for (guint i = 0; i < samples->len; i++) {
-        const Finding *sample = samples->pdata[i];
-        Finding *finding = refiled->pdata[i];
+/* The ids that the cases have now, each once. `refiled` has NULL for a case that stays. */
+static GStrv list_ids(const char *id, const GPtrArray *refiled) {
+    GStrv ids = NULL;
+    for (guint i = 0; i < refiled->len; i++) {
+        const Finding *finding = refiled->pdata[i];
         const char *now = finding ? finding->id : id;
-        if (finding) {
-            finding->count = i && !words_contain(*ids, now) && !g_str_equal(now, id);
-            finding->first_seen = sample->first_seen;
-            if (!store_refile(store, sample, finding, error)) return false;
-        }
-        if (!words_contain(*ids, now)) words_add(ids, now);
+        if (!words_contain(ids, now)) words_add(&ids, now);
     }
-    return (words_contain(*ids, id) || store_alias_finding(store, id, **ids, error)) &&
-           store_commit(store, error);
+    return ids;
 }
 
+/* The count and the marks stay with the id. If no case keeps that, it becomes an alias of the best
+ * case's new one. Any other finding that splits off has been met once. */
+static GStrv refile_all(Store *store, const GPtrArray *samples, const GPtrArray *refiled,
+                        GError **error) {
+    const char *id = ((Finding *)samples->pdata[0])->id;
+    g_auto(GStrv) ids = list_ids(id, refiled), counted = NULL;
+    bool is_kept = words_contain(ids, id);
+    words_add(&counted, is_kept ? id : *ids);
+    if (!store_begin(store, error)) return NULL;
+    for (guint i = 0; i < refiled->len; i++) {
+        const Finding *sample = samples->pdata[i];
+        Finding *finding = refiled->pdata[i];
+        if (!finding) continue;
+        finding->count = !words_contain(counted, finding->id);
+        finding->first_seen = sample->first_seen;
+        words_add(&counted, finding->id);
+        if (!store_refile(store, sample, finding, error)) return NULL;
+    }
+    return (is_kept || store_alias_finding(store, id, *ids, error)) && store_commit(store, error)
+               ? g_steal_pointer(&ids)
+               : NULL;
+}
+
+/* Half-reduced cases come last, and follow the others. If there are no others, the finding waits
+ * for the next campaign to finish it. */
 GStrv regroup_finding(const Panel *panel, Store *store, const char *id, GError **error) {
     g_autoptr(GPtrArray) samples = store_samples(store, id, error);
     if (!samples) return NULL;
     g_autoptr(GPtrArray) refiled = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
     for (guint i = 0; i < samples->len; i++) {
         const Finding *sample = samples->pdata[i];
-        /* The next campaign finishes a reduction that was cut short. */
-        if (i && sample->unfinished) g_ptr_array_set_size(samples, (int)i);
-        if (i == samples->len) break;
-        Finding *finding = sample->unfinished ? NULL : find_again(panel, sample, error);
-        g_ptr_array_add(refiled, finding || sample->unfinished ? finding : with_longer_id(sample));
+        if (sample->unfinished) break;
+        Finding *finding = find_again(panel, sample, error);
+        g_ptr_array_add(refiled, finding ? finding : with_longer_id(sample));
         if (*error || (stop_requested() && !error_set(error, "interrupted"))) return NULL;
     }
-    g_auto(GStrv) ids = NULL;
-    return refile_all(store, samples, refiled, &ids, error) ? g_steal_pointer(&ids) : NULL;
+    if (!refiled->len) g_ptr_array_add(refiled, NULL);
+    return refile_all(store, samples, refiled, error);
 }
