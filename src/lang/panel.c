@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/stop.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "lang/language.h"
 
@@ -73,18 +74,52 @@ bool panel_set_blame(Panel *panel, const char *name, GError **error) {
                      choices);
 }
 
-static guint place_of_baseline(const Panel *panel, const Target *baseline) {
-    const char *wanted[] = {baseline->name, panel->blame};
-    for (size_t k = 0; k < G_N_ELEMENTS(wanted) && wanted[k]; k++)
-        for (guint i = 0; i < panel->targets->len; i++)
-            if (blame_falls_on((char *[]){((Target *)panel->targets->pdata[i])->name, NULL},
-                               wanted[k]))
-                return i;
-    return 0;
+/* By its file name, or by any other that --blame takes for it. */
+static bool goes_by(const Panel *panel, const Target *target, const char *name) {
+    g_auto(GStrv) all = NULL;
+    words_add(&all, target->name);
+    for (guint i = 0; i < panel->implementations->len; i++) {
+        g_auto(GStrv) names = NULL;
+        panel_add_names(panel->implementations->pdata[i], &names);
+        if (words_contain(names, target->name)) words_append(&all, names);
+    }
+    return blame_falls_on(all, name);
+}
+
+/* A bit for each target that goes by `name`, which may be NULL. */
+static guint32 targets_called(const Panel *panel, const char *name) {
+    guint32 places = 0;
+    for (guint i = 0; name && i < MIN(panel->targets->len, SIDES_MAX); i++)
+        places |= (guint32)goes_by(panel, panel->targets->pdata[i], name) << i;
+    return places;
+}
+
+/* Only a probe tells what a renamed shell is. If that fails, so will the baseline's own. */
+static guint32 targets_with_profile_of(const Panel *panel, const Target *target) {
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(Panel) alone =
+        panel_open(panel->language, (char *[]){target->text, NULL}, &panel->limits, &trouble);
+    const Implementation *side = alone ? alone->implementations->pdata[0] : NULL;
+    return side && side->profile ? targets_called(panel, side->profile->name) : 0;
+}
+
+/* All that the other targets show is set aside, so a guess gets a warning. */
+static guint place_of_baseline(Panel *panel, const Target *baseline) {
+    if (panel->targets->len == 1) return 0;
+    guint32 places = targets_called(panel, baseline->name);
+    if (!places) places = targets_called(panel, panel->blame);
+    if (!places) places = targets_with_profile_of(panel, baseline);
+    guint place = MAX(g_bit_nth_lsf(places, -1), 0);
+    if (places == 1U << place) return place;
+    g_autofree char *warning =
+        g_strdup_printf("the baseline is taken for an older %s; if it is another, put that first",
+                        ((Target *)panel->targets->pdata[place])->text);
+    g_ptr_array_add(panel->warnings, (char *)text_intern(warning));
+    return place;
 }
 
 /* It takes the other's name too, so that the same failure has the same verdict on both. */
-static bool replace_target(Panel *panel, const Panel *newer, const char *text, GError **error) {
+static bool replace_target(Panel *panel, Panel *newer, const char *text, GError **error) {
     Target *baseline = target_parse(text, error);
     if (!baseline) return false;
     Target **place = (Target **)&panel->targets->pdata[place_of_baseline(newer, baseline)];
