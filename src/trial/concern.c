@@ -4,10 +4,14 @@
 #include "base/words.h"
 #include "trial/internal.h"
 
+static uint32_t sides_at_fault(const Verdict *verdict) {
+    return verdict->odd_sides ? verdict->odd_sides : verdict->sides;
+}
+
 GStrv trial_blamed(const Trial *trial, const Verdict *verdict) {
     GStrv names = g_new0(char *, 1);
     for (size_t side = 0; side < trial->sides; side++)
-        if (sides_include(verdict->odd_sides ? verdict->odd_sides : verdict->sides, side))
+        if (sides_include(sides_at_fault(verdict), side))
             panel_add_names(trial_side(trial, side), &names);
     for (size_t i = 0; i < G_N_ELEMENTS(verdict->odd_readers) && verdict->odd_readers[i]; i++)
         words_add(&names, verdict->odd_readers[i]);
@@ -34,7 +38,7 @@ static Trial *baseline_of(Trial *trial) {
 /* Only the first difference is in a verdict, and a user's file may have a new one further on. */
 static bool prints_the_same(const Trial *trial, const Results *results, const Verdict *verdict) {
     for (size_t side = 0; side < MIN(trial->sides, trial->baseline->sides); side++)
-        if (sides_include(verdict->sides, side) && trial_side(trial, side)->command &&
+        if (sides_include(sides_at_fault(verdict), side) && trial_side(trial, side)->command &&
             !g_string_equal(results->outcomes[side].output, trial->baseline->outcomes[side].output))
             return false;
     return true;
@@ -60,7 +64,7 @@ static bool baseline_shows(Trial *trial, const Execution *execution, size_t inde
     Execution again = {results.test, 1, execution->kind, execution->mode};
     if (baseline->sides == trial->sides) {
         again.sides = verdict->runaway && results.fresh ? 0 : verdict->sides;
-        again.sought = verdict;
+        again.sought = verdict_is_finding(verdict) ? verdict : NULL;
     }
     g_auto(Verdict) old = verdict_blank();
     *shows = false;
@@ -78,10 +82,18 @@ static void set_aside(Verdict *verdict, const char *reason) {
     verdict->set_aside = true;
 }
 
+/* A user's file that no side ends has no finding, but fails `check` all the same. */
+static bool is_failure(const Execution *execution, size_t index, const Verdict *verdict) {
+    bool met_a_limit = verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY;
+    return verdict_is_finding(verdict) ||
+           (met_a_limit && execution->cases[index].foreign && execution->kind == REQUEST_EXPLAIN &&
+            !execution->sought);
+}
+
 bool trial_check_concern(Trial *trial, const Execution *execution, size_t index, Verdict *verdict,
                          GError **error) {
     const Panel *panel = trial->panel;
-    if (!verdict_is_finding(verdict)) return true;
+    if (!is_failure(execution, index, verdict)) return true;
     g_auto(GStrv) blamed = panel->blame ? trial_blamed(trial, verdict) : NULL;
     bool is_old = false;
     if (blamed && !blame_falls_on(blamed, panel->blame))

@@ -123,9 +123,27 @@ bool trial_reproduce(Trial *trial, const Case *test, const Verdict *expected, Ve
     return ran;
 }
 
+static bool look_on(Trial *trial, const Case *test, uint32_t sides, Verdict *verdict,
+                    GError **error) {
+    return has_commands(trial, 0) ? trial_run(trial, test, EXEC_FRESH, sides, verdict, error)
+                                  : trial_explain(trial, test, sides, verdict, error);
+}
+
+/* A verdict tells of one failure, so one that is set aside may hide another: MuJS is wrong on line
+ * 1, and Duktape on line 2. The case is run again without the side at fault, until none fails. */
 static bool look(Trial *trial, const Case *test, Verdict *verdict, GError **error) {
-    return has_commands(trial, 0) ? trial_run(trial, test, EXEC_FRESH, 0, verdict, error)
-                                  : trial_explain(trial, test, 0, verdict, error);
+    if (!look_on(trial, test, 0, verdict, error)) return false;
+    g_auto(Verdict) rest = verdict_blank();
+    verdict_copy(&rest, verdict);
+    uint32_t sides = (UINT64_C(1) << trial->sides) - 1;
+    while (rest.set_aside && (sides & rest.sides)) {
+        uint32_t odd = sides & rest.odd_sides;
+        sides &= ~(odd ? odd : 1U << g_bit_nth_msf(sides & rest.sides, -1));
+        if (!sides) break;
+        if (!look_on(trial, test, sides, &rest, error)) return false;
+    }
+    if (verdict_is_finding(&rest)) verdict_copy(verdict, &rest);
+    return true;
 }
 
 bool trial_confirm(Trial *trial, const Case *test, unsigned looks, Verdict *verdict,

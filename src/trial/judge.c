@@ -75,7 +75,8 @@ static void tell_observer(Trial *trial, const Case *cases, size_t index, const V
 
 bool trial_tell(Trial *trial, const Execution *execution, size_t index, Verdict *verdict,
                 GError **error) {
-    if (!verdict_is_finding(verdict)) return true;
+    if (!verdict_is_finding(verdict))
+        return trial_check_concern(trial, execution, index, verdict, error);
     g_auto(Verdict) first = verdict_blank(), other = verdict_blank();
     verdict_copy(&first, verdict);
     if (!trial_check_concern(trial, execution, index, verdict, error)) return false;
