@@ -82,6 +82,9 @@ ExitStatus cli_fuzz(Panel *panel, Store *store, const Options *options, GError *
 /* Sends what `submit` would, given only -o and --ignore. */
 bool cli_submit(const Options *options, GError **error);
 
+/* store_keep_to_blamed(), with a warning if `name` may be misspelt. */
+bool cli_keep_to_blamed(Store *store, const char *name, GError **error);
+
 /* Regroups the findings of the panel's language that were stored before 0.4.0. */
 bool cli_regroup_old(const Panel *panel, Store *store, GError **error);
 

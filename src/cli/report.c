@@ -35,7 +35,7 @@ static ExitStatus report(const Command *command, GStrv words, GError **error) {
     if (!html && !junit) html = g_build_filename(folder, "report.html", NULL);
 
     g_autoptr(Store) store = store_open(folder, STORE_READ, report_markdown, error);
-    if (!store || !store_keep_to_blamed(store, options.blame, error)) return EXIT_TROUBLE;
+    if (!store || !cli_keep_to_blamed(store, options.blame, error)) return EXIT_TROUBLE;
     cli_note_old_ids(options.ignored, store);
     if (html && !save(report_html(store, options.ignored, error), html, "--html", error))
         return EXIT_TROUBLE;

@@ -2,9 +2,19 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "cli/cli.h"
 #include "report/markdown.h"
 #include "report/writeup.h"
+
+bool cli_keep_to_blamed(Store *store, const char *name, GError **error) {
+    g_auto(GStrv) blamed = NULL;
+    if (!store_keep_to_blamed(store, name, &blamed, error)) return false;
+    if (!blamed || blame_falls_on(blamed, name)) return true;
+    g_autofree char *others = words_in_prose(blamed);
+    cli_note("warning: --blame %s leaves out every finding; they blame %s\n", name, others);
+    return true;
+}
 
 static void print_object(void *count, const char *object, size_t size) {
     fputs((*(size_t *)count)++ ? ",\n" : "[\n", stdout);
@@ -37,7 +47,8 @@ static void add_row(void *context, const Finding *finding) {
     g_string_append_c(text, '\n');
 
     g_auto(GStrv) relatives = json_to_words(json_object_get(finding->marks, "possibly_same_as"));
-    if (*relatives) g_string_append_printf(text, "              possibly the same as %s\n", *relatives);
+    if (*relatives)
+        g_string_append_printf(text, "              possibly the same as %s\n", *relatives);
     const json_t *summary = json_object_get(finding->details, "summary");
     for (size_t i = 0; i < json_array_size(summary); i++) {
         g_string_append(text, "              ");
@@ -79,7 +90,7 @@ static ExitStatus triage(const Command *command, GStrv words, GError **error) {
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     const char *folder = options.operands[0] ? options.operands[0] : options.output;
     g_autoptr(Store) store = store_open(folder, STORE_READ, report_markdown, error);
-    bool done = store && store_keep_to_blamed(store, options.blame, error) &&
+    bool done = store && cli_keep_to_blamed(store, options.blame, error) &&
                 (options.json ? print_json : print_list)(store, error);
     return done ? EXIT_CLEAN : EXIT_TROUBLE;
 }

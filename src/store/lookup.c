@@ -1,6 +1,7 @@
 /* Reading findings: whole, or as headlines. */
 #include <string.h>
 
+#include "base/words.h"
 #include "store/tables.h"
 
 #define LISTED "id, count, first_seen, marks"
@@ -102,7 +103,7 @@ GPtrArray *store_headlines(Store *store, GError **error) {
     return checked(store, headlines, error);
 }
 
-bool store_keep_to_blamed(Store *store, const char *name, GError **error) {
+bool store_keep_to_blamed(Store *store, const char *name, GStrv *blamed, GError **error) {
     if (!name) return true;
     store->hidden = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (sqlite3_stmt *rows = db_query(store, "SELECT " WHOLE WITH_BEST_SAMPLE, NULL);
@@ -110,6 +111,8 @@ bool store_keep_to_blamed(Store *store, const char *name, GError **error) {
         g_autoptr(Finding) finding = read_finding(rows);
         if (!blame_falls_on(finding->evidence.blamed, name))
             g_hash_table_add(store->hidden, g_strdup(finding->id));
+        for (GStrv each = finding->evidence.blamed; each && *each; each++)
+            if (!words_contain(*blamed, *each)) words_add(blamed, *each);
     }
     return db_check(store, error);
 }

@@ -49,8 +49,9 @@ GStrv store_joined(Store *store, GError **error);
  * and "upstream". store_finding gives the rest. */
 GPtrArray *store_headlines(Store *store, GError **error);
 
-/* From now on, lists have only the findings that lay the blame on `name`, unless that is NULL. */
-bool store_keep_to_blamed(Store *store, const char *name, GError **error);
+/* From now on, lists have only the findings that lay the blame on `name`, unless that is NULL.
+ * `blamed` gains every name that any finding blames. */
+bool store_keep_to_blamed(Store *store, const char *name, GStrv *blamed, GError **error);
 
 /* The headlines, one at a time, which is quicker. A visit must not wait for anything. */
 typedef void (*StoreHeadlineVisitor)(void *context, const Finding *finding);
