@@ -119,7 +119,8 @@ static void add_string(const char *start, const char *end, Parts *parts) {
 
 static void add_operator(const JsTree *tree, const JsNode *node, Parts *parts) {
     JsSpan span = js_operator_of(tree, node);
-    span.end -= node->kind == NODE_COMPOUND_ASSIGNMENT;
+    /* `+=` counts as `+`. After a syntax error the span may be empty. */
+    span.end -= node->kind == NODE_COMPOUND_ASSIGNMENT && span.end > span.start;
     g_autofree char *sign = g_strndup(tree->text->str + span.start, span.end - span.start);
     if (node->kind == NODE_UNARY && *sign == '-' && node[1].kind == NODE_NUMBER)
         words_add(&parts->all, js_node_is(tree, node + 1, "0") ? "-0" : "negative");
@@ -224,7 +225,11 @@ void js_propose_without(const Rewrite *r, const char *part) {
     const JsNode *root = r->tree->nodes;
     js_begin(r);
     g_autoptr(GPtrArray) doomed = g_ptr_array_new(); /* of which none holds another */
-    JS_EACH_NODE (node, root) {
+    for (const JsNode *node = root; node < root + root->size; node++) {
+        if (js_counts_turns(node)) {
+            node += node->size - 1;
+            continue;
+        }
         g_auto(Parts) parts = parts_of(r->scopes, node);
         if (!words_contain(parts.all, part)) continue;
         const JsNode *operation = operation_of(node);
