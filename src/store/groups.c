@@ -8,20 +8,17 @@
 
 enum { RELATIVES_MAX = 5 };
 
-/* A mark that names one commit, and not a range or an installed version. */
-#define COMMIT(mark)                                                                               \
-    "iif(marks ->> '$." mark ".exact' AND marks ->> '$." mark ".subject' NOT NULL,"                \
-    "  marks ->> '$." mark ".revision', NULL)"
-
+/* What each finding may share with another. A mark counts if it names one commit, and not a range
+ * or an installed version. */
 #define CLUES                                                                                      \
     "WITH clues (id, clue, is_fix) AS MATERIALIZED ("                                              \
     "  SELECT findings.id, value, 0 FROM findings JOIN samples ON samples.rowid = sample,"         \
-    "    json_each(iif(instr(details, '\"clues\"') AND json_valid(details), details, '{}'), "      \
-    "'$.clues')"                                                                                   \
-    "  UNION SELECT id, 'introduced ' || " COMMIT(                                                 \
-        "introduced") ", 0 FROM findings WHERE marks != '{}'"                                      \
-                      "  UNION SELECT id, 'fixed ' || " COMMIT(                                    \
-                          "fixed") ", 1 FROM findings WHERE marks != '{}') "
+    "    json_each(iif(instr(details, '\"clues\"') AND json_valid(details), details, '{}'),"       \
+    "              '$.clues')"                                                                     \
+    "  UNION SELECT findings.id, key || ' ' || (value ->> 'revision'), key = 'fixed'"              \
+    "    FROM findings, json_each(marks) WHERE marks != '{}'"                                      \
+    "    AND iif(key IN ('introduced', 'fixed') AND type = 'object',"                              \
+    "            value ->> 'exact' AND value ->> 'subject' NOT NULL, 0)) "
 
 static void join(Store *store, const char *gone, const char *kept) {
     g_autoptr(json_t) mark = json_pack("{ss}", "id", kept);
