@@ -17,6 +17,8 @@ LOCK_FREE = ("function f(a, i) { var r = Atomics.isLockFree(a);\n"
 # Two bugs of MuJS 1.3.2.
 SLICE = 'print("abc".slice(2, 1));'
 HOLE = "print(0 in [, 1]);"
+# One of Duktape 2.7.
+SIGNED_HEX = 'print(Number("-0x10"));'
 ENGINES = ["-t", "mujs", "-t", "duk"]
 
 
@@ -82,6 +84,17 @@ def test_an_old_finding_of_two_bugs_is_split_and_keeps_its_id_as_an_alias(quarre
     assert 'failures="1" errors="0" skipped="1"' in (quarrel.folder / "junit.xml").read_text()
 
 
+def test_a_case_that_splits_from_one_that_no_longer_fails_is_counted(quarrel):
+    old = finding(1, HOLE.encode(), targets=["mujs", "duk"], count=7)
+    make_folder(quarrel, "old", [old])
+    make_folder(quarrel, "shard", [{**old, "text": b'print("this one has been fixed");'}])
+    quarrel("merge", "shard", "-o", "old")
+    assert "not on PATH" in quarrel("regroup", "old", "-t", "no-such-shell", status=2).stderr
+    quarrel("regroup", "old")
+    assert {each["id"] == old["id"]: each["count"] for each in quarrel.json("triage", "old")} == {
+        True: 14, False: 1}
+
+
 def test_a_campaign_regroups_old_findings_by_itself(quarrel):
     old = finding(1, SLICE.encode(), targets=["mujs", "duk"])
     make_folder(quarrel, "old", [old])
@@ -101,7 +114,8 @@ def test_a_finding_joins_one_that_explains_it_but_not_one_with_other_values(quar
     observed, negative = needing(1, "trim", "trim"), needing(2, "negative")
     make_folder(quarrel, "out", [{**finding(0), **general}, observed, negative])
     listed = {each["id"]: each for each in quarrel.json("triage", "out")}
-    assert {id: each["count"] for id, each in listed.items()} == {general["id"]: 2, negative["id"]: 1}
+    assert {id: each["count"] for id, each in listed.items()} == {
+        general["id"]: 2, negative["id"]: 1}
     assert listed[negative["id"]]["possibly_same_as"] == [general["id"]]
     assert general["id"] in quarrel("show", negative["id"], "-o", "out").stdout
 
@@ -139,6 +153,22 @@ def test_a_wrong_answer_is_new_if_the_baseline_is_right(quarrel):
     check(quarrel, [SLICE], *ENGINES, "--baseline", "js102", "--no-compare-jit")
 
 
+def test_a_baseline_stands_in_for_the_target_with_its_profile(quarrel):
+    new, old = duktape_host.build(FAULTS), duktape_host.build(["null"])
+    renamed = shutil.copy(old, quarrel.folder / "last-release")
+    check(quarrel, [FAULTS["other_null"].trigger], "-t", "mujs", "-t", new, "--baseline", renamed)
+
+
+def test_a_file_that_hangs_on_the_baseline_too_is_not_new(quarrel):
+    check(quarrel, ["for (;;);"], "-t", "mujs", "--baseline", "mujs", "--timeout", 0.1, status=0)
+
+
+def test_what_is_set_aside_hides_no_other_engines_bug(quarrel):
+    three = *ENGINES, "-t", "js102", "--no-compare-jit"
+    [result] = check(quarrel, [SLICE + SIGNED_HEX], *three, "--blame", "duk")
+    assert "duk" in result["blamed"] and "slice" not in result["essential_parts"]
+
+
 def test_blame_keeps_to_the_odd_one_out(quarrel):
     three = *ENGINES, "-t", "js102", "--no-compare-jit"
     check(quarrel, [SLICE], *three, "--blame", "mujs")
@@ -155,3 +185,4 @@ def test_blame_knows_the_readers_of_a_python(quarrel):
     everything, own = quarrel.json("triage"), quarrel.json("triage", "--blame", "pickletools")
     assert own == [each for each in everything if "pickletools" in each["blamed"]]
     assert 0 < len(own) < len(everything)
+    assert "they blame" in quarrel("triage", "--blame", "pickletool").stderr
