@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/stop.h"
 #include "cli/cli.h"
+#include "triage/generalize.h"
 #include "triage/identify.h"
 #include "trial/review.h"
 
@@ -45,6 +46,10 @@ static void job_free(CheckJob *job) {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CheckJob, job_free)
 
 static void identify(const Check *check, Trial *trial, CheckJob *job) {
+    const Syntax *syntax = check->panel->language->syntax;
+    for (guint i = 1; i < job->findings->len; i++)
+        if (generalize_applies(job->findings->pdata[i], syntax))
+            generalize_finding(job->findings->pdata[i], syntax, job->test->text);
     Finding *first = job->findings->pdata[0];
     if (!identify_finding(trial, job->test, &job->verdict, first, &job->error) ||
         !ignore_matches(check->options.ignored, first))

@@ -40,7 +40,8 @@ static void join_by_parts(Store *store) {
         g_autofree char *general = finding ? finding_explained_by(&finding->evidence, known) : NULL;
         if (general)
             join(store, *id, general);
-        else
+        else if (finding &&
+                 !json_object_get(finding->marks, "fixed")) /* that explains nothing live */
             g_hash_table_add(known, *id);
     }
 }
