@@ -202,7 +202,7 @@ TEST(a_slow_test_comes_up_less_often) {
         *(is_slow ? &slow : &quick) += 1;
         steering_count(steering, &tree, false);
         if (is_slow) steering_charge(steering, &tree, 200);
-        if (i % 5 == 0) steering_reward(steering, &tree);
+        if (i % 5 == 0) steering_reward(steering, &tree, 1);
         if (i % 4 == 0) steering_new_swarm(steering, &rng);
     }
     assert_true(2 * slow < quick);

@@ -63,7 +63,7 @@ static inline char *check_fillings(const char *command, const JsDialect *dialect
     for (unsigned i = 0; i < count; i++) {
         if (i % 2) {
             tree_copy(&source, &record);
-            tree_mutate(&source, donor.count ? &donor : &record, &rng);
+            tree_mutate(&source, donor.count ? &donor : &record, rng_below(&rng, MUTATORS), &rng);
             tree_copy(&donor, &record);
         }
         fill_template(dialect, aim, template, choices, i % 2 ? &source : NULL, &record, &test);
