@@ -53,7 +53,7 @@ static void expect_reached(const Suite *suite, const char *words) {
                         "      (failed < texts.length / 5 ? 'ok' : failed));",
                         words);
     g_autofree char *output =
-        check_fillings("js102", suite->dialect, JS_AIM_TIERS, "@seed_tests", 80, check);
+        check_fillings("js102", suite->dialect, JS_AIM_TIERS, "@seed_tests", 160, check);
     assert_string_equal(output, "ok\n");
 }
 

@@ -20,7 +20,7 @@ TEST(modules_validate) {
 }
 
 /* JavaScriptCore 2.50 refuses a few valid modules: it miscounts labels in dead code, and cannot
- * convert a nullexternref. */
+ * convert a nullexternref, or take a nullref for an i31ref. */
 TEST(modules_with_garbage_collection_validate) {
     expect(
         "jsc", JS_AIM_CRASHES, "@wasm_bytes", 2000,
@@ -28,7 +28,8 @@ TEST(modules_with_garbage_collection_validate) {
         "texts.forEach(text => {"
         "  try { new WebAssembly.Module(eval(text)); } catch (e) { refused.push(e.message); }"
         "});"
-        "var other = refused.find(message => !/control stack size|rethrow|noextern/.test(message));"
+        "var known = /control stack size|rethrow|noextern|null none. expected I31ref/;"
+        "var other = refused.find(message => !known.test(message));"
         "print(other || (refused.length < 20 ? 'ok' : refused.length));");
 }
 
