@@ -71,7 +71,8 @@ TEST(the_bits_of_a_nan_are_known_at_every_width) {
         assert_true(js_difference_is_nan_bits(&difference));
     }
     static const char *const others[][2] = {
-        {"0", "1"}, {"2146959360", "3"}, {"-1", "-2"}, {"a", ""}};
+        {"0", "1"}, {"2146959360", "3"}, {"-1", "-2"},
+        {"a", ""},  {"-1", "255"},       {"2648114747133288079", "5969708325845511887"}};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         Difference difference = difference_of(others[i][0], others[i][1]);
         assert_false(js_difference_is_nan_bits(&difference));
@@ -97,9 +98,11 @@ TEST(a_harness_is_no_part_of_a_case) {
 
 TEST(parts_tell_kinds_of_value_apart) {
     assert_parts("[1, 2, ].splice()", "array, splice()");
-    assert_parts("f(0.5, -0, 2147483648, 1e21, 1n)", "-0, BigInt, fraction, huge number, large number");
+    assert_parts("f(0.5, -0, 2147483648, 1e21, 1n)",
+                 "-0, BigInt, fraction, huge number, large number");
     assert_parts("'\\ud800 \\0'", "string, string  , string NUL, string surrogate");
-    assert_parts("/(?=[\\d])a*?/u", "regexp, regexp (?=, regexp *?, regexp /u, regexp [, regexp \\d");
+    assert_parts("/(?=[\\d])a*?/u",
+                 "regexp, regexp (?=, regexp *?, regexp /u, regexp [, regexp \\d");
 }
 
 TEST(a_request_is_ascii_in_lines_that_the_shell_can_read) {

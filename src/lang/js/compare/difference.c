@@ -2,6 +2,7 @@
  * reads the same whether it is shown inside an array, in quotes or bare. */
 #include "lang/js/compare/difference.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -150,19 +151,23 @@ static bool could_be_nan(guint64 bits, unsigned width) {
     return top == (0x7FF8000000000000 & mask) || top == (0x7FC0000000000000 & mask);
 }
 
-static bool is_nan_bits(Printed token, unsigned base, unsigned width) {
+/* The token's bits, if they could be the top of a NaN; else 0. */
+static guint64 nan_bits(Printed token, unsigned base, unsigned width) {
     g_autofree char *text = g_strndup(token.size ? token.start : "", token.size);
     char *end;
+    errno = 0;
     guint64 bits = g_ascii_strtoull(text, &end, base); /* a negative one wraps */
-    bool fits = width == 64 || bits >> width == 0 || ~bits >> (width - 1) == 0;
-    return end != text && (!*end || *end == 'n') && fits && could_be_nan(bits, width);
+    bool fits = !errno && (width == 64 || bits >> width == 0 || ~bits >> (width - 1) == 0);
+    bool is_nan = end != text && (!*end || *end == 'n') && fits && could_be_nan(bits, width);
+    return is_nan ? bits << (64 - width) : 0;
 }
 
 bool js_difference_is_nan_bits(const Difference *difference) {
     for (unsigned width = 8; width <= 64; width *= 2)
-        for (unsigned base = 10; base <= 16; base += 6)
-            if (is_nan_bits(difference->tokens[0], base, width) &&
-                is_nan_bits(difference->tokens[1], base, width))
-                return true;
+        for (unsigned base = 10; base <= 16; base += 6) {
+            guint64 one = nan_bits(difference->tokens[0], base, width);
+            guint64 other = nan_bits(difference->tokens[1], base, width);
+            if (one && other && one != other) return true;
+        }
     return false;
 }
