@@ -22,15 +22,14 @@ TEST(modules_validate) {
 /* JavaScriptCore 2.50 refuses a few valid modules: it miscounts labels in dead code, and cannot
  * convert a nullexternref, or take a nullref for an i31ref. */
 TEST(modules_with_garbage_collection_validate) {
-    expect(
-        "jsc", JS_AIM_CRASHES, "@wasm_bytes", 2000,
-        "var refused = [];"
-        "texts.forEach(text => {"
-        "  try { new WebAssembly.Module(eval(text)); } catch (e) { refused.push(e.message); }"
-        "});"
-        "var known = /control stack size|rethrow|noextern|null none. expected I31ref/;"
-        "var other = refused.find(message => !known.test(message));"
-        "print(other || (refused.length < 20 ? 'ok' : refused.length));");
+    expect("jsc", JS_AIM_CRASHES, "@wasm_bytes", 2000,
+           "var refused = [];"
+           "texts.forEach(text => {"
+           "  try { new WebAssembly.Module(eval(text)); } catch (e) { refused.push(e.message); }"
+           "});"
+           "var known = /control stack size|rethrow|noextern|null none. expected I31ref/;"
+           "var other = refused.find(message => !known.test(message));"
+           "print(other || (refused.length < 20 ? 'ok' : refused.length));");
 }
 
 /* SpiderMonkey 102 takes no proxy for a function. */
