@@ -25,8 +25,8 @@ class History:
         self.tree, self.command, self.work = work / "tree", build, work
         if not self.tree.exists():
             subprocess.run(["git", "clone", "-q", repo, self.tree], check=True)
-        self.commits = [self.git("rev-parse", f"{old}^{{commit}}"),
-                        *self.git("rev-list", "--first-parent", "--reverse", f"{old}..{new}").split()]
+        later = self.git("rev-list", "--first-parent", "--reverse", f"{old}..{new}").split()
+        self.commits = [self.git("rev-parse", f"{old}^{{commit}}"), *later]
 
     def git(self, *words: str) -> str:
         return subprocess.check_output(["git", "-C", self.tree, *words], text=True).strip()
@@ -37,7 +37,8 @@ class History:
         if not path.exists():
             self.git("clean", "-qfdx")
             self.git("checkout", "-qf", self.commits[index])
-            subprocess.run(["sh", "-c", self.command, "sh", path], cwd=self.tree, capture_output=True)
+            subprocess.run(["sh", "-c", self.command, "sh", path], cwd=self.tree,
+                           capture_output=True)
         return path if path.exists() else None
 
     def behaviour(self, index: int, case: pathlib.Path) -> Optional[tuple[int, bytes]]:

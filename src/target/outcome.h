@@ -24,13 +24,13 @@ typedef enum {
 typedef struct {
     End end;
     int signal, exit_status;
+    unsigned earlier;    /* cases that the same process had run before */
     GString *output;     /* standard output, or the driver's reply */
     GString *log;        /* standard error; from a persistent process, only if it died */
     GArray *edges;       /* uint32_t: the coverage that an instrumented build reported */
     gint64 microseconds; /* spent on the case */
     gint64 cpu_time;     /* in microseconds too, but the same on a busy machine */
     Digest excess;       /* of the output past the limit */
-    unsigned earlier;    /* cases that the same process had run before */
     guint32 counters;    /* that the build has, if its implementation `seeks_counters` */
     bool at_exit;        /* the process answered, and died only as it exited */
 } Outcome;

@@ -61,7 +61,8 @@ static void find_types(Cause *cause) {
 /* A loader that stopped early has fewer keys than the other, which is no difference. */
 static bool memos_differ(const Discrepancy *discrepancy, const GString *payload) {
     const Reading *first = discrepancy->first, *second = discrepancy->second;
-    if (!first->fields[FIELD_MEMO].text || !second->fields[FIELD_MEMO].text) return false;
+    if (!second || !first->fields[FIELD_MEMO].text || !second->fields[FIELD_MEMO].text)
+        return false;
     int within = value_keys_within(first->fields[FIELD_MEMO], second->fields[FIELD_MEMO]) +
                  value_keys_within(second->fields[FIELD_MEMO], first->fields[FIELD_MEMO]);
     return within < 1 + (reading_accepts(first) && reading_accepts(second)) &&

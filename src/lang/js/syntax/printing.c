@@ -28,11 +28,15 @@ typedef struct {
     const char *before, *after, *closing;
 } Observer;
 
+static char *printer_among(const JsTree *tree, const GPtrArray *prints) {
+    if (!prints->len) return g_strdup("print");
+    const JsNode *printer = (const JsNode *)prints->pdata[0] + 2;
+    return g_strndup(js_source(tree, printer), js_length(printer));
+}
+
 static void propose_print(const Rewrite *r, const JsNode *statement, const JsNode *value,
                           const GPtrArray *prints, Observer observer) {
-    const JsNode *printer = prints->len ? (const JsNode *)prints->pdata[0] + 2 : NULL;
-    g_autofree char *name =
-        printer ? g_strndup(js_source(r->tree, printer), js_length(printer)) : g_strdup("print");
+    g_autofree char *name = printer_among(r->tree, prints);
     g_autofree char *opening = g_strconcat(observer.before, name, observer.after, NULL);
     g_auto(GStrv) closing =
         words_replace((char *[]){(char *)observer.closing, NULL}, "print", name);
