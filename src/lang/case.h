@@ -47,6 +47,9 @@ enum { TALLIES_MAX = 4, SIDES_MAX = 32 };
 typedef struct {
     VerdictKind kind;
 
+    /* Verdicts of one family may have the same cause though their keys differ; 0 for none. */
+    GQuark family;
+
     /* The coarse key: who disagrees with whom, and how. Reduction holds it. A verdict without one,
      * such as a script that is slow everywhere, is counted but is no finding. */
     GString *key;
@@ -55,18 +58,15 @@ typedef struct {
      * may differ. For an inconclusive verdict, the reason. */
     GString *detail;
 
-    /* Verdicts of one family may have the same cause though their keys differ; 0 for none. */
-    GQuark family;
-
     uint32_t sides;     /* a bit for each implementation that it takes to show this; 0 for all */
     uint32_t odd_sides; /* those of them that are the odd one out; 0 if any may be */
-    const char *odd_readers[2]; /* the same within a side that has several; interned, or NULL */
-    bool compiled, clean;
+    const char *odd_readers[2];    /* the same within a side that has several; interned, or NULL */
     uint32_t tallies[TALLIES_MAX]; /* see Language.tallies */
     uint32_t feature_sides;        /* the bit of the implementation that gives the features */
+    unsigned earlier;              /* cases that a crashed process had run before this one */
     GArray *features;              /* uint32_t, any hashes or edges; a new one keeps the case */
     gint64 microseconds, cpu_time; /* of all sides together */
-    unsigned earlier;              /* cases that a crashed process had run before this one */
+    bool compiled, clean;
 
     /* Each of these may be the case's own doing, and counts only once fresh processes prove it. */
     bool runaway; /* the hang, or the want of memory, has no witness so far */

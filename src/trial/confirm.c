@@ -138,7 +138,7 @@ static bool look(Trial *trial, const Case *test, Verdict *verdict, GError **erro
     uint32_t sides = (UINT64_C(1) << trial->sides) - 1;
     while (rest.set_aside && (sides & rest.sides)) {
         uint32_t odd = sides & rest.odd_sides;
-        sides &= ~(odd ? odd : 1U << g_bit_nth_msf(sides & rest.sides, -1));
+        sides &= ~(odd ? odd : 0x80000000U >> __builtin_clz(sides & rest.sides)); /* or the last */
         if (!sides) break;
         if (!look_on(trial, test, sides, &rest, error)) return false;
     }

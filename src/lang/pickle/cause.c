@@ -61,8 +61,7 @@ static void find_types(Cause *cause) {
 /* A loader that stopped early has fewer keys than the other, which is no difference. */
 static bool memos_differ(const Discrepancy *discrepancy, const GString *payload) {
     const Reading *first = discrepancy->first, *second = discrepancy->second;
-    if (!second || !first->fields[FIELD_MEMO].text || !second->fields[FIELD_MEMO].text)
-        return false;
+    if (!first->fields[FIELD_MEMO].text || !second->fields[FIELD_MEMO].text) return false;
     int within = value_keys_within(first->fields[FIELD_MEMO], second->fields[FIELD_MEMO]) +
                  value_keys_within(second->fields[FIELD_MEMO], first->fields[FIELD_MEMO]);
     return within < 1 + (reading_accepts(first) && reading_accepts(second)) &&
@@ -83,6 +82,7 @@ Cause cause_at(const Discrepancy *discrepancy, const GString *payload, Site site
 
 /* If one reader gives up and the other goes on to make calls, the cause is the giving up. */
 static Cause guess_calls(const Discrepancy *calls, const GString *payload) {
+    g_assert(discrepancy->first && discrepancy->second);
     Site first = site_of_failure(payload, calls->first);
     Site second = site_of_failure(payload, calls->second);
     if (!first.in.opcode || !second.in.opcode) return cause_at(calls, payload, (Site){0});
