@@ -82,7 +82,7 @@ Cause cause_at(const Discrepancy *discrepancy, const GString *payload, Site site
 
 /* If one reader gives up and the other goes on to make calls, the cause is the giving up. */
 static Cause guess_calls(const Discrepancy *calls, const GString *payload) {
-    g_assert(discrepancy->first && discrepancy->second);
+    g_assert(calls->first && calls->second);
     Site first = site_of_failure(payload, calls->first);
     Site second = site_of_failure(payload, calls->second);
     if (!first.in.opcode || !second.in.opcode) return cause_at(calls, payload, (Site){0});
