@@ -20,7 +20,7 @@ test:
 	@scripts/packages build demo test
 	@$(CONFIGURE) -DQUARREL_TESTS=ON >/dev/null
 	@$(COMPILE)
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(CTEST_FLAGS)
 
 lint:
 	@scripts/packages build demo test lint
