@@ -279,6 +279,7 @@ static bool examine_failures(Worker *worker, bool last_call, GError **error) {
         g_autoptr(Failure) failure = next_failure(worker, last_call);
         if (!failure) return true;
         if (!examine(worker, failure, error)) return false;
+        if (worker->shared->options->stop_on_finding && has_findings(worker)) stop_request();
         report(worker, false);
     }
 }
