@@ -37,6 +37,14 @@ void budget_count_identity(Budget *budget, gint64 microseconds) {
     budget->identifying += (double)microseconds / G_USEC_PER_SEC;
 }
 
+double budget_mean_time(const Budget *budget) {
+    return fuzzing(budget) * G_USEC_PER_SEC / MAX(budget->cases[false] + budget->cases[true], 1);
+}
+
+bool budget_is_slow(const Budget *budget) {
+    return budget_mean_time(budget) > slow_case * G_USEC_PER_SEC;
+}
+
 bool budget_allows_comparing(const Budget *budget) {
     if (!budget->cases[false] || budget->seconds[true] <= slow_case * budget->cases[true])
         return true;
@@ -46,8 +54,7 @@ bool budget_allows_comparing(const Budget *budget) {
 
 bool budget_allows_reexamining(const Budget *budget) {
     if (budget->identifying > identifying_most * fuzzing(budget)) return false;
-    return fuzzing(budget) <= slow_case * (budget->cases[false] + budget->cases[true]) ||
-           budget->examining < examining_most * fuzzing(budget);
+    return !budget_is_slow(budget) || budget->examining < examining_most * fuzzing(budget);
 }
 
 gint64 budget_cutoff(const Budget *budget) {

@@ -17,6 +17,10 @@ void budget_count_examination(Budget *budget, const Case *test, gint64 cpu_time,
 /* Whatever the target, telling cases apart gets only a share of the time. */
 void budget_count_identity(Budget *budget, gint64 microseconds);
 
+/* Of a case, in microseconds; 0 until one is counted. */
+double budget_mean_time(const Budget *budget);
+bool budget_is_slow(const Budget *budget);
+
 /* Compared cases get time in proportion to what they have found. */
 bool budget_allows_comparing(const Budget *budget);
 

@@ -11,7 +11,6 @@ typedef struct {
     Repro repro;
     Buckets *buckets;
     Scheduler *scheduler;
-    Rng rng;
     Tree tree, variant; /* the second is that of the latest vary(), if any */
     Case rendered;
 } Examiner;
@@ -31,10 +30,9 @@ static Interest test_rendered(void *context) {
 
 static bool vary(void *context, Case *variant) {
     Examiner *examiner = context;
-    g_auto(Tree) opened = {0};
-    tree_copy(&opened, &examiner->repro.failure->tree);
-    if (!tree_open_part(&opened, &examiner->rng)) return false;
-    scheduler_complete(examiner->scheduler, &opened, &examiner->rendered, &examiner->variant);
+    if (!scheduler_redraw(examiner->scheduler, &examiner->repro.failure->tree, &examiner->rendered,
+                          &examiner->variant))
+        return false;
     case_copy(variant, &examiner->rendered);
     return true;
 }
@@ -87,8 +85,7 @@ static Finding *take_as_found(Repro *repro) {
     if (!finding || repro->oracle.latest.set_aside || may_be_old ||
         (failure->verdict.at_exit && !failure->verdict.leaks))
         return NULL;
-    bool is_bare_signal = !finding->evidence.site && g_str_has_prefix(finding->title, "SIG");
-    if (is_bare_signal && crashes_otherwise(repro)) return NULL;
+    if (evidence_is_bare_signal(&finding->evidence) && crashes_otherwise(repro)) return NULL;
     if (failure->verdict.at_exit && failure->history) {
         earlier_cases_join(failure, trial_panel(repro->oracle.trial), &failure->test);
         set_original(finding, failure);
@@ -134,10 +131,8 @@ bool examine_failure(Failure *failure, Shared *shared, Trial *trial, Scheduler *
     g_autoptr(Trial) own = NULL;
     if (failure->implementations != trial_implementations(trial))
         trial = own = trial_vary(trial, failure->implementations);
-    Examiner examiner = {.buckets = shared->buckets,
-                         .scheduler = scheduler,
-                         .rng = rng_new(g_string_hash(failure->test.text), 0),
-                         .rendered = case_blank()};
+    Examiner examiner = {
+        .buckets = shared->buckets, .scheduler = scheduler, .rendered = case_blank()};
     Repro *repro = &examiner.repro;
     repro_init(repro, failure, trial, 1);
     repro->hooks = (ReproHooks){

@@ -6,10 +6,11 @@
 
 enum { LITTER = 10, TRIM_RUNS_MAX = 48, HANG_COST = 200 };
 
-void feedback_init(Feedback *feedback, Shared *shared, Scheduler *scheduler, Progress *progress,
-                   Rng rng) {
+void feedback_init(Feedback *feedback, Shared *shared, Scheduler *scheduler, const Budget *budget,
+                   Progress *progress, Rng rng) {
     *feedback = (Feedback){shared,
                            scheduler,
+                           budget,
                            progress,
                            rng,
                            g_array_new(FALSE, FALSE, sizeof(uint32_t)),
@@ -28,9 +29,13 @@ void feedback_clear(Feedback *feedback) {
     verdict_clear(&feedback->kept);
 }
 
-/* In average cases. Where no mean time is kept, only a case that was killed in vain costs more. */
+/* In average cases. A run with --cases keeps no time, and features that are no edges do not grow
+ * with it. There only a case that was killed in vain costs more. */
 static float cost_of(const Feedback *feedback, const Verdict *verdict) {
-    if (feedback->mean_time) return verdict->cpu_time / feedback->mean_time;
+    double mean_time = budget_mean_time(feedback->budget);
+    bool is_blind = !verdict->features->len && !corpus_features(feedback->shared->corpus);
+    if (mean_time && (trial_edge_count(feedback->trial) || is_blind))
+        return (float)((double)verdict->cpu_time / mean_time);
     bool was_killed = verdict->kind == VERDICT_HANG || verdict->kind == VERDICT_MEMORY;
     return was_killed && (verdict->runaway || !verdict_is_finding(verdict)) ? HANG_COST : 1;
 }
@@ -77,12 +82,6 @@ static bool learn(Feedback *feedback, const Case *test, const Derivation *deriva
 bool feedback_review(Feedback *feedback, Trial *trial, const Case *test,
                      const Derivation *derivation, const Verdict *verdict) {
     feedback->trial = trial;
-    feedback->cases++;
-    /* A run with --cases must repeat, and features that are no edges do not grow with time. */
-    bool is_blind = !verdict->features->len && !corpus_features(feedback->shared->corpus);
-    if ((trial_edge_count(trial) || is_blind) && !feedback->shared->options->cases)
-        feedback->mean_time +=
-            (verdict->cpu_time - feedback->mean_time) / MIN(feedback->cases, 1000);
     return learn(feedback, test, derivation, verdict);
 }
 

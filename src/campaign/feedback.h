@@ -1,6 +1,7 @@
 /* A worker's dealings with the corpus: which cases join it, and which of them have mutants. */
 #pragma once
 
+#include "campaign/budget.h"
 #include "campaign/scheduler.h"
 #include "campaign/shared.h"
 #include "trial/trial.h"
@@ -8,11 +9,10 @@
 typedef struct {
     Shared *shared;
     Scheduler *scheduler;
+    const Budget *budget;
     Progress *progress; /* the worker's, to count in */
     Rng rng;
     GArray *novel;
-    double mean_time; /* of a case, in microseconds */
-    guint64 cases;
 
     Parent parent;
     int litter_left; /* the effort of the mutants still to come from it */
@@ -26,8 +26,8 @@ typedef struct {
     unsigned runs_left;
 } Feedback;
 
-void feedback_init(Feedback *feedback, Shared *shared, Scheduler *scheduler, Progress *progress,
-                   Rng rng);
+void feedback_init(Feedback *feedback, Shared *shared, Scheduler *scheduler, const Budget *budget,
+                   Progress *progress, Rng rng);
 void feedback_clear(Feedback *feedback);
 
 /* Makes a mutant of the corpus, if it is their turn. May run cases on `trial`, to trim a parent. */

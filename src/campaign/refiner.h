@@ -4,14 +4,15 @@
  */
 #pragma once
 
+#include "campaign/budget.h"
 #include "campaign/scheduler.h"
 
 typedef struct Refiner Refiner;
 
-Refiner *refiner_new(Scheduler *scheduler, Rng rng);
+Refiner *refiner_new(Scheduler *scheduler, const Budget *budget);
 void refiner_free(Refiner *refiner);
 
-/* Does nothing until the refiner has learned that cases are slow. */
+/* Does nothing unless the budget says that cases are slow. */
 void refiner_improve(Refiner *refiner, Case *test, Tree *tree);
 
 void refiner_learn(Refiner *refiner, const Tree *tree, gint64 cpu_time);

@@ -55,8 +55,10 @@ Rendering scheduler_replay(Scheduler *scheduler, const Tree *source, Case *test,
     return generate(scheduler, test);
 }
 
-bool scheduler_complete(Scheduler *scheduler, const Tree *source, Case *test, Tree *record) {
-    choices_begin_mutant(scheduler->choices, source, record);
+bool scheduler_redraw(Scheduler *scheduler, const Tree *source, Case *test, Tree *record) {
+    tree_copy(&scheduler->mutant, source);
+    if (!tree_open_part(&scheduler->mutant, &scheduler->rng)) return false;
+    choices_begin_mutant(scheduler->choices, &scheduler->mutant, record);
     generate(scheduler, test);
     return !choices_regretted(scheduler->choices);
 }

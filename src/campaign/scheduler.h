@@ -37,8 +37,8 @@ bool scheduler_mutate(Scheduler *scheduler, const Tree *parent, const Tree *dono
 /* Makes the case that `source` stands for. */
 Rendering scheduler_replay(Scheduler *scheduler, const Tree *source, Case *test, Tree *record);
 
-/* The same for a source with holes, which are filled afresh. False if the generator regrets it. */
-bool scheduler_complete(Scheduler *scheduler, const Tree *source, Case *test, Tree *record);
+/* The same with one part drawn afresh. False if it has no parts, or the generator regrets it. */
+bool scheduler_redraw(Scheduler *scheduler, const Tree *source, Case *test, Tree *record);
 
 /* Whether that source asked for a row that this target or these options do not offer. */
 bool scheduler_refused(const Scheduler *scheduler);

@@ -88,10 +88,10 @@ static void worker_init(Worker *worker, Shared *shared, unsigned number) {
     worker->trial = trial_new(panel, panel->implementations);
     worker->scheduler = scheduler_new(panel, rng);
     steering_recall(scheduler_steering(worker->scheduler), shared->weights);
-    feedback_init(&worker->feedback, shared, worker->scheduler, &worker->unreported,
-                  rng_new(rng.state, 3));
+    feedback_init(&worker->feedback, shared, worker->scheduler, &worker->budget,
+                  &worker->unreported, rng_new(rng.state, 3));
     worker->aim = aim_new(shared->options, worker->scheduler, rng_new(rng.state, 2));
-    worker->refiner = refiner_new(worker->scheduler, rng_new(rng.state, 5));
+    worker->refiner = refiner_new(worker->scheduler, &worker->budget);
     worker->collector = (Collector){shared->buckets, scheduler_steering(worker->scheduler)};
     trial_observe(worker->trial, collector_observer(&worker->collector));
 
@@ -190,7 +190,7 @@ static void fill_batch(Worker *worker, size_t count) {
         int draws = 0;
         do make_case(worker, test, derivation);
         while (test->comparable && draws++ < redraws);
-        if (derivation->origin == ORIGIN_FRESH)
+        if (derivation->origin == ORIGIN_FRESH && !worker->shared->options->no_feedback)
             refiner_improve(worker->refiner, test, &derivation->tree);
         test->tree = &derivation->tree;
     }
@@ -206,8 +206,7 @@ static void learn_from_batch(Worker *worker, size_t count) {
         if (!heeds_time(worker)) continue;
         budget_count_case(&worker->budget, test, verdict, is_novel);
         cpu_time += verdict->cpu_time;
-        if (!worker->shared->options->no_feedback)
-            refiner_learn(worker->refiner, test->tree, verdict->cpu_time);
+        refiner_learn(worker->refiner, test->tree, verdict->cpu_time);
     }
     size_t next = cpu_time < BATCH_TIME ? 2 * count : cpu_time > 4 * BATCH_TIME ? count / 2 : count;
     worker->next_count = CLAMP(next, FIRST_BATCH, batch_size(worker));

@@ -39,5 +39,10 @@ void evidence_read(Evidence *evidence, const json_t *object, bool is_crash);
 void evidence_write(const Evidence *evidence, json_t *object);
 void evidence_clear(Evidence *evidence);
 
+/* A crash that left neither a message nor a stack. */
+static inline bool evidence_is_bare_signal(const Evidence *evidence) {
+    return evidence->fault && g_str_has_prefix(evidence->fault, "SIG") && !evidence->site;
+}
+
 /* `name` may be a path, as in -t. */
 bool blame_falls_on(char *const *blamed, const char *name);

@@ -36,16 +36,19 @@ static Tally run(gint64 time) {
     static const Language language = {.generate = generate};
     Panel panel = {.language = &language};
     g_autoptr(Scheduler) scheduler = scheduler_new(&panel, rng_new(1, 0));
-    Refiner *refiner = refiner_new(scheduler, rng_new(2, 0));
+    Budget budget = {0};
+    Refiner *refiner = refiner_new(scheduler, &budget);
     g_auto(Case) test = case_blank();
     g_auto(Tree) tree = {0};
     Tally tally = {0};
     for (int i = 0; i < CASES; i++) {
-        scheduler_complete(scheduler, NULL, &test, &tree);
+        scheduler_replay(scheduler, NULL, &test, &tree);
         count(tally.before, &test);
         refiner_improve(refiner, &test, &tree);
         count(tally.after, &test);
-        refiner_learn(refiner, &tree, strchr(test.text->str, 's') ? 20 * time : time);
+        Verdict verdict = {.cpu_time = strchr(test.text->str, 's') ? 20 * time : time};
+        budget_count_case(&budget, &test, &verdict, false);
+        refiner_learn(refiner, &tree, verdict.cpu_time);
     }
     refiner_free(refiner);
     return tally;
