@@ -52,6 +52,18 @@ pin(global, host.tells, "asks how the engine runs it", nothing);
 pin(global.WeakRef && WeakRef.prototype, ["deref"], "depends on garbage collection", nothing);
 pin(Error.prototype, ["toString"], MESSAGE, name);
 
+// A shell's own strings and lists hold its path and arguments, which differ between two builds.
+Object.getOwnPropertyNames(global).forEach(function (key) {
+  var property = /^[a-z]/.test(key) && Object.getOwnPropertyDescriptor(global, key) || {};
+  var value = property.value;
+  if (!property.configurable || (typeof value != "string" && !Array.isArray(value))) return;
+  value = value.slice(0, 0);
+  define(global, key, {set: function (other) { value = other; }, get: function () {
+    tell("prints how its shell was started");
+    return value;
+  }});
+});
+
 var APPROXIMATE = "uses a function that the standard lets an engine approximate";
 
 function round(value) {

@@ -157,6 +157,12 @@ def test_what_may_differ_is_inconclusive(quarrel, targets, text, reason):
     assert reason in result["reason"]
 
 
+def test_the_arguments_of_two_builds_may_differ(quarrel):
+    other = wrapper(quarrel.folder, "other", 'exec js102 "$@" more')
+    result = check(quarrel, "print(scriptArgs.length);", "-t", "js102", "-t", other, status=3)
+    assert "how its shell was started" in result["reason"]
+
+
 def test_an_error_that_only_sounds_like_exhaustion_is_a_mismatch(quarrel):
     """Duktape 2.7 says that it cannot push beyond its allocated stack."""
     text = ("for (var list = []; list.length < 200; ) list.push({});"
