@@ -194,6 +194,14 @@ static void backspace(Pattern *p, Examples examples) {
     write_set(p, &(Set){"\\b", U"\b"}, examples);
 }
 
+/* Which signs may be escaped in a class depends on the flag. */
+static void escaped_sign(Pattern *p, Examples examples) {
+    static const char signs[] = "-^$\\.*+?()[]{}|/&!#%,:;<=>@`~";
+    size_t count = p->allowed & (IN_SETS | IN_PLAIN) ? strlen(signs) : strcspn(signs, "&");
+    fill(examples, signs[choice_below(p->choices, count)]);
+    g_string_append_printf(p->source, "\\%c", (char)examples[0]);
+}
+
 static void strings(Pattern *p, Examples examples) {
     g_string_append(p->source, "\\q{");
     pattern_literal(p, examples);
@@ -214,6 +222,7 @@ static const struct {
     {{"range", 16, IN_BROAD}, range},
     {{"escape", 8, IN_BROAD}, pattern_escape},
     {{"backspace", 1}, backspace},
+    {{"escaped sign", 2}, escaped_sign},
     {{"property", 6, IN_BROAD | IN_UNICODE | REGEXP_PROPERTIES}, pattern_property},
     {{"class", 12, IN_SETS | IN_REACH}, pattern_class},
     {{"strings", 5, IN_SETS | IN_POSITIVE}, strings},
