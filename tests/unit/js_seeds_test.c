@@ -272,6 +272,18 @@ TEST(variables_cross_between_tests_and_generated_code) {
     assert_false(matches("__(CODE|TEXT|PIECE)__", cases));
 }
 
+TEST(a_variable_meets_the_steps_of_its_own_area) {
+    const Suite *suite = *state;
+    assert_true(offer(suite, "a.js",
+                      "var other = newGlobal(), watcher = new Debugger(other);\n"
+                      "watcher.onEnterFrame = function (frame) { first(); second(); }; third();"));
+    g_autofree char *cases = whole_cases(suite);
+    assert_true(matches("function \\(dbg\\)[^\n]*getDebuggees", cases));
+    assert_true(matches("\\)\\(watcher\\); } catch", cases));
+    assert_true(matches("\\)\\(other\\); } catch", cases));
+    assert_true(matches("return { (return|throw): [^}]*};", cases));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(test262_front_matter, set_up, tear_down),
@@ -283,6 +295,8 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_test_ends_and_outlives_its_errors, set_up, tear_down),
         cmocka_unit_test_setup_teardown(flags_and_settings_are_passed_on, set_up, tear_down),
         cmocka_unit_test_setup_teardown(variables_cross_between_tests_and_generated_code, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_variable_meets_the_steps_of_its_own_area, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(jit_test_modules_are_registered, set_up, tear_down),
     };

@@ -62,6 +62,7 @@ typedef enum {
     JS_AIM_TIERS,   /* prints the same in every tier and build of one engine */
     JS_AIM_ENGINES, /* prints only what the standard fixes */
     JS_AIM_BUILDS,  /* prints as JS_AIM_TIERS does, but spends no time on warming code up */
+    JS_AIM_TRACES,  /* a case for JS_AIM_CRASHES, traced so that builds can be compared on it */
 } JsAim;
 
 /* A case is a standalone script that needs nothing from its host but print(oneString). */

@@ -82,6 +82,15 @@ static bool is_for_tiers(const JsSetup *setup, Choices *choices) {
     return choice_chance(choices, setup->kinships->len == setup->engines->len ? 5 : 1, 10);
 }
 
+/* Tracing slows a case down, and may hide a crash, so one in four goes without. */
+static JsAim aim_within(const JsSetup *setup, const Engine *engine, bool only_runs,
+                        Choices *choices) {
+    if (js_engine_has_tiers(engine)) return only_runs ? JS_AIM_CRASHES : JS_AIM_TIERS;
+    if (!only_runs) return JS_AIM_BUILDS;
+    bool has_kin = g_ptr_array_find(setup->kinships, engine, NULL);
+    return has_kin && choice_chance(choices, 3, 4) ? JS_AIM_TRACES : JS_AIM_CRASHES;
+}
+
 static void generate(const Panel *panel, Choices *choices, Case *test) {
     const JsSetup *setup = panel->state;
     bool compares = js_setup_compares(setup);
@@ -95,11 +104,9 @@ static void generate(const Panel *panel, Choices *choices, Case *test) {
     }
     bool any_engine = !compares || (only_runs && setup->shared);
     const Engine *engine = pick(choices, any_engine ? setup->engines : setup->kinships);
-    if (only_runs)
-        js_generate(js_engine_widest_dialect(engine), JS_AIM_CRASHES, choices, test);
-    else
-        js_generate(engine->dialect, js_engine_has_tiers(engine) ? JS_AIM_TIERS : JS_AIM_BUILDS,
-                    choices, test);
+    JsAim aim = aim_within(setup, engine, only_runs, choices);
+    js_generate(aim == JS_AIM_CRASHES ? js_engine_widest_dialect(engine) : engine->dialect, aim,
+                choices, test);
     keep_to(setup, engine, test);
 }
 

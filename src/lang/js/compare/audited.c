@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/asset.h"
-#include "lang/js/compare/patch.h"
 #include "lang/js/engines/driver.h"
+#include "lang/js/syntax/patch.h"
 #include "lang/js/syntax/token.h"
 #include "target/runner.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "lang/js/compare/patch.h"
+#include "lang/js/syntax/patch.h"
 
 #define STEP "quarrel$step"
 
@@ -76,25 +76,12 @@ static void bound_size(Patch *patch, const JsTree *tree, const JsNode *node) {
     if (small) patch_replace(patch, node->start, node->end, small);
 }
 
-static size_t after_directives(const JsNode *block) {
-    size_t place = block->start + 1;
-    JS_EACH_CHILD (child, block) {
-        if (child->kind != NODE_EXPRESSION_STATEMENT || child->size < 2 ||
-            child[1].kind != NODE_STRING)
-            break;
-        place = child->end;
-    }
-    return place;
-}
-
 static void count_step(Patch *patch, const JsNode *body) {
     const JsNode *owner = js_parent(body);
     if (js_is_loop(owner))
         patch_wrap(patch, body, "{ " STEP "(); ", " }");
-    else if (js_is_function(owner) && body->kind != NODE_BLOCK)
-        patch_wrap(patch, body, "(" STEP "(), ", ")");
     else if (js_is_function(owner))
-        patch_replace(patch, after_directives(body), after_directives(body), ";" STEP "();");
+        patch_on_entry(patch, body, STEP "()");
 }
 
 GString *js_bound(const GString *source, unsigned steps) {

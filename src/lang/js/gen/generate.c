@@ -3,6 +3,7 @@
 #include "lang/js/gen/core.h"
 #include "lang/js/gen/expand.h"
 #include "lang/js/gen/focus.h"
+#include "lang/js/gen/trace.h"
 
 /* One case in so many may change built-ins, which costs a realm, and one in so many is long
  * although the others are short. Both weigh more where a short case costs next to nothing. */
@@ -49,6 +50,8 @@ static void draw_flags(Generator *g) {
 }
 
 void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *test) {
+    bool traces = aim == JS_AIM_TRACES;
+    if (traces) aim = JS_AIM_CRASHES;
     Generator g = {dialect, grammar_get(), dialect_fit(dialect), aim, choices, test, test->text};
     g.scope.allowed = aims[aim].allowed | NEED_SLOPPY | NEED_ONCE | NEED_LOOP;
     bool shares_realm = aim == JS_AIM_CRASHES && dialect_has(dialect, "shared_realms");
@@ -62,6 +65,7 @@ void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *te
     js_write(&g, aims[aim].text);
     if (g.owes_focus) choice_regret(choices);
     test->settings.taints = g.tainted;
+    if (traces && !g.is_alone) js_trace(&g);
     if (!g.is_alone) return;
     test->settings.alone = true;
     draw_flags(&g);

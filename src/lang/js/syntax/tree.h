@@ -130,6 +130,11 @@ static inline bool js_is_statement(const JsNode *node) {
     return node->kind >= NODE_BLOCK && node->kind <= NODE_GENERATOR_DECLARATION;
 }
 
+/* Or a string that only looks like one, further down its block. */
+static inline bool js_is_directive(const JsNode *node) {
+    return node->kind == NODE_EXPRESSION_STATEMENT && node->size > 1 && node[1].kind == NODE_STRING;
+}
+
 static inline bool js_is_loop(const JsNode *node) {
     return node->kind >= NODE_FOR && node->kind <= NODE_DO;
 }

@@ -58,6 +58,10 @@ GPtrArray *draft_variables_at(const Draft *draft, const JsNode *site);
 /* Fills a template with code that is valid at `site`, and that uses the variables there. */
 char *draft_generate_at(const Draft *draft, Generator *g, const JsNode *site, const char *template);
 
+/* A call that puts one of those variables through the steps of its own area, by seed_work.rules.
+ * NULL if none has such steps. */
+char *draft_generate_work(const Draft *draft, Generator *g, const JsNode *site);
+
 /* The text of a piece of `donor`, with its variables renamed to those at `site` in `draft`. If it
  * is a statement, some declarations come with it instead. */
 char *draft_transplant(Draft *donor, const JsNode *piece, const Draft *draft, const JsNode *site,

@@ -22,9 +22,8 @@ static bool is_listed(const JsNode *node) {
 }
 
 bool is_action(const JsNode *node) {
-    bool is_directive = node->kind == NODE_EXPRESSION_STATEMENT && node[1].kind == NODE_STRING;
     return is_listed(node) && node->kind != NODE_VAR && node->kind != NODE_LEXICAL &&
-           node->kind < NODE_CLASS_DECLARATION && !is_directive;
+           node->kind < NODE_CLASS_DECLARATION && !js_is_directive(node);
 }
 
 /* Whether it is still valid as the body of an arrow function, or in another test. */
@@ -53,6 +52,11 @@ static bool can_move(const JsNode *node) {
 
 static bool fits_statement(G_GNUC_UNUSED const Draft *draft, const JsNode *node) {
     return is_listed(node);
+}
+
+/* Often in a hook or a callback, and so in the middle of what the test is about. */
+static bool fits_inner_statement(G_GNUC_UNUSED const Draft *draft, const JsNode *node) {
+    return is_listed(node) && js_is_function(js_parent(js_parent(node)));
 }
 
 static bool fits_action(G_GNUC_UNUSED const Draft *draft, const JsNode *node) {
@@ -121,6 +125,14 @@ static void apply_template(SeedMutation *m, const JsNode *node, const char *temp
     draft_apply(m->draft, node, text);
 }
 
+static void place_piece(SeedMutation *m, const JsNode *node, const char *template,
+                        const char *piece) {
+    g_autofree char *form = draft_generate_at(m->draft, m->g, node, template);
+    g_autoptr(GString) placed = g_string_new(form);
+    g_string_replace(placed, SEED_PIECE, piece, 1);
+    draft_apply(m->draft, node, placed->str);
+}
+
 static void take_from(SeedMutation *m, const Seed *seed, const JsNode *node) {
     g_autoptr(Draft) donor = draft_new(seed);
     bool is_name = node->kind == NODE_PROPERTY, is_statement = js_is_statement(node);
@@ -134,13 +146,11 @@ static void take_from(SeedMutation *m, const Seed *seed, const JsNode *node) {
     g_string_append_printf(m->foreign, "%s\n", text);
     if (!is_name) g_ptr_array_add(m->donors, (Seed *)seed);
 
-    g_autofree char *form = draft_generate_at(m->draft, m->g, node,
-                                              is_statement ? ";@spliced_statement\n" SEED_CODE
-                                              : is_name    ? SEED_PIECE
-                                                           : "(" SEED_PIECE ")");
-    g_autoptr(GString) placed = g_string_new(form);
-    g_string_replace(placed, SEED_PIECE, text, 1);
-    draft_apply(m->draft, node, placed->str);
+    place_piece(m, node,
+                is_statement ? ";@spliced_statement\n" SEED_CODE
+                : is_name    ? SEED_PIECE
+                             : "(" SEED_PIECE ")",
+                text);
 }
 
 static void take_from_same(SeedMutation *m, const JsNode *node) {
@@ -149,6 +159,11 @@ static void take_from_same(SeedMutation *m, const JsNode *node) {
 
 static void take_from_other(SeedMutation *m, const JsNode *node) {
     take_from(m, seeds_pick_donor(m->g->dialect->seeds, m->draft->seed, m->g->choices), node);
+}
+
+static void work_on_variable(SeedMutation *m, const JsNode *node) {
+    g_autofree char *work = draft_generate_work(m->draft, m->g, node);
+    if (work) place_piece(m, node, ";@statement_with_work", work);
 }
 
 static void swap_variable(SeedMutation *m, const JsNode *node) {
@@ -181,7 +196,10 @@ static const struct {
 } mutators[] = {
     {{"delete statement", 6}, fits_action, ";"},
     {{"wrap statement", 10}, fits_action, ";@wrapped_action"},
-    {{"insert statement", 30}, fits_statement, ";@statement_with_insertion"},
+    {{"insert statement", 24}, fits_statement, ";@statement_with_insertion"},
+    {{"insert return", 6, NEED_UNSTABLE}, fits_inner_statement, ";@statement_with_return"},
+    {{"work on variable", 40, NEED_UNSTABLE}, fits_statement, .change = work_on_variable},
+    {{"work in function", 30, NEED_UNSTABLE}, fits_inner_statement, .change = work_on_variable},
     {{"copy statement", 10}, fits_statement, .change = take_from_same},
     {{"splice statement", 20}, fits_statement, .change = take_from_other},
     {{"disturb statement", 12, NEED_UNSTABLE}, fits_action, ";@disturbed_action"},
@@ -214,7 +232,7 @@ void draft_mutate(Draft *draft, Generator *g, GPtrArray *donors, GString *foreig
     SeedMutation m = {g, draft, donors, foreign};
     choice_open(g->choices, node_kind("seed.mutations", 0));
     for (unsigned i = 0;
-         choice_open_next(g->choices, node_kind("seed.mutation", 0), i, (Length){0, 10, 78}); i++) {
+         choice_open_next(g->choices, node_kind("seed.mutation", 0), i, (Length){1, 10, 74}); i++) {
         mutate(&m);
         choice_close(g->choices);
     }

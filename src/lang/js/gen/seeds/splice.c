@@ -38,7 +38,9 @@ static const struct {
 
 /* A global function that is not the standard's is a shell's own, and may tell which tier runs. */
 static bool is_stable(const Generator *g, const GString *text) {
-    if (seed_mentions(text->str, text->len, "unstable")) return false;
+    if (seed_mentions(text->str, text->len, "varying") ||
+        seed_mentions(text->str, text->len, "unstable"))
+        return false;
     char word[WORD_MAX];
     for (const char *at = text->str; (at = seed_next_word(at, text->str + text->len, word));)
         if (!g_ascii_isupper(*word) && js_has(g, word) && !js_is_keyword(word, strlen(word)) &&

@@ -27,10 +27,16 @@ GPtrArray *draft_variables_at(const Draft *draft, const JsNode *site) {
 }
 
 static const char *type_made_by(const Generator *g, const JsTree *tree, const JsNode *maker) {
+    static const struct {
+        const char *list, *type;
+    } makers[] = {
+        {"makes_realm", "realm"},       {"makes_module", "module_record"},
+        {"makes_promise", "promise"},   {"makes_debugger", "own_debugger"},
+        {"makes_typed_array", "typed"}, {"makes_wasm_instance", "wasm_instance"},
+    };
     const char *name = js_source(tree, maker);
-    if (seed_mentions(name, js_length(maker), "makes_realm")) return "realm";
-    if (seed_mentions(name, js_length(maker), "makes_module")) return "module_record";
-    if (seed_mentions(name, js_length(maker), "makes_typed_array")) return "typed";
+    for (size_t i = 0; i < G_N_ELEMENTS(makers); i++)
+        if (seed_mentions(name, js_length(maker), makers[i].list)) return makers[i].type;
     g_autofree char *prototype = g_strdup_printf("%.*s.prototype", (int)js_length(maker), name);
     for (guint i = 0; i < g->grammar->symbols->len; i++) {
         const Symbol *type = g->grammar->symbols->pdata[i];
@@ -59,6 +65,7 @@ static const char *type_of(const Generator *g, const JsTree *tree, const JsVaria
     case NODE_CLASS: return "constructor";
     case NODE_NEW:
     case NODE_CALL: return type_made_by(g, tree, value + 1);
+    case NODE_MEMBER: return type_made_by(g, tree, value + value->size - 1);
     default: return "object";
     }
 }
@@ -116,6 +123,19 @@ char *draft_generate_at(const Draft *draft, Generator *g, const JsNode *site,
     GString *code = g_string_new(generated);
     for (unsigned i = 0; i < count; i++) rename_generated(code, first + i, lent[i]->name);
     return g_string_free(code, false);
+}
+
+char *draft_generate_work(const Draft *draft, Generator *g, const JsNode *site) {
+    g_autoptr(GPtrArray) visible = draft_variables_at(draft, site);
+    g_autoptr(GPtrArray) calls = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < visible->len; i++) {
+        const JsVariable *variable = visible->pdata[i];
+        g_autofree char *menu = g_strconcat("@", type_of(g, draft->tree, variable), "_work", NULL);
+        if (js_has(g, menu))
+            g_ptr_array_add(calls, g_strdup_printf("(%s)(%s)", menu, variable->name));
+    }
+    size_t index = choice_below(g->choices, calls->len);
+    return calls->len ? draft_generate_at(draft, g, site, calls->pdata[index]) : NULL;
 }
 
 static gboolean has_name(gconstpointer variable, gconstpointer name) {

@@ -1,4 +1,4 @@
-#include "lang/js/compare/patch.h"
+#include "lang/js/syntax/patch.h"
 
 typedef struct {
     size_t start, end;
@@ -17,6 +17,26 @@ void patch_replace(Patch *patch, size_t start, size_t end, const char *text) {
 void patch_wrap(Patch *patch, const JsNode *node, const char *before, const char *after) {
     patch_replace(patch, node->start, node->start, before);
     g_array_append_vals(patch, &(PatchChange){node->end, node->end, after, -(int)patch->len}, 1);
+}
+
+static size_t after_directives(const JsNode *block) {
+    size_t place = block->start + 1;
+    JS_EACH_CHILD (child, block) {
+        if (!js_is_directive(child)) break;
+        place = child->end;
+    }
+    return place;
+}
+
+void patch_on_entry(Patch *patch, const JsNode *body, const char *expression) {
+    bool is_block = body->kind == NODE_BLOCK;
+    size_t place = is_block ? after_directives(body) : body->start;
+    patch_replace(patch, place, place, is_block ? ";" : "(");
+    patch_replace(patch, place, place, expression);
+    if (is_block)
+        patch_replace(patch, place, place, ";");
+    else
+        patch_wrap(patch, body, ", ", ")");
 }
 
 static int by_place(const void *a, const void *b) {

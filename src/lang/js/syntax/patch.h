@@ -11,4 +11,7 @@ Patch *patch_new(void);
 void patch_replace(Patch *patch, size_t start, size_t end, const char *text);
 void patch_wrap(Patch *patch, const JsNode *node, const char *before, const char *after);
 
+/* Has the expression evaluated first in a block, or in the body of an arrow function. */
+void patch_on_entry(Patch *patch, const JsNode *body, const char *expression);
+
 GString *patch_apply(Patch *patch, const GString *source);
