@@ -13,7 +13,10 @@ enum {
     RARE_HITS = 16,      /* fewer than this make a feature little rarer */
     TRIMMING_GAIN = 3,   /* how many times cheaper it is taken to make a tree */
     GENERATIONS_MAX = 2, /* that count in an entry's favour */
+    CLAIMS_MAX = 50,     /* likewise */
 };
+
+static const float cost_least = 0.3F;
 
 #define NOBODY UINT32_MAX /* the entry of a feature that did not repeat */
 
@@ -118,26 +121,38 @@ static unsigned unreached_beyond(Corpus *corpus, uint32_t feature) {
     return count;
 }
 
-/* High for a rare feature with unreached code beyond it, whose tree is cheap and has had few turns.
- * A line of mutants that has kept finding things is on its way through nested conditions, and
+/* A line of mutants that has kept finding things is on its way through nested conditions, and
  * likely to find the next. */
-static float promise(Corpus *corpus, bool has_edges, const Claim *claim) {
+static float promise_trimmed(const Entry *entry) {
+    float lineage = 1 + MIN(entry->pedigree.generation, GENERATIONS_MAX);
+    return lineage / MAX(entry->pedigree.cost / (entry->is_trimmed ? 1 : TRIMMING_GAIN), 1);
+}
+
+/* A case that found much, late in the campaign, is about something that has had few turns. */
+static float promise_whole(const Entry *entry, uint32_t index) {
+    float found = sqrtf(MIN(entry->end - entry->first, CLAIMS_MAX));
+    return found * (1.0F + index) / MAX(entry->pedigree.cost, cost_least);
+}
+
+/* High for a rare feature whose tree is cheap and has had few turns. */
+static float promise(Corpus *corpus, Breeding breeding, const Claim *claim) {
     if (claim->entry == NOBODY) return 0;
     const Entry *entry = entry_at(corpus, claim->entry);
     float rarity = 1 / sqrtf(sqrtf(RARE_HITS + *hits_of(corpus, claim->feature)));
-    float prospect = has_edges ? 0.5F + unreached_beyond(corpus, claim->feature) : 1;
-    float lineage = 1 + MIN(entry->pedigree.generation, GENERATIONS_MAX);
-    float cost = entry->pedigree.cost / (entry->is_trimmed ? 1 : TRIMMING_GAIN);
-    return rarity * prospect * lineage / (MAX(cost, 1) * (1 + entry->picks));
+    float prospect =
+        breeding == BREED_FOR_EDGE ? 0.5F + unreached_beyond(corpus, claim->feature) : 1;
+    float own =
+        breeding == BREED_WHOLE ? promise_whole(entry, claim->entry) : promise_trimmed(entry);
+    return rarity * prospect * own / (1 + entry->picks);
 }
 
 /* NULL if it meets no feature that has a tree. */
-static const Claim *tournament(Corpus *corpus, bool has_edges, Rng *rng) {
+static const Claim *tournament(Corpus *corpus, Breeding breeding, Rng *rng) {
     const Claim *winner = NULL;
     float best = 0;
     for (int round = 0; round < TOURNAMENT && corpus->claims->len; round++) {
         const Claim *rival = claim_at(corpus, rng_below(rng, corpus->claims->len));
-        float score = promise(corpus, has_edges, rival);
+        float score = promise(corpus, breeding, rival);
         if (score <= best) continue;
         winner = rival;
         best = score;
@@ -155,11 +170,11 @@ static SpoolMark take_turn(Corpus *corpus, const Claim *claim, Parent *parent) {
     return entry->tree;
 }
 
-bool corpus_pick(Corpus *corpus, bool has_edges, Rng *rng, Parent *parent) {
+bool corpus_pick(Corpus *corpus, Breeding breeding, Rng *rng, Parent *parent) {
     SpoolMark tree, donor;
     {
         LOCKED(&corpus->mutex);
-        const Claim *claim = tournament(corpus, has_edges, rng);
+        const Claim *claim = tournament(corpus, breeding, rng);
         if (!claim) return false;
         tree = take_turn(corpus, claim, parent);
         donor = entry_at(corpus, rng_below(rng, corpus->entries->len))->tree;

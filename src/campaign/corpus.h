@@ -36,9 +36,15 @@ typedef struct {
 void parent_clear(Parent *parent);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parent, parent_clear)
 
-/* The tree of a rare feature that has had few turns. False while the corpus is empty. Features are
- * hashes unless the target `has_edges`. */
-bool corpus_pick(Corpus *corpus, bool has_edges, Rng *rng, Parent *parent);
+/* What a parent's mutants are for. */
+typedef enum {
+    BREED_FOR_FEATURE, /* one that is a hash, and so has no neighbours */
+    BREED_FOR_EDGE,    /* the code just beyond one edge, for which the parent is trimmed */
+    BREED_WHOLE,       /* anything near the case as it is */
+} Breeding;
+
+/* The tree of a rare feature that has had few turns. False while the corpus is empty. */
+bool corpus_pick(Corpus *corpus, Breeding breeding, Rng *rng, Parent *parent);
 
 /* The parent was run again: it loses the features that are not in `reached`, which gets sorted. */
 void corpus_confirm(Corpus *corpus, const Parent *parent, GArray *reached);

@@ -4,7 +4,7 @@
 
 #include "base/stop.h"
 
-enum { LITTER = 10, TRIM_RUNS_MAX = 48, HANG_COST = 200 };
+enum { LITTER = 10, WHOLE_LITTER = 4, TRIM_RUNS_MAX = 48, HANG_COST = 200 };
 
 void feedback_init(Feedback *feedback, Shared *shared, Scheduler *scheduler, const Budget *budget,
                    Progress *progress, Rng rng) {
@@ -133,14 +133,21 @@ static bool trim(Feedback *feedback) {
     return true;
 }
 
+/* On a slow target a trimmed case costs hardly less, and trimming would take half of the time. */
+static Breeding breeding_of(const Feedback *feedback) {
+    if (!trial_edge_count(feedback->trial)) return BREED_FOR_FEATURE;
+    return budget_is_slow(feedback->budget) ? BREED_WHOLE : BREED_FOR_EDGE;
+}
+
 /* A parent has several mutants, unless it is slow, since fetching it takes a lock and a read. */
 static bool has_parent(Feedback *feedback) {
     if (feedback->litter_left > 0) return true;
     Parent *parent = &feedback->parent;
-    bool has_edges = trial_edge_count(feedback->trial) > 0;
-    if (!corpus_pick(feedback->shared->corpus, has_edges, &feedback->rng, parent)) return false;
-    if (!parent->is_trimmed && has_edges && !trim(feedback)) return false;
-    feedback->litter_left = (int)ceilf(LITTER / MAX(parent->pedigree.cost, 1));
+    Breeding breeding = breeding_of(feedback);
+    if (!corpus_pick(feedback->shared->corpus, breeding, &feedback->rng, parent)) return false;
+    if (breeding == BREED_FOR_EDGE && !parent->is_trimmed && !trim(feedback)) return false;
+    float litter = breeding == BREED_WHOLE ? WHOLE_LITTER : LITTER;
+    feedback->litter_left = (int)ceilf(litter / MAX(parent->pedigree.cost, 1));
     return true;
 }
 

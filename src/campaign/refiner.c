@@ -3,9 +3,9 @@
 #include "base/machine.h"
 #include "campaign/forecast.h"
 
-enum { STEPS_MAX = 24 };
+enum { STEPS_MAX = 96 };
 
-static const double time_share = 0.05; /* of a case's time, for refining the next */
+static const double time_share = 0.18; /* of a case's time, for refining the next */
 static const double cost_least = 0.02;
 
 struct Refiner {

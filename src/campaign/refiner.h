@@ -1,4 +1,4 @@
-/* On a debug build a case takes a thousand times longer to run than to make. So before a fresh case
+/* On a debug build a case takes a thousand times longer to run than to make. So before a case
  * runs, parts of it are drawn again, and each new part stays if the forecast likes it better. The
  * theme stays too, which keeps themes in the proportions that the grammar and findings give them.
  */

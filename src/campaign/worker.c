@@ -176,10 +176,12 @@ static bool review(Worker *worker, size_t index, GError **error) {
            drop(worker, &worker->batch[index], text_intern(verdict->detail->str), error);
 }
 
-static void make_case(Worker *worker, Case *test, Derivation *derivation) {
-    if (!aim_next(worker->aim, test, derivation) &&
-        !feedback_next(&worker->feedback, worker->trial, test, derivation))
+/* False if it is aimed at a change, which refining would lead it away from. */
+static bool make_case(Worker *worker, Case *test, Derivation *derivation) {
+    if (aim_next(worker->aim, test, derivation)) return false;
+    if (!feedback_next(&worker->feedback, worker->trial, test, derivation))
         scheduler_next(worker->scheduler, test, derivation);
+    return true;
 }
 
 static void fill_batch(Worker *worker, size_t count) {
@@ -188,9 +190,10 @@ static void fill_batch(Worker *worker, size_t count) {
         Case *test = &worker->batch[i];
         Derivation *derivation = &worker->derivations[i];
         int draws = 0;
-        do make_case(worker, test, derivation);
+        bool is_free;
+        do is_free = make_case(worker, test, derivation);
         while (test->comparable && draws++ < redraws);
-        if (derivation->origin == ORIGIN_FRESH && !worker->shared->options->no_feedback)
+        if (is_free && !worker->shared->options->no_feedback)
             refiner_improve(worker->refiner, test, &derivation->tree);
         test->tree = &derivation->tree;
     }

@@ -39,12 +39,12 @@ TEST(every_tree_with_a_new_feature_is_picked_whole) {
     g_autoptr(Corpus) corpus = corpus_new(NULL);
     g_auto(Parent) parent = {0};
     Rng rng = rng_new(1, 0);
-    assert_false(corpus_pick(corpus, true, &rng, &parent));
+    assert_false(corpus_pick(corpus, BREED_FOR_EDGE, &rng, &parent));
     for (uint32_t size = 0; size < TREES; size++) assert_int_equal(add(corpus, size, size + 1), 1);
 
     uint32_t picked = 0;
     for (int i = 0; i < 10 * TREES; i++) {
-        assert_true(corpus_pick(corpus, true, &rng, &parent));
+        assert_true(corpus_pick(corpus, BREED_FOR_EDGE, &rng, &parent));
         expect_tree(&parent.tree, parent.feature);
         expect_tree(&parent.donor, parent.donor.items->extra);
         picked |= 1U << parent.feature;
@@ -58,9 +58,20 @@ TEST(an_edge_with_unreached_ones_beyond_it_is_picked_first) {
         g_auto(Parent) parent = {0};
         Rng rng = rng_new(seed, 0);
         add(corpus, 1, 20);
-        assert_true(corpus_pick(corpus, true, &rng, &parent));
+        assert_true(corpus_pick(corpus, BREED_FOR_EDGE, &rng, &parent));
         assert_int_equal(parent.feature, 19);
     }
+}
+
+TEST(of_whole_cases_one_that_found_much_late_is_picked_first) {
+    g_autoptr(Corpus) corpus = corpus_new(NULL);
+    g_auto(Parent) parent = {0};
+    Rng rng = rng_new(1, 0);
+    add(corpus, 1, 20);
+    add(corpus, 2, 40);
+    add(corpus, 3, 41);
+    assert_true(corpus_pick(corpus, BREED_WHOLE, &rng, &parent));
+    expect_tree(&parent.tree, 2);
 }
 
 TEST(a_trimmed_tree_takes_what_it_reaches_and_what_does_not_repeat_is_let_go) {
@@ -69,7 +80,7 @@ TEST(a_trimmed_tree_takes_what_it_reaches_and_what_does_not_repeat_is_let_go) {
     g_auto(Parent) parent = {0};
     Rng rng = rng_new(2, 0);
     add(corpus, 100, 8);
-    assert_true(corpus_pick(corpus, false, &rng, &parent));
+    assert_true(corpus_pick(corpus, BREED_FOR_FEATURE, &rng, &parent));
     corpus_confirm(corpus, &parent, repeated);
     tree_clear(&parent.tree);
     parent.tree = tree_of(3);
@@ -77,7 +88,7 @@ TEST(a_trimmed_tree_takes_what_it_reaches_and_what_does_not_repeat_is_let_go) {
 
     uint32_t picked = 0;
     for (int i = 0; i < 200; i++) {
-        assert_true(corpus_pick(corpus, false, &rng, &parent));
+        assert_true(corpus_pick(corpus, BREED_FOR_FEATURE, &rng, &parent));
         assert_int_equal(parent.is_trimmed, parent.feature < 5);
         expect_tree(&parent.tree, parent.is_trimmed ? 3 : 100);
         picked |= 1U << parent.feature;
@@ -127,6 +138,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_tree_with_a_new_feature_is_picked_whole),
         cmocka_unit_test(an_edge_with_unreached_ones_beyond_it_is_picked_first),
+        cmocka_unit_test(of_whole_cases_one_that_found_much_late_is_picked_first),
         cmocka_unit_test(a_trimmed_tree_takes_what_it_reaches_and_what_does_not_repeat_is_let_go),
         cmocka_unit_test(deferred_trees_come_back_latest_first_and_only_once),
         cmocka_unit_test(mutants_get_time_only_where_they_pay_for_their_trimming),
