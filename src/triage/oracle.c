@@ -102,6 +102,7 @@ static Interest judge(Oracle *oracle, Trial *trial, const Case *test, Verdict *v
     if (digest && g_hash_table_contains(oracle->passed, digest)) return INTEREST_NO;
     for (unsigned run = 0; run < oracle->repeats; run++) {
         if (must_give_up(oracle)) return INTEREST_GIVE_UP;
+        if (oracle->screens && !shows_once(oracle, trial, test, EXEC_PERSISTENT, verdict)) continue;
         if (!shows_once(oracle, trial, test, oracle->mode, verdict)) continue;
         /* As the case gets quicker, so does the wait for an endless loop. */
         if (2 * SLOWDOWN_MAX * verdict->microseconds < oracle->timeout) allow_for(oracle, verdict);
@@ -113,6 +114,7 @@ static Interest judge(Oracle *oracle, Trial *trial, const Case *test, Verdict *v
 
 static void settle_in(Oracle *oracle, ExecMode mode, const Verdict *verdict) {
     oracle->mode = mode;
+    oracle->screens = false;
     if (oracle->passed) g_hash_table_remove_all(oracle->passed);
     verdict_copy(&oracle->verdict, verdict);
     allow_for(oracle, verdict);
@@ -125,6 +127,12 @@ bool oracle_in_persistent(Oracle *oracle) {
     if (!shows_once(oracle, oracle->trial, &oracle->test, EXEC_PERSISTENT, &verdict)) return false;
     settle_in(oracle, EXEC_PERSISTENT, &verdict);
     return true;
+}
+
+void oracle_screen(Oracle *oracle) {
+    g_auto(Verdict) verdict = verdict_blank();
+    oracle->screens = oracle->repeats == 1 && !case_runs_alone(&oracle->test) &&
+                      shows_once(oracle, oracle->trial, &oracle->test, EXEC_PERSISTENT, &verdict);
 }
 
 bool oracle_glimpse(Oracle *oracle) {

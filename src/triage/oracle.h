@@ -13,6 +13,7 @@ typedef struct {
     Verdict verdict; /* what is held */
     Verdict latest; /* what came instead, when the finding last failed to show in fresh processes */
     ExecMode mode;
+    bool screens;     /* a candidate gets a fresh process only if it shows in a persistent one */
     unsigned repeats; /* runs that a candidate gets in which to show a flaky finding */
     _Atomic gint64 timeout;
 
@@ -38,6 +39,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Oracle, oracle_clear)
  * channel is far quicker; fresh processes are what a result must be confirmed in. */
 bool oracle_in_persistent(Oracle *oracle);
 bool oracle_in_fresh(Oracle *oracle);
+
+/* After oracle_in_fresh: has the persistent channel screen candidates, if the case shows there. */
+void oracle_screen(Oracle *oracle);
 
 /* Whether it shows in one fresh run. Chooses nothing. */
 bool oracle_glimpse(Oracle *oracle);

@@ -1,6 +1,6 @@
 /* Most failures turn out to be known bugs, so the quick persistent channel is tried first, and
- * fresh processes are spent only on what is new. When the two channels disagree, the whole
- * reduction is done in fresh processes. */
+ * fresh processes are spent only on what is new. When the two channels disagree, as when a loop
+ * was cut to the last turn that a warm process needs, the reduction is redone in fresh ones. */
 #include "triage/repro.h"
 
 #include "base/machine.h"
@@ -237,6 +237,10 @@ Finding *repro_run(Repro *repro) {
             (quick && (oracle_is_closing(oracle) || (!quick->flaky && !repro->stalled))))
             return g_steal_pointer(&quick);
     }
-    Finding *slow = prepare_in_fresh(repro) ? reduce_and_name(repro) : NULL;
+    bool went_too_far = verdict->kind == VERDICT_MISMATCH && oracle->mode == EXEC_PERSISTENT &&
+                        repro->shrunk.text->len && !repro->stalled;
+    if (!prepare_in_fresh(repro)) return g_steal_pointer(&quick);
+    if (went_too_far) oracle_screen(oracle);
+    Finding *slow = reduce_and_name(repro);
     return slow ? slow : g_steal_pointer(&quick);
 }

@@ -3,7 +3,10 @@ import contextlib
 import shutil
 import sqlite3
 
+import pytest
+
 import duktape_host
+from conftest import ROOT, wrapper
 from duktape_host import FAULTS
 from folders import finding, make_folder
 
@@ -264,3 +267,14 @@ def test_blame_knows_the_readers_of_a_python(quarrel):
     assert own == [each for each in everything if "pickletools" in each["blamed"]]
     assert 0 < len(own) < len(everything)
     assert "they blame" in quarrel("triage", "--blame", "pickletool").stderr
+
+
+def test_a_loop_that_was_cut_too_short_costs_few_fresh_processes(quarrel):
+    """A warm node needs fewer turns to show this bug than a new one does."""
+    [bug] = (ROOT / "examples" / "bugs" / "v8").glob("jit-byteoffset-*.js")
+    node = wrapper(quarrel.folder, "counted", f'echo >> {quarrel.folder}/starts; exec node "$@"')
+    [result] = quarrel.json("check", bug, "-t", node, "--no-sandbox", status=(0, 1, 3))
+    if result["verdict"] != "mismatch":
+        pytest.skip("this node lacks the bug")
+    assert "byteOffset" in result["essential_parts"]
+    assert len((quarrel.folder / "starts").read_text()) < 400
