@@ -13,6 +13,11 @@ static bool is_expression(const JsNode *node) {
     return js_is_expression(node) && node->kind != NODE_PARENTHESES;
 }
 
+static bool is_curried(const JsNode *function) {
+    const JsNode *body = js_child(function, ROLE_BODY);
+    return body && js_is_function(body);
+}
+
 static uint32_t *measure_heights(const JsNode *root) {
     uint32_t *heights = g_new0(uint32_t, root->size);
     for (size_t i = root->size - 1; i; i--)
@@ -21,7 +26,7 @@ static uint32_t *measure_heights(const JsNode *root) {
 }
 
 /* Down the deepest path, each statement gives way to the next, and each expression to the next
- * in the same statement. */
+ * in the same statement. A function would not run in place of its call, so its body goes there. */
 void js_collapse_nesting(const Rewrite *r) {
     const JsNode *root = r->tree->nodes, *statement = NULL, *expression = NULL;
     g_autofree uint32_t *heights = measure_heights(root);
@@ -37,7 +42,9 @@ void js_collapse_nesting(const Rewrite *r) {
             statement = node;
             expression = NULL;
         } else if (is_expression(node)) {
-            if (expression && !js_is_function(node)) {
+            bool is_operand = expression && js_is_function(node) && !js_is_function(expression);
+            if (is_operand && !is_curried(node)) continue;
+            if (expression && !is_operand) {
                 js_begin(r);
                 js_hoist(r, expression, node);
             }
