@@ -5,10 +5,16 @@ static const double half_life = 600;    /* seconds, of what was found and spent 
 static const double novel_case = 0.003; /* findings */
 static const double comparing_least = 0.12, comparing_most = 0.9, examining_most = 0.1;
 static const double identifying_most = 0.2;
-static const double cutoff_ratio = 4, cutoff_least = 0.2; /* times the mean; seconds */
+static const double hanging_most = 0.1;
+static const double cutoff_ratio = 4;                       /* times the mean */
+static const double cutoff_least = 0.2, cutoff_fast = 0.03; /* seconds */
 
 static double fuzzing(const Budget *budget) {
     return budget->seconds[false] + budget->seconds[true];
+}
+
+static double all_cases(const Budget *budget) {
+    return budget->cases[false] + budget->cases[true];
 }
 
 static void forget_half(Budget *budget) {
@@ -19,11 +25,14 @@ static void forget_half(Budget *budget) {
     }
     budget->examining /= 2;
     budget->identifying /= 2;
+    budget->hanging /= 2;
 }
 
 void budget_count_case(Budget *budget, const Case *test, const Verdict *verdict, bool is_novel) {
+    double seconds = (double)verdict->cpu_time / G_USEC_PER_SEC;
     budget->cases[test->comparable]++;
-    budget->seconds[test->comparable] += (double)verdict->cpu_time / G_USEC_PER_SEC;
+    budget->seconds[test->comparable] += seconds;
+    if (verdict->kind == VERDICT_HANG && !test->comparable) budget->hanging += seconds;
     budget->yields[test->comparable] += is_novel * novel_case;
     if (fuzzing(budget) > 2 * half_life) forget_half(budget);
 }
@@ -38,11 +47,11 @@ void budget_count_identity(Budget *budget, gint64 microseconds) {
 }
 
 double budget_mean_time(const Budget *budget) {
-    return fuzzing(budget) * G_USEC_PER_SEC / MAX(budget->cases[false] + budget->cases[true], 1);
+    return fuzzing(budget) * G_USEC_PER_SEC / MAX(all_cases(budget), 1);
 }
 
 bool budget_is_slow(const Budget *budget) {
-    return budget_mean_time(budget) > slow_case * G_USEC_PER_SEC;
+    return fuzzing(budget) - budget->hanging > slow_case * all_cases(budget);
 }
 
 bool budget_allows_comparing(const Budget *budget) {
@@ -58,7 +67,9 @@ bool budget_allows_reexamining(const Budget *budget) {
 }
 
 gint64 budget_cutoff(const Budget *budget) {
-    double mean = budget->seconds[false] / MAX(budget->cases[false], 1);
-    if (mean <= slow_case) return 0;
-    return (gint64)(MAX(cutoff_ratio * mean, cutoff_least) * G_USEC_PER_SEC);
+    double cases = MAX(budget->cases[false], 1), mean = budget->seconds[false] / cases;
+    if (mean - budget->hanging / cases > slow_case)
+        return (gint64)(MAX(cutoff_ratio * mean, cutoff_least) * G_USEC_PER_SEC);
+    return budget->hanging > hanging_most * fuzzing(budget) ? (gint64)(cutoff_fast * G_USEC_PER_SEC)
+                                                            : 0;
 }

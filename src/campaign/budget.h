@@ -9,6 +9,7 @@ typedef struct {
     double cases[2], seconds[2];
     double yields[2];              /* in findings, with new coverage counting for a little */
     double examining, identifying; /* seconds */
+    double hanging;                /* the same, in cases that were not compared */
 } Budget;
 
 void budget_count_case(Budget *budget, const Case *test, const Verdict *verdict, bool is_novel);
@@ -19,6 +20,8 @@ void budget_count_identity(Budget *budget, gint64 microseconds);
 
 /* Of a case, in microseconds; 0 until one is counted. */
 double budget_mean_time(const Budget *budget);
+
+/* Cases that hang do not make a target slow. */
 bool budget_is_slow(const Budget *budget);
 
 /* Compared cases get time in proportion to what they have found. */
@@ -28,5 +31,6 @@ bool budget_allows_comparing(const Budget *budget);
 bool budget_allows_reexamining(const Budget *budget);
 
 /* The microseconds after which a case that is not compared is cut short; 0 for never. On a debug
- * build the slowest few would take a third of the time, and find next to nothing. */
+ * build, or among mutated tests, the slowest few would take a third of the time and more, and find
+ * next to nothing. */
 gint64 budget_cutoff(const Budget *budget);

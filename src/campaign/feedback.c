@@ -108,6 +108,7 @@ static Interest keeps_feature(void *context) {
         return INTEREST_GIVE_UP;
     feedback->runs_left--;
     feedback->progress->reruns++;
+    progress_count_time(feedback->progress, verdict);
     learn(feedback, &feedback->test, &feedback->derivation, verdict);
     if (!is_sound(verdict) || !reaches(verdict, feedback->parent.feature)) return INTEREST_NO;
     verdict_copy(&feedback->kept, verdict);

@@ -29,6 +29,10 @@ void progress_count(Progress *progress, const Case *test, const Verdict *verdict
     progress->timeouts += verdict->kind == VERDICT_HANG;
     progress->out_of_memory += verdict->kind == VERDICT_MEMORY;
     for (size_t i = 0; i < TALLIES_MAX; i++) progress->tallies[i] += verdict->tallies[i];
+    progress_count_time(progress, verdict);
+}
+
+void progress_count_time(Progress *progress, const Verdict *verdict) {
     progress->target_time += verdict->microseconds;
     if (verdict->kind == VERDICT_HANG) progress->timeout_time += verdict->microseconds;
 }

@@ -38,6 +38,7 @@ typedef struct {
 } Progress;
 
 void progress_count(Progress *progress, const Case *test, const Verdict *verdict);
+void progress_count_time(Progress *progress, const Verdict *verdict); /* of a run that is no case */
 void progress_count_origin(Progress *progress, Origin origin, const Verdict *verdict,
                            unsigned novelty);
 

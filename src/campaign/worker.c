@@ -14,7 +14,7 @@
 enum {
     RULE_REPORT_BATCHES = 64,
     BATCHES_A_TAKEOVER = 3,    /* of its own, for each one of what other shards have found */
-    BATCHES_A_PATIENT_ONE = 8, /* which has no cutoff, for the bugs that take their time */
+    BATCHES_A_PATIENT_ONE = 8, /* on a slow target, for the bugs that take their time */
     REDRAWS_MAX = 16,          /* for a case that is not compared */
 
     /* A batch starts small, and doubles for as long as it takes less than this. */
@@ -218,7 +218,8 @@ static void learn_from_batch(Worker *worker, size_t count) {
 /* 0 for the usual time limit, which cases that are compared always get. */
 static gint64 cutoff_for(const Worker *worker, size_t count) {
     const Panel *panel = worker->panel;
-    if (panel->timeout_given || worker->batches % BATCHES_A_PATIENT_ONE == 0) return 0;
+    bool is_patient = worker->batches % BATCHES_A_PATIENT_ONE == 0;
+    if (panel->timeout_given || (is_patient && budget_is_slow(&worker->budget))) return 0;
     for (size_t i = 0; i < count; i++)
         if (worker->batch[i].comparable) return 0;
     return MIN(budget_cutoff(&worker->budget), panel->limits.timeout);

@@ -72,17 +72,27 @@ static gint64 cutoff_after(gint64 cpu_time) {
     return budget_cutoff(&budget);
 }
 
-TEST(only_a_slow_target_has_a_cutoff) {
+TEST(a_slow_target_has_a_cutoff) {
     assert_int_equal(cutoff_after(1000), 0);
     assert_int_equal(cutoff_after(20000), 200000);
     assert_int_equal(cutoff_after(250000), 1000000);
+}
+
+TEST(a_fast_target_has_one_while_hangs_take_over_a_tenth_of_the_time) {
+    Budget budget = {0};
+    budget_count_case(&budget, &(Case){0}, &(Verdict){VERDICT_HANG, .cpu_time = 400000}, false);
+    for (int i = 1; i <= 4000; i++) {
+        budget_count_case(&budget, &(Case){0}, &(Verdict){.cpu_time = 1000}, false);
+        if (i % 1000 == 0) assert_int_equal(budget_cutoff(&budget), i < 4000 ? 30000 : 0);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_a_slow_target_rare_rows_gain_unless_they_are_slow_and_themes_stay),
         cmocka_unit_test(on_a_fast_target_nothing_changes),
-        cmocka_unit_test(only_a_slow_target_has_a_cutoff),
+        cmocka_unit_test(a_slow_target_has_a_cutoff),
+        cmocka_unit_test(a_fast_target_has_one_while_hangs_take_over_a_tenth_of_the_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
