@@ -308,6 +308,7 @@ static void reach_as_natives_do(const Reach *all, const JsDialect *dialect, unsi
     g_auto(Case) test = case_blank();
     for (unsigned i = 0; i < 6000; i++)
         generate(dialect, i % 6 < 3 ? i % 6 : JS_AIM_CRASHES, choices, NULL, &tree, &test);
+    for (unsigned i = 0; i < 20; i++) generate(dialect, JS_AIM_TRACES, choices, NULL, &tree, &test);
     Rng rng = rng_new(4, round);
     for (unsigned i = 0; i < 200; i++) {
         generate(dialect, JS_AIM_CRASHES, choices, NULL, &tree, &test);
@@ -344,7 +345,14 @@ TEST(no_rule_needs_a_member_that_no_engine_has) {
 }
 
 TEST(no_rule_is_dead) {
+    static const char one_of_each[] =
+        "var a = new Debugger(), b = newGlobal(), c = parseModule(''), d = new Promise(f),"
+        "  e = new WeakMap(), g = new WeakRef(a), h = new FinalizationRegistry(f),"
+        "  i = new Int8Array(1), j = new WebAssembly.Instance(c), k = function* () {};"
+        "function f() { first(); second(); } third(); fourth(); fifth();";
     g_autoptr(JsDialect) full = full_dialect(NULL);
+    g_autoptr(GBytes) seed = g_bytes_new_static(one_of_each, strlen(one_of_each));
+    assert_true(js_dialect_add_seed(full, "each.js", seed));
     g_autofree uint64_t *allowed = g_new0(uint64_t, grammar_get()->symbols->len);
     Reach all = {dialect_fit(full), allowed};
     reach(&all, g_hash_table_lookup(grammar_get()->by_name, "case"),
