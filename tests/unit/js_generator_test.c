@@ -22,8 +22,6 @@ static JsDialect *dialect_of(const char *words) {
     return js_dialect_read(g_strdelimit(answer, " ", '\n'));
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsDialect, js_dialect_free)
-
 /* An engine that has all that any rule asks for, but for names that contain `lacking`. */
 static JsDialect *full_dialect(const char *lacking) {
     const Grammar *grammar = grammar_get();

@@ -6,9 +6,8 @@
 
 static void expect(const char *command, JsAim aim, const char *template, unsigned count,
                    const char *check) {
-    JsDialect *dialect = probe_dialect(command, "wasm");
+    g_autoptr(JsDialect) dialect = probe_dialect(command, "wasm");
     g_autofree char *output = check_fillings(command, dialect, aim, template, count, check);
-    js_dialect_free(dialect);
     assert_string_equal(output, "ok\n");
 }
 

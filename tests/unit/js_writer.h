@@ -23,6 +23,8 @@ static inline char *run_script(const char *command, const char *script) {
     return g_strconcat(output, errors, NULL);
 }
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsDialect, js_dialect_free)
+
 /* With only these groups on, unless it is NULL. */
 static inline JsDialect *probe_dialect(const char *command, const char *only) {
     g_autofree char *probe = js_dialect_probe(NULL, NULL);
