@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(quarrel VERSION 0.5.0 LANGUAGES C)
+project(quarrel VERSION 0.6.0 LANGUAGES C)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
