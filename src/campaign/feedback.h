@@ -1,4 +1,7 @@
-/* A worker's dealings with the corpus: which cases join it, and which of them have mutants. */
+/* A worker's dealings with the corpus: which cases join it, and which of them have mutants.
+ *
+ * Mutants are made for one feature at a time. At its first turn, the case is trimmed to what that
+ * feature needs. On a slow target cases are mutated whole, and their mutants are refined. */
 #pragma once
 
 #include "campaign/budget.h"
