@@ -11,7 +11,7 @@ from typing import Sequence
 
 import measure
 
-PROGRESS = re.compile(r"^([\d,]+) cases in (?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?", re.MULTILINE)
+PROGRESS = re.compile(r"^([\d,]+) cases? in (?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?", re.MULTILINE)
 
 
 def rates(cost: measure.Cost) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 /* quarrel cover: replays a corpus on a build that counts its lines, and lists what is never run. */
 #include "base/file.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "cli/cli.h"
 #include "coverage/source.h"
@@ -59,7 +60,7 @@ static bool replay_corpus(Store *store, const Panel *panel, const char *counters
         if (trouble && ran) ran = error_set(error, "%s", trouble->message);
     }
     if (ran && stop_requested()) return error_set(error, "interrupted");
-    if (ran) cli_print("replayed %u cases\n", texts->len);
+    if (ran) cli_print("replayed %u case%s\n", texts->len, text_plural(texts->len));
     return ran;
 }
 

@@ -1,5 +1,6 @@
 /* quarrel export: the corpus as plain files, for other tools and for -i. */
 #include "base/file.h"
+#include "base/text.h"
 #include "cli/cli.h"
 
 typedef struct {
@@ -32,7 +33,7 @@ static bool export_corpus(Store *store, const char *folder, GError **error) {
     if (!export.count)
         return error_set(error, "%s has no corpus; fuzz an instrumented build into it first",
                          store_folder(store));
-    cli_print("wrote %u cases to %s\n", export.count, folder);
+    cli_print("wrote %u case%s to %s\n", export.count, text_plural(export.count), folder);
     return true;
 }
 

@@ -38,8 +38,8 @@ static ExitStatus run(const Command *command, GStrv words, GError **error) {
     if (options.campaign.inputs)
         cli_print("drew on %u input%s, and skipped %u\n", seeds.usable, text_plural(seeds.usable),
                   seeds.skipped);
-    cli_print("wrote %" G_GUINT64_FORMAT " cases to %s (seed %" G_GUINT64_FORMAT ")\n", count,
-              options.output, options.campaign.seed);
+    cli_print("wrote %" G_GUINT64_FORMAT " case%s to %s (seed %" G_GUINT64_FORMAT ")\n", count,
+              text_plural(count), options.output, options.campaign.seed);
     return EXIT_CLEAN;
 }
 

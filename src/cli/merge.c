@@ -31,9 +31,9 @@ static ExitStatus merge(const Command *command, GStrv words, GError **error) {
     g_autofree char *next =
         text_shell_line((char *[]){cli_program, "triage", options.output, NULL});
     json_int_t findings = json_integer_value(json_object_get(stats, "findings"));
-    cli_print("%s now holds %lld finding%s from %lld cases. To list them: %s\n", options.output,
-              findings, text_plural(findings), json_integer_value(json_object_get(stats, "cases")),
-              next);
+    json_int_t cases = json_integer_value(json_object_get(stats, "cases"));
+    cli_print("%s now holds %lld finding%s from %lld case%s. To list them: %s\n", options.output,
+              findings, text_plural(findings), cases, text_plural(cases), next);
     return EXIT_CLEAN;
 }
 

@@ -47,8 +47,8 @@ Status status_new(const CampaignOptions *options) {
 char *status_line(const Progress *progress) {
     g_autofree char *elapsed = text_duration(progress->elapsed);
     GString *line = g_string_new("");
-    g_string_printf(line, "%s cases in %s (%s a second), %.0f%% clean",
-                    grouped(progress->cases).text, elapsed,
+    g_string_printf(line, "%s case%s in %s (%s a second), %.0f%% clean",
+                    grouped(progress->cases).text, text_plural(progress->cases), elapsed,
                     grouped(rate_of(progress->cases, progress->elapsed)).text,
                     percent(progress->clean, progress->cases));
     if (progress->edges)

@@ -113,7 +113,9 @@ static void add_change(Writeup *writeup, const json_t *mark, bool fixed) {
     const char *among = fixed ? "Fixed by one of" : "Introduced by one of";
     for (size_t i = 0; i < listed; i++)
         add_revision(writeup, i ? "or" : among, json_array_get(suspects, i));
-    if (all > listed) writeup_add_fact(writeup, "or", "%zu older commits", all - listed);
+    if (all > listed)
+        writeup_add_fact(writeup, "or", "%zu older commit%s", all - listed,
+                         text_plural(all - listed));
     if (!mark || listed) return;
     if (!json_is_true(json_object_get(mark, "exact")))
         add_revision(writeup, fixed ? "Gone in" : "Already in", mark);
