@@ -96,6 +96,11 @@ TEST(a_harness_is_no_part_of_a_case) {
     assert_parts("print(", "");
 }
 
+TEST(an_enclosed_file_counts_as_code) {
+    assert_parts("\"Save as m0.mjs:\", \"var name = [1].at(-1);\";", "array, at, negative");
+    assert_parts("\"Save as m3.mjs:\", \"let other;\\n{ [2].at(-2) }\";", "array, at, negative");
+}
+
 TEST(how_a_value_is_shown_is_no_part_of_a_case) {
     assert_parts("print([,].length);", "array with holes");
     assert_parts("print(typeof [].pop.call(0));", "array, call, pop");
@@ -175,6 +180,7 @@ int main(void) {
         cmocka_unit_test(the_text_of_an_error_is_open_between_engines),
         cmocka_unit_test(the_bits_of_a_nan_are_known_at_every_width),
         cmocka_unit_test(a_harness_is_no_part_of_a_case),
+        cmocka_unit_test(an_enclosed_file_counts_as_code),
         cmocka_unit_test(how_a_value_is_shown_is_no_part_of_a_case),
         cmocka_unit_test(a_part_gives_way_to_its_elder_siblings_only),
         cmocka_unit_test(a_call_or_a_table_is_written_out),

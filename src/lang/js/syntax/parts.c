@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/enclosure.h"
 #include "base/words.h"
 #include "lang/js/syntax/passes.h"
 #include "lang/js/syntax/token.h"
@@ -196,6 +197,18 @@ static void add_subject(const JsTree *tree, const JsNode *subject, const JsNode 
             words_add(&parts->all, *part);
 }
 
+/* The text of an enclosed file is code. False if `statement` encloses none. */
+static bool add_enclosed(const JsTree *tree, const JsNode *statement, Parts *parts) {
+    if (statement->kind != NODE_SEQUENCE) return false;
+    g_autoptr(json_t) files = enclosures_of(js_source(tree, statement), js_length(statement));
+    const json_t *file = json_object_iter_value(json_object_iter(files));
+    if (json_object_size(files) != 1) return false;
+    g_autoptr(JsTree) inner = js_tree_parse(json_string_value(file), json_string_length(file));
+    g_autoptr(JsScopes) scopes = js_scopes_new(inner);
+    *parts = js_list_parts(scopes);
+    return true;
+}
+
 /* Without those of its children. */
 static Parts parts_of(const JsScopes *scopes, const JsNode *node) {
     const JsTree *tree = scopes->tree;
@@ -210,7 +223,7 @@ static Parts parts_of(const JsScopes *scopes, const JsNode *node) {
     case NODE_STRING:
         if (regexp)
             add_subject(tree, node, regexp, &parts);
-        else
+        else if (!add_enclosed(tree, js_parent(node), &parts))
             add_string(source + 1, source + js_length(node) - 1, &parts);
         break;
     case NODE_LABEL: part = *source & 0x80 ? "non-ASCII name" : js_kind_name(node->kind); break;
