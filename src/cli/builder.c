@@ -26,7 +26,7 @@ GOptionEntry *build_options_entries(BuildOptions *options, const GOptionEntry *o
         {"sha256", 0, 0, text, &options->checksums,
          "Its checksum, or the path or URL of a list of them", "SUM"},
         {"recipe", 0, 0, text, &options->recipe,
-         "spidermonkey, javascriptcore, cpython, cmake, make or a file (default: detected)",
+         "spidermonkey, javascriptcore, d8, cpython, cmake, make or a file (default: detected)",
          "NAME"},
         {"variant", 0, 0, text, &options->variant,
          "debug, optimized, asan, coverage, 32-bit, several, or random", "A,B"},

@@ -9,8 +9,8 @@
 #define VARIANT "variant "
 
 /* In the order of detection: the particular before the general. */
-static const char *const built_in[] = {"spidermonkey", "javascriptcore", "cpython", "cmake",
-                                       "make",         "prebuilt",       NULL};
+static const char *const built_in[] = {"spidermonkey", "javascriptcore", "d8",       "cpython",
+                                       "cmake",        "make",           "prebuilt", NULL};
 
 void recipe_free(Recipe *recipe) {
     if (!recipe) return;
