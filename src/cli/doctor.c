@@ -1,4 +1,5 @@
 /* Opens each target alone, so that a broken one hides no other, and describes it. */
+#include "base/text.h"
 #include "cli/cli.h"
 #include "target/crash/debugger.h"
 
@@ -13,7 +14,8 @@ static void print_debugger(const Limits *limits) {
 
 static void print_machine(const Options *options) {
     g_autoptr(GError) error = NULL;
-    cli_print("quarrel %s, %u cores\n", QUARREL_VERSION, options_workers(options));
+    unsigned cores = options_workers(options);
+    cli_print("quarrel %s, %u core%s\n", QUARREL_VERSION, cores, text_plural(cores));
     if (process_can_confine(&error))
         cli_print("confinement: Landlock and seccomp\n");
     else

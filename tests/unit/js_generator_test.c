@@ -157,7 +157,7 @@ static bool is_valid(const GString *text) {
 
 /* One value that does not compile would take all the others with it. */
 TEST(an_exploration_compiles_and_replays_to_the_same_case) {
-    g_autoptr(JsDialect) dialect = full_dialect("gczeal");
+    g_autoptr(JsDialect) dialect = full_dialect("testing_build");
     g_autoptr(Choices) choices = choices_new(rng_new(5, 0));
     g_auto(Tree) tree = {0}, again = {0};
     g_auto(Case) first = case_blank(), second = case_blank();
@@ -199,7 +199,7 @@ static Interest has_value(void *context) {
 }
 
 TEST(an_exploration_is_trimmed_to_a_plain_call_in_few_runs) {
-    g_autoptr(JsDialect) dialect = full_dialect("gczeal");
+    g_autoptr(JsDialect) dialect = full_dialect("testing_build");
     g_autoptr(Choices) choices = choices_new(rng_new(6, 0));
     g_auto(Tree) tree = {0}, record = {0};
     Search search = {dialect, choices, case_blank(), "lazy dog\".slice(0, "};

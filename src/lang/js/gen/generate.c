@@ -55,7 +55,7 @@ void js_generate(const JsDialect *dialect, JsAim aim, Choices *choices, Case *te
     Generator g = {dialect, grammar_get(), dialect_fit(dialect), aim, choices, test, test->text};
     g.scope.allowed = aims[aim].allowed | NEED_SLOPPY | NEED_ONCE | NEED_LOOP;
     bool shares_realm = aim == JS_AIM_CRASHES && dialect_has(dialect, "shared_realms");
-    bool is_fast = shares_realm && !dialect_has(dialect, "gczeal");
+    bool is_fast = shares_realm && !dialect_has(dialect, "testing_build");
     if (choice_chance(choices, 1, rarities[is_fast].tainting)) g.scope.allowed |= NEED_TAINTS;
     bool is_long = choice_chance(choices, 1, rarities[is_fast].lengthy);
     /* An optimizer's time grows faster than the function that it is given. */

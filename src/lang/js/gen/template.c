@@ -60,9 +60,13 @@ static void require(TemplateParser *parser, const char *name) {
     g_hash_table_add(parser->grammar->listed, (char *)name);
 }
 
+/* What is taken from it is a global too; see realms.rules. */
+static const char other_global[] = "otherGlobal";
+
 /* Notes a word of the text. Returns the built-in that it names, if that has members in turn. */
 static const char *note_word(TemplateParser *parser, const char *word, bool is_member) {
-    if (!is_member) {
+    if (!is_member || parser->receiver == other_global) {
+        if (g_str_equal(word, other_global)) return other_global;
         if (!g_hash_table_contains(parser->grammar->globals, word)) return NULL;
         require(parser, word);
         return g_ascii_isupper(*word) || *word == '$' ? word : NULL;
