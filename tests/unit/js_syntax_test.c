@@ -156,6 +156,16 @@ TEST(proposals) {
             fail_msg("%s does not become %s", rows[i][0], rows[i][1]);
 }
 
+#define ENCLOSED(code) "\"Save as m0.mjs:\", \"" code "\";"
+
+TEST(an_enclosed_file_is_reduced_as_code_not_by_characters) {
+    assert_true(proposes("h(\"f(abc); g(d, e);\");", "h(\"f(ab); g(d, e);\");"));
+    const char *file = ENCLOSED("f(abc); g(d, e);");
+    assert_false(proposes(file, ENCLOSED("f(ab); g(d, e);")));
+    assert_true(proposes(file, ENCLOSED("f(abc); g(d);")));
+    assert_true(proposes(ENCLOSED("function f(a, b) {}"), ENCLOSED("function f(a) {}")));
+}
+
 #define WASM(sections) "f([0x00,0x61,0x73,0x6d,1,0,0,0" sections "])"
 
 TEST(a_wasm_module_loses_only_whole_parts) {
@@ -297,6 +307,7 @@ int main(void) {
         cmocka_unit_test(early_errors),
         cmocka_unit_test(layout),
         cmocka_unit_test(proposals),
+        cmocka_unit_test(an_enclosed_file_is_reduced_as_code_not_by_characters),
         cmocka_unit_test(a_wasm_module_loses_only_whole_parts),
         cmocka_unit_test(functions_that_only_call_each_other_are_unused),
         cmocka_unit_test(a_needed_wasm_module_takes_few_runs),

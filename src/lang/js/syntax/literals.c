@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/enclosure.h"
+
 enum { QUOTED_CODE_LEAST = 8 };
 
 /* A count falls by powers of ten only. The very least that makes code hot would be a flaky case. */
@@ -88,13 +90,22 @@ static bool is_continuation(char byte) {
     return (byte & 0xc0) == 0x80;
 }
 
-/* Deletes characters, and whole escapes. A directive or a property's name works only whole. */
+static bool encloses_file(const JsTree *tree, const JsNode *node) {
+    if (node->kind != NODE_EXPRESSION_STATEMENT || *js_source(tree, node) != '"') return false;
+    g_autoptr(json_t) files = enclosures_of(js_source(tree, node), js_length(node));
+    return json_object_size(files) > 0;
+}
+
+/* Deletes characters, and whole escapes. A directive or a property's name works only whole. An
+ * enclosed file is reduced as code: each try takes new processes, and few of these would parse. */
 void js_shorten_strings(const Rewrite *r) {
     const char *text = r->tree->text->str;
     for (const JsNode *node = r->tree->nodes + r->tree->count - 1; node->up; node--) {
+        if (node->kind != NODE_ESCAPE && node->kind != NODE_STRING_FRAGMENT) continue;
+        const JsNode *holder = js_parent(js_parent(node));
+        if (holder->up && encloses_file(r->tree, js_parent(holder))) continue;
         if (node->kind == NODE_ESCAPE) js_propose_cut(r, node->start, node->end);
-        if (node->kind != NODE_STRING_FRAGMENT) continue;
-        if (js_parent(js_parent(node))->kind == NODE_EXPRESSION_STATEMENT) continue;
+        if (node->kind == NODE_ESCAPE || holder->kind == NODE_EXPRESSION_STATEMENT) continue;
         for (size_t end = node->end, start; end > node->start; end = start) {
             for (start = end - 1; start > node->start && is_continuation(text[start]);) start--;
             js_propose_cut(r, start, end);
@@ -146,6 +157,8 @@ static void reduce_within(const Rewrite *r, const JsTree *tree, const Quoted *qu
     js_extract_expressions(&within);
     js_delete_items(&within);
     js_hoist_expressions(&within);
+    js_delete_parameters(&within);
+    js_delete_options(&within);
     const size_t *places = (size_t *)quoted->places->data;
     for (size_t i = 0, count; i < edits_count(&inner); i++) {
         js_begin(r);
