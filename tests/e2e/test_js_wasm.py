@@ -12,7 +12,7 @@ ONLY_THE_FIRST = ("0,97,115,109,1,0,0,0,1,5,1,96,0,1,127,3,2,1,0,7,5,1,1,97,0,0,
 def programs(quarrel, *targets):
     """The compared cases that run a module."""
     quarrel("gen", "js", *(word for target in targets for word in ("-t", target)), "--only", "wasm",
-            "--seed", 1, "--cases", 400, "-o", "cases")
+            "--seed", 1, "--cases", 1500, "-o", "cases")
     return [path for path in sorted((quarrel.folder / "cases").iterdir())
             if re.search(r"function see\(.*var turn =", path.read_text(), re.DOTALL)]
 
