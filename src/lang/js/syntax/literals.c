@@ -90,26 +90,38 @@ static bool is_continuation(char byte) {
     return (byte & 0xc0) == 0x80;
 }
 
-static bool encloses_file(const JsTree *tree, const JsNode *node) {
-    if (node->kind != NODE_EXPRESSION_STATEMENT || *js_source(tree, node) != '"') return false;
-    g_autoptr(json_t) files = enclosures_of(js_source(tree, node), js_length(node));
+static void cut_characters(const Rewrite *r, const JsNode *fragment) {
+    const char *text = r->tree->text->str;
+    for (size_t end = fragment->end, start; end > fragment->start; end = start) {
+        for (start = end - 1; start > fragment->start && is_continuation(text[start]);) start--;
+        js_propose_cut(r, start, end);
+    }
+}
+
+json_t *js_enclosures_at(const JsTree *tree, const JsNode *string) {
+    const JsNode *sequence = js_parent(string);
+    if (string->kind != NODE_STRING || sequence->kind != NODE_SEQUENCE) return NULL;
+    return enclosures_of(js_source(tree, sequence), js_length(sequence));
+}
+
+static bool ends_enclosed_string(const JsTree *tree, const JsNode *node) {
+    if (js_next_sibling(node)) return false;
+    g_autoptr(json_t) files = js_enclosures_at(tree, js_parent(node));
     return json_object_size(files) > 0;
 }
 
 /* Deletes characters, and whole escapes. A directive or a property's name works only whole. An
  * enclosed file is reduced as code: each try takes new processes, and few of these would parse. */
 void js_shorten_strings(const Rewrite *r) {
-    const char *text = r->tree->text->str;
     for (const JsNode *node = r->tree->nodes + r->tree->count - 1; node->up; node--) {
         if (node->kind != NODE_ESCAPE && node->kind != NODE_STRING_FRAGMENT) continue;
-        const JsNode *holder = js_parent(js_parent(node));
-        if (holder->up && encloses_file(r->tree, js_parent(holder))) continue;
-        if (node->kind == NODE_ESCAPE) js_propose_cut(r, node->start, node->end);
-        if (node->kind == NODE_ESCAPE || holder->kind == NODE_EXPRESSION_STATEMENT) continue;
-        for (size_t end = node->end, start; end > node->start; end = start) {
-            for (start = end - 1; start > node->start && is_continuation(text[start]);) start--;
-            js_propose_cut(r, start, end);
-        }
+        const JsNode *string = js_parent(node);
+        if (ends_enclosed_string(r->tree, node))
+            node = string;
+        else if (node->kind == NODE_ESCAPE)
+            js_propose_cut(r, node->start, node->end);
+        else if (js_parent(string)->kind != NODE_EXPRESSION_STATEMENT)
+            cut_characters(r, node);
     }
 }
 

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/enclosure.h"
 #include "base/words.h"
 #include "lang/js/syntax/passes.h"
 #include "lang/js/syntax/token.h"
@@ -197,10 +196,9 @@ static void add_subject(const JsTree *tree, const JsNode *subject, const JsNode 
             words_add(&parts->all, *part);
 }
 
-/* The text of an enclosed file is code. False if `statement` encloses none. */
-static bool add_enclosed(const JsTree *tree, const JsNode *statement, Parts *parts) {
-    if (statement->kind != NODE_SEQUENCE) return false;
-    g_autoptr(json_t) files = enclosures_of(js_source(tree, statement), js_length(statement));
+/* The text of an enclosed file is code. False if `string` belongs to none. */
+static bool add_enclosed(const JsTree *tree, const JsNode *string, Parts *parts) {
+    g_autoptr(json_t) files = js_enclosures_at(tree, string);
     const json_t *file = json_object_iter_value(json_object_iter(files));
     if (json_object_size(files) != 1) return false;
     g_autoptr(JsTree) inner = js_tree_parse(json_string_value(file), json_string_length(file));
@@ -223,7 +221,7 @@ static Parts parts_of(const JsScopes *scopes, const JsNode *node) {
     case NODE_STRING:
         if (regexp)
             add_subject(tree, node, regexp, &parts);
-        else if (!add_enclosed(tree, js_parent(node), &parts))
+        else if (!add_enclosed(tree, node, &parts))
             add_string(source + 1, source + js_length(node) - 1, &parts);
         break;
     case NODE_LABEL: part = *source & 0x80 ? "non-ASCII name" : js_kind_name(node->kind); break;

@@ -1,6 +1,7 @@
 /* The passes over JavaScript. syntax.c puts them in order. */
 #pragma once
 
+#include "base/json.h"
 #include "lang/js/syntax/rewrite.h"
 
 /* Inlining copies code, so nested functions would cost quadratic memory without a limit. */
@@ -49,6 +50,9 @@ void js_fold_constants(const Rewrite *r);
 void js_simplify_literals(const Rewrite *r);
 void js_shorten_strings(const Rewrite *r);
 void js_reduce_quoted_code(const Rewrite *r);
+
+/* The enclosures_of() the sequence that a string is an item of, or NULL if it is in none. */
+json_t *js_enclosures_at(const JsTree *tree, const JsNode *string);
 
 /* regexp.c */
 void js_simplify_regexps(const Rewrite *r);
